@@ -1,0 +1,56 @@
+/* The parameters, results and trajectory quantities that mean the same in every model.
+ * Each list calls X(name, designated initialisers...), so that one list gives a model both its
+ * struct of doubles (AS_FIELD) and its table (AS_ROW). */
+#ifndef ROLLSWEEP_COMMON_H
+#define ROLLSWEEP_COMMON_H
+
+#include "model/model.h"
+
+#define AS_FIELD(field, ...) double field;
+#define AS_ROW(field, ...) {.name = #field, __VA_ARGS__},
+
+/* clang-format off */
+#define COMMON_PARAMS(X, default_gravity, default_max_steps)                                       \
+    X(gravity, .unit = "m/s^2", .preset = (default_gravity), .range = RANGE_NON_NEGATIVE,          \
+      .help = "acceleration of gravity")                                                           \
+    X(duration, .unit = "s", .preset = 25, .range = RANGE_POSITIVE, .help = "simulated time")      \
+    X(tolerance, .unit = "1", .preset = 1e-10, .range = RANGE_FROM_TO(1e-15, 1e-2),                \
+      .help = "relative and absolute tolerance of the ODE solver")                                 \
+    X(max_steps, .unit = "1", .preset = (default_max_steps), .range = RANGE_WHOLE(1, 1e15),        \
+      .help = "steps after which a case is given up")                                              \
+    X(lyapunov, .unit = "1", .preset = 0, .choices = (const char *const[]){"off", "on", NULL},     \
+      .help = "whether to measure the largest Lyapunov exponent")
+
+#define COMMON_RESULTS(X)                                                                          \
+    X(energy_error_max, .unit = "1", .help = "largest relative energy error")                      \
+    X(energy_error_rms, .unit = "1", .help = "root mean square of the relative energy error")      \
+    X(energy_error_final, .unit = "1", .help = "final relative energy error")                      \
+    X(energy_initial, .unit = "J", .help = "initial energy")                                       \
+    X(energy_spread, .unit = "1", .help = "range of the energy over the size of its maximum")      \
+    X(work, .unit = "J", .help = "work done by the shaking")                                       \
+    X(dissipated, .unit = "J", .help = "dissipated energy")                                        \
+    X(steps, .unit = "1", .help = "number of steps")                                               \
+    X(lyapunov_exponent, .unit = "1/s", .needs = "lyapunov",                                       \
+      .help = "largest finite-time Lyapunov exponent")                                             \
+    X(predictable_time, .unit = "s", .needs = "lyapunov",                                          \
+      .help = "time at which numerical error has grown to order one")
+
+#define COMMON_FRAME(X)                                                                            \
+    X(time, .unit = "s", .help = "time")                                                           \
+    X(kinetic, .unit = "J", .help = "kinetic energy")                                              \
+    X(potential, .unit = "J", .help = "potential energy")                                          \
+    X(work, .unit = "J", .help = "work done by the shaking")                                       \
+    X(dissipated, .unit = "J", .help = "dissipated energy")                                        \
+    X(energy_error, .unit = "1", .help = "relative energy error")
+
+/* The start of series 0. */
+#define FRAME_SERIES                                                                               \
+    .dimension = "frame", .help = "frame number", .key = "frames", .rows = 250, .min_rows = 2
+/* clang-format on */
+
+/* Frames are evenly spaced, and the last is at `duration` exactly. */
+static inline double frame_time(size_t frame, size_t frames, double duration) {
+    return frame + 1 == frames ? duration : duration * (double)frame / (double)(frames - 1);
+}
+
+#endif

@@ -1,0 +1,56 @@
+#include "model/model.h"
+
+#include <string.h>
+
+const char *const status_names[STATUS_COUNT] = {
+    [STATUS_PENDING] = "pending",
+    [STATUS_OK] = "ok",
+    [STATUS_RADIUS_TOO_LARGE] = "radius_too_large",
+    [STATUS_INVALID] = "invalid",
+    [STATUS_STEP_LIMIT] = "step_limit",
+    [STATUS_DIVERGED] = "diverged",
+};
+
+const struct model *model_find(const char *name) {
+    for (size_t i = 0; models[i]; i++)
+        if (strcmp(models[i]->name, name) == 0)
+            return models[i];
+    return NULL;
+}
+
+int model_param_index(const struct model *model, const char *name) {
+    for (size_t i = 0; i < model->param_count; i++)
+        if (strcmp(model->params[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+int model_result_index(const struct model *model, const char *name) {
+    for (size_t i = 0; i < model->result_count; i++)
+        if (strcmp(model->results[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+void model_presets(const struct model *model, double *params) {
+    for (size_t i = 0; i < model->param_count; i++)
+        params[i] = model->params[i].preset;
+}
+
+size_t words_count(const char *const *words) {
+    size_t count = 0;
+    while (words[count])
+        count++;
+    return count;
+}
+
+size_t quantity_width(const struct quantity *quantity) {
+    return quantity->dimension ? words_count(quantity->components) : 1;
+}
+
+size_t series_width(const struct series *series) {
+    size_t width = 0;
+    for (size_t i = 0; i < series->quantity_count; i++)
+        width += quantity_width(&series->quantities[i]);
+    return width;
+}

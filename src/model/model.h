@@ -1,0 +1,133 @@
+/* What a model tells the driver about itself, and how the driver hands it cases.
+ * A model knows nothing of MPI, HDF5 or YAML; the driver knows no model by name. */
+#ifndef ROLLSWEEP_MODEL_H
+#define ROLLSWEEP_MODEL_H
+
+#include "model/isa.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum {
+    MODEL_MAX_PARAMS = 48,
+    MODEL_MAX_RESULTS = 48,
+    MODEL_MAX_SERIES = 3,
+    MODEL_MAX_QUANTITIES = 24, /* in one series */
+    MODEL_REASON_SIZE = 256,
+};
+
+/* The numbers are part of the file format. */
+enum status {
+    STATUS_PENDING,
+    STATUS_OK,
+    STATUS_RADIUS_TOO_LARGE,
+    STATUS_INVALID,
+    STATUS_STEP_LIMIT,
+    STATUS_DIVERGED,
+    STATUS_COUNT,
+};
+extern const char *const status_names[STATUS_COUNT];
+
+/* The finite values that a parameter may take. */
+struct range {
+    double min, max;
+    bool above_min; /* min itself is excluded */
+    bool whole;
+};
+/* clang-format off */
+#define RANGE_ANY          {.min = -INFINITY, .max = INFINITY}
+#define RANGE_POSITIVE     {.min = 0, .max = INFINITY, .above_min = true}
+#define RANGE_NON_NEGATIVE {.min = 0, .max = INFINITY}
+#define RANGE_FROM_TO(a, b) {.min = (a), .max = (b)}
+#define RANGE_WHOLE(a, b)  {.min = (a), .max = (b), .whole = true}
+/* clang-format on */
+
+/* Every parameter is a double; a choice is the index of its word. Units use "1" for none. */
+struct param {
+    const char *name, *unit, *help;
+    double preset; /* NaN: has no value unless the config gives one */
+    struct range range;
+    const char *const *choices; /* NULL-terminated, lower case; NULL for a number */
+    const char *replaces;       /* given instead of that parameter, which is then NaN */
+};
+
+struct result {
+    const char *name, *unit, *help;
+    const char *needs; /* stored only in sweeps that set that parameter to other than 0 */
+    const char *tally; /* the summary counts the ok cases with a finite value: "N <tally>" */
+};
+
+/* A scalar, or a vector whose components make a last dimension in the file. */
+struct quantity {
+    const char *name, *unit, *help;
+    const char *dimension;         /* NULL for a scalar */
+    const char *const *components; /* NULL-terminated labels along that dimension */
+};
+
+/* A table in a trajectory. A row is its quantities' values, one after the other. Series 0 is the
+ * frames, with key "frames". */
+struct series {
+    const char *dimension, *help; /* of the rows */
+    const char *key;              /* under `trajectories` in a config; NULL if the rows are fixed */
+    size_t rows, min_rows;        /* the default, and the least that a config may ask for */
+    const struct quantity *quantities;
+    size_t quantity_count;
+};
+
+/* One case. The feed owns it, from take to finish. */
+struct job {
+    double params[MODEL_MAX_PARAMS];   /* in table order, each within its range */
+    double results[MODEL_MAX_RESULTS]; /* in table order; NaN until the model sets them */
+    size_t rows[MODEL_MAX_SERIES];     /* rows wanted of each series; all 0 without a trajectory */
+};
+
+/* One thread's source of cases and sink of results. */
+struct feed {
+    /* The next case, or NULL if there is none just now. It never waits, and may be asked again. */
+    struct job *(*take)(struct feed *feed);
+    /* Appends a row to a series, at most job->rows[series] times. Rows never given stay NaN. */
+    void (*record)(struct feed *feed, struct job *job, size_t series, const double *row);
+    void (*finish)(struct feed *feed, struct job *job, enum status status);
+    /* To be called at least every 10 ms; it is cheap. On false, simulate frees what it holds and
+     * returns without finishing its jobs. */
+    bool (*proceed)(struct feed *feed);
+};
+
+struct model {
+    const char *name, *summary;
+    const struct param *params;
+    size_t param_count;
+    const struct result *results; /* one of them is energy_error_max */
+    size_t result_count;
+    const struct series *series;
+    size_t series_count;
+
+    /* STATUS_OK if the case can run. Otherwise its status and, in `reason` unless that is NULL, a
+     * phrase of under MODEL_REASON_SIZE bytes that gives the cause and the limit. Thread-safe. */
+    enum status (*screen)(const double *params, char *reason);
+
+    /* Takes cases, as many at once as it likes, and finishes each, screened-out ones too. Returns
+     * when take gave NULL and it holds none. A result's bits depend on the case's parameters and
+     * on `isa` alone. Runs on many threads at once. */
+    void (*simulate)(struct feed *feed, enum isa isa);
+};
+
+/* The registry, NULL-terminated. */
+extern const struct model *const models[];
+
+/* Look-ups by name give NULL or -1 for an unknown one. */
+const struct model *model_find(const char *name);
+int model_param_index(const struct model *model, const char *name);
+int model_result_index(const struct model *model, const char *name);
+
+void model_presets(const struct model *model, double *params);
+
+/* The length of a NULL-terminated list. */
+size_t words_count(const char *const *words);
+size_t quantity_width(const struct quantity *quantity);
+size_t series_width(const struct series *series);
+
+#endif

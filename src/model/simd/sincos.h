@@ -1,0 +1,46 @@
+/* Sine and cosine of a wide, inline: a library call would spill every register of a kernel, and
+ * would tie the results' bits to the library's version. */
+#ifndef ROLLSWEEP_SINCOS_H
+#define ROLLSWEEP_SINCOS_H
+
+#include "model/simd/wide.h"
+
+/* For |r| <= pi/4. The minimax coefficients are those of fdlibm. */
+WIDE_INLINE void wide_sincos_small(wide r, wide *sine, wide *cosine) {
+    static const double S[] = {1.58969099521155010221e-10, -2.50507602534068634195e-08,
+                               2.75573137070700676789e-06, -1.98412698298579493134e-04,
+                               8.33333333332248946124e-03, -1.66666666666666324348e-01};
+    static const double C[] = {-1.13596475577881948265e-11, 2.08757232129817482790e-09,
+                               -2.75573143513906633035e-07, 2.48015872894767294178e-05,
+                               -1.38888888888741095749e-03, 4.16666666666666019037e-02};
+    const wide r2 = r * r;
+    wide s = wide_all(S[0]), c = wide_all(C[0]);
+    for (int i = 1; i < 6; i++) {
+        s = wide_fma(s, r2, wide_all(S[i]));
+        c = wide_fma(c, r2, wide_all(C[i]));
+    }
+    *sine = wide_fma(s, r * r2, r);
+    *cosine = wide_fma(wide_fma(c, r2, wide_all(-0.5)), r2, wide_all(1));
+}
+
+/* The absolute error is about 2e-16 up to |x| = 1e6, and no more than x's own rounding from there
+ * to 1e15. */
+WIDE_INLINE void wide_sincos(wide x, wide *sine, wide *cosine) {
+    /* Adding 1.5 * 2^52 rounds to a whole number and leaves it in the low bits. */
+    const wide shift = wide_all(0x1.8p52);
+    const wide shifted = wide_fma(x, wide_all(M_2_PI), shift);
+    const wide quarter_turns = shifted - shift;
+
+    /* pi/2 in two parts; the first has 33 bits, so its product is exact. */
+    wide r = wide_fma(quarter_turns, wide_all(-1.57079632673412561417e+00), x);
+    r = wide_fma(quarter_turns, wide_all(-6.07710050650619224932e-11), r);
+
+    wide s, c;
+    wide_sincos_small(r, &s, &c);
+    const wide_bits quadrant = (wide_bits)shifted;
+    const wide_mask odd = (wide_mask)(0 - (quadrant & 1));
+    *sine = (wide)((wide_bits)wide_select(odd, c, s) ^ ((quadrant & 2) << 62));
+    *cosine = (wide)((wide_bits)wide_select(odd, s, c) ^ (((quadrant + 1) & 2) << 62));
+}
+
+#endif

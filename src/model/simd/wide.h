@@ -1,0 +1,95 @@
+/* The wide type: one register of doubles, one case per lane. No operation here lets a lane read
+ * its neighbour. A file that includes this is compiled once per instruction set, and exports
+ * WIDE_NAME(name) so that the builds do not clash. */
+#ifndef ROLLSWEEP_WIDE_H
+#define ROLLSWEEP_WIDE_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#define WIDE_JOIN_(name, isa) name##_##isa
+#define WIDE_JOIN(name, isa) WIDE_JOIN_(name, isa)
+#define WIDE_NAME(name) WIDE_JOIN(name, WIDE_ISA)
+
+#define WIDE_INLINE static inline __attribute__((always_inline))
+
+#if defined(__AVX512F__)
+#define LANES 8
+#define WIDE_X86(operation) _mm512_##operation##_pd
+#elif defined(__AVX2__)
+#define LANES 4
+#define WIDE_X86(operation) _mm256_##operation##_pd
+#elif defined(__x86_64__)
+#define LANES 2
+#define WIDE_X86(operation) _mm_##operation##_pd
+#else
+#define LANES 2
+#endif
+
+typedef double wide __attribute__((vector_size(LANES * sizeof(double))));
+/* What a comparison gives: all bits of a lane set, or none. */
+typedef __typeof__((wide){0} < (wide){0}) wide_mask;
+typedef uint64_t wide_bits __attribute__((vector_size(sizeof(wide))));
+
+WIDE_INLINE wide wide_all(double x) {
+    return x - (wide){0};
+}
+
+WIDE_INLINE wide wide_select(wide_mask mask, wide yes, wide no) {
+    return (wide)((mask & (wide_mask)yes) | (~mask & (wide_mask)no));
+}
+
+WIDE_INLINE wide wide_abs(wide x) {
+    return (wide)((wide_bits)x & (UINT64_MAX >> 1));
+}
+
+/* Bit i is set where lane i is. */
+WIDE_INLINE unsigned wide_lanes(wide_mask mask) {
+#if defined(__AVX512F__)
+    return _mm512_movepi64_mask((__m512i)mask);
+#elif defined(WIDE_X86)
+    return (unsigned)WIDE_X86(movemask)((wide)mask);
+#else
+    return (unsigned)((mask[0] & 1) | (mask[1] & 2));
+#endif
+}
+
+/* The minimum and maximum give b where either is NaN. */
+WIDE_INLINE wide wide_min(wide a, wide b) {
+#ifdef WIDE_X86
+    return WIDE_X86(min)(a, b);
+#else
+    return wide_select(a < b, a, b);
+#endif
+}
+
+WIDE_INLINE wide wide_max(wide a, wide b) {
+#ifdef WIDE_X86
+    return WIDE_X86(max)(a, b);
+#else
+    return wide_select(a > b, a, b);
+#endif
+}
+
+WIDE_INLINE wide wide_sqrt(wide x) {
+#ifdef WIDE_X86
+    return WIDE_X86(sqrt)(x);
+#else
+    return (wide){sqrt(x[0]), sqrt(x[1])};
+#endif
+}
+
+/* a b + c, rounded once where the instruction set can. */
+WIDE_INLINE wide wide_fma(wide a, wide b, wide c) {
+#if defined(__FMA__) && defined(WIDE_X86)
+    return WIDE_X86(fmadd)(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+#endif

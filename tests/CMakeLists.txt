@@ -1,0 +1,14 @@
+add_library(test_support STATIC unit/solve.c)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC models)
+
+# Each unit/test_*.c is a test and each bench/bench_*.c a benchmark program.
+file(GLOB programs CONFIGURE_DEPENDS unit/test_*.c bench/bench_*.c)
+foreach(source IN LISTS programs)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE test_support)
+  if(name MATCHES "^test_")
+    add_test(NAME ${name} COMMAND ${name})
+  endif()
+endforeach()
