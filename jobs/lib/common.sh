@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# What every script starts with: the project's folders, the site settings and messages.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+build=$(realpath -m "${ROLLSWEEP_BUILD:-$root/build}")
+
+say() { printf 'rollsweep: %s\n' "$*" >&2; }
+
+# fail STATUS MESSAGE
+fail() {
+    say "${@:2}"
+    exit "$1"
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# Prints the comment at the top of a script.
+usage() { sed -n '2,/^[^#]/s/^#\( \|$\)//p' "$0"; }
+
+# nproc would answer with OMP_NUM_THREADS.
+cores() { env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc; }
+
+# A copy of site.sh need only hold what it changes. Module systems do not survive `set -eu`.
+load_site() {
+    # shellcheck source=jobs/site.sh
+    source "$root/jobs/site.sh"
+    set +eu
+    if [[ $ROLLSWEEP_SITE ]]; then
+        # shellcheck source=/dev/null
+        source "$ROLLSWEEP_SITE" || fail 2 "cannot read the site settings in $ROLLSWEEP_SITE"
+    fi
+    load_modules || fail 1 "load_modules failed; see ${ROLLSWEEP_SITE:-$root/jobs/site.sh}"
+    set -eu
+}
+
+in_checkout() { [[ -f $root/CMakeLists.txt ]]; }
+
+# Prints the program's path. An installed copy of this folder lies in PREFIX/share/rollsweep.
+program_path() {
+    if [[ ${ROLLSWEEP:-} ]]; then
+        command -v "$ROLLSWEEP" || fail 2 "ROLLSWEEP names no program: $ROLLSWEEP"
+    elif in_checkout; then
+        echo "$build/rollsweep"
+    elif [[ -x $root/../../bin/rollsweep ]]; then
+        realpath "$root/../../bin/rollsweep"
+    else
+        command -v rollsweep || fail 1 "cannot find the program; set ROLLSWEEP to its path"
+    fi
+}
+
+load_site

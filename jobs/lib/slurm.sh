@@ -1,0 +1,91 @@
+# shellcheck shell=bash
+# The body of the Slurm scripts.
+
+# shellcheck source=jobs/lib/build.sh
+source "$(dirname "${BASH_SOURCE[0]}")/build.sh"
+# shellcheck source=jobs/lib/launch.sh
+source "$root/jobs/lib/launch.sh"
+
+terminated=false
+trap request_stop USR1 INT
+trap 'terminated=true; request_stop' TERM
+
+choose_launcher() {
+    local ranks=${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES} cpus=${SLURM_CPUS_PER_TASK:-1} site_options
+    if [[ $ROLLSWEEP_LAUNCHER == auto ]]; then
+        ROLLSWEEP_LAUNCHER=mpirun
+        [[ $(srun --mpi=list 2>&1) != *pmix* ]] || ROLLSWEEP_LAUNCHER=srun
+    fi
+    # A login shell's OMP_NUM_THREADS must not decide for the job.
+    export OMP_NUM_THREADS=$cpus
+    case $ROLLSWEEP_LAUNCHER in
+    srun)
+        # srun does not inherit --cpus-per-task in every Slurm version.
+        read -ra site_options <<<"$ROLLSWEEP_SRUN_OPTIONS"
+        launcher=(srun --ntasks="$ranks" --cpus-per-task="$cpus" --export=ALL --kill-on-bad-exit=1)
+        ;;
+    mpirun)
+        read -ra site_options <<<"$ROLLSWEEP_MPIRUN_OPTIONS"
+        launcher=(mpirun -np "$ranks" -x OMP_NUM_THREADS)
+        ;;
+    *) fail 2 "ROLLSWEEP_LAUNCHER must be srun, mpirun or auto, not '$ROLLSWEEP_LAUNCHER'" ;;
+    esac
+    launcher+=("${site_options[@]}")
+    say "job $SLURM_JOB_ID, run $((${SLURM_RESTART_COUNT:-0} + 1)): ${launcher[*]}"
+}
+
+prepare_job() {
+    read_arguments "$@"
+    [[ $config ]] || fail 2 "no config given; usage: sbatch SCRIPT CONFIG [OUTPUT] [OPTION]..."
+    default_output
+    # A requeued job gets the same arguments again, and must not discard its own work.
+    ((${SLURM_RESTART_COUNT:-0} == 0)) || overwrite=false
+    program=$(program_path)
+    # An existing build is left alone: other jobs may be part-way through a sweep with it.
+    # shellcheck disable=SC2119
+    [[ -x $program ]] || ROLLSWEEP_APT=no build_program
+    choose_launcher
+}
+
+run_once() {
+    local status=0
+    prepare_job "$@"
+    launch "${launcher[@]}" "$program" || status=$?
+    ((status != 3)) || say "stopped early; submit the job again, without --overwrite, to carry on"
+    return "$status"
+}
+
+# False once the job is being cancelled, or requeued by Slurm itself. The ranks can learn of that
+# before this shell does, and requeueing would bring a cancelled job back.
+job_is_wanted() {
+    ! $terminated && [[ $(scontrol show job "$SLURM_JOB_ID") == *JobState=RUNNING* ]]
+}
+
+# Counts the runs in a row that finished no case, in a file that exists only while there are any.
+count_stall() {
+    local stalls
+    stalls=$(($(cat "$stall_file" 2>/dev/null || true) + 1))
+    if ((stalls >= ROLLSWEEP_MAX_STALLS)) || ! echo "$stalls" >"$stall_file"; then
+        rm -f "$stall_file"
+        fail 1 "giving up after $stalls run(s) in a row that finished no case;" \
+            "see the messages above, and whether one case needs more than the job's time limit"
+    fi
+}
+
+run_until_done() {
+    local status=0 before=0 after total
+    prepare_job "$@"
+    stall_file=$output.stalls-$SLURM_JOB_ID
+    $overwrite || read -r before total < <(progress "$program")
+    launch "${launcher[@]}" "$program" || status=$?
+    if ((status == 0 || status == 2)) || ! job_is_wanted; then
+        rm -f "$stall_file"
+        return "$status"
+    fi
+    read -r after total < <(progress "$program")
+    if ((after > before)); then rm -f "$stall_file"; else count_stall; fi
+    say "$after of $total cases done; requeueing"
+    scontrol requeue "$SLURM_JOB_ID" ||
+        fail 3 "Slurm refused to requeue the job; submit it again to carry on"
+    return 3
+}

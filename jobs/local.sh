@@ -1,0 +1,99 @@
+#!/bin/bash
+# Sets up, builds, runs a sweep on this machine's cores and writes its report.
+#
+#   jobs/local.sh [CONFIG [OPTION]...]
+#
+# CONFIG defaults to configs/quickstart.yaml, and the options are those of `rollsweep run`.
+# Ctrl-C stops with the finished cases saved, and the same command carries on; --overwrite starts
+# anew. There is a rank per core, or per --threads cores; ROLLSWEEP_RANKS sets another number.
+set -eu
+
+# shellcheck source=jobs/lib/build.sh
+source "$(dirname "$(realpath "$0")")/lib/build.sh"
+# shellcheck source=jobs/lib/launch.sh
+source "$root/jobs/lib/launch.sh"
+
+launcher_needs() { need "Open MPI's mpirun" openmpi-bin have mpirun; }
+
+set_up() {
+    program=$(program_path)
+    if in_checkout && [[ -z ${ROLLSWEEP:-} ]]; then
+        # shellcheck disable=SC2119
+        build_program
+    fi
+    provide "to start the ranks" launcher_needs || exit 1
+    can_report=true
+    provide "for the report, so there will be none" report_needs || can_report=false
+}
+
+rank_count() {
+    local each=${threads:-${OMP_NUM_THREADS:-1}}
+    [[ $each =~ ^[1-9][0-9]{0,5}$ ]] || each=1
+    echo "${ROLLSWEEP_RANKS:-$(($(cores) > each ? $(cores) / each : 1))}"
+}
+
+# mpirun hides the terminal from the ranks.
+show_progress_bar() {
+    local size
+    [[ -t 2 && ${TERM:-} != dumb ]] || return 0
+    export ROLLSWEEP_PROGRESS=${ROLLSWEEP_PROGRESS:-bar}
+    size=$(stty size <&2)
+    ((${size#* } == 0)) || export COLUMNS=${size#* }
+}
+
+# mpirun gets a session of its own, so that the terminal's signals reach it only through the traps.
+# --oversubscribe lets it count hardware threads as cores.
+run_sweep() {
+    trap 'if ((stop_requests == 0)); then request_stop; else request_stop TERM; fi' INT
+    trap request_stop TERM HUP USR1
+    trap 'kill -TSTP "$launcher_pid"; kill -STOP $$; kill -CONT "$launcher_pid"' TSTP
+    show_progress_bar
+    # Within one machine, looking for network hardware and displays only costs time.
+    export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} HWLOC_COMPONENTS=${HWLOC_COMPONENTS:--gl}
+    launch setsid mpirun --quiet --oversubscribe --bind-to none -np "$(rank_count)" "$program" ||
+        exit_after_stop $?
+    trap - INT TERM HUP USR1 TSTP
+}
+
+exit_after_stop() {
+    (($1 != 3)) || say "run the same command again, without --overwrite, to carry on"
+    exit "$1"
+}
+
+# Sets `report`, and `report_is_current` if that page shows the finished output already. Any other
+# existing page is replaced only with --overwrite.
+choose_report() {
+    local stem=${output%.h5} number=1
+    report=$stem.html report_is_current=false
+    ! $overwrite || return 0
+    while [[ -e $report ]]; do
+        if [[ -e $output && ! $report -nt $output && ! $report -ot $output ]]; then
+            report_is_current=true
+            return
+        fi
+        report=$stem-$((++number)).html
+    done
+}
+
+# A report carries its output's time stamp, which is how choose_report knows it.
+write_report() {
+    if ! $report_is_current; then
+        ROLLSWEEP=$program PYTHONPATH=$root/analysis${PYTHONPATH:+:$PYTHONPATH} \
+            "$python" -m rollsweep report "$output" -o "$report" >/dev/null ||
+            fail 1 "could not write the report; the results are in $output"
+    fi
+    touch -r "$output" -- "$report"
+    echo "report: $(realpath -s -- "$report")"
+}
+
+read_arguments "$@"
+: "${config:=$root/configs/quickstart.yaml}"
+[[ -e $config ]] || fail 2 "$config: no such file"
+default_output
+set_up
+choose_report
+if [[ -e $output ]] && ! $overwrite; then
+    say "$output exists: keeping its finished cases (--overwrite starts anew)"
+fi
+run_sweep
+! $can_report || write_report

@@ -1,0 +1,20 @@
+#!/bin/bash
+# A sweep on several nodes, as ranks times threads.
+#
+#   sbatch [--nodes=N] [--ntasks-per-node=RANKS] [--cpus-per-task=THREADS] [--time=T] \
+#       jobs/multi-node.sbatch CONFIG [OUTPUT] [OPTION]...
+
+#SBATCH --job-name=rollsweep
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --cpus-per-task=2
+#SBATCH --time=01:00:00
+#SBATCH --signal=B:USR1@60
+#SBATCH --open-mode=append
+set -eu
+
+# Slurm runs a copy of this script, but knows where the original is.
+script=$(squeue -h -j "${SLURM_JOB_ID:?submit this script with sbatch}" -o %o)
+# shellcheck source=jobs/lib/slurm.sh
+source "${ROLLSWEEP_JOBS:-$(dirname "${script%%.sbatch*}")}/lib/slurm.sh"
+run_once "$@"

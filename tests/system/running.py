@@ -1,0 +1,162 @@
+"""Starts runs in the background, watches them and checks what they leave."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+from support import BINARY, command, environment, rollsweep
+
+
+def study(size):
+    """Both models, several statuses and trajectories; the cost grows with `size`."""
+    return {"sweeps": {
+        "ball": {"model": "ball", "trajectories": {"cases": 6, "frames": 20}, "parameters": {
+            "shake_acceleration": {"from": 0, "to": 1, "count": size},
+            "ball_radius": [1, 2, 500], "integrator": ["native", "rk8pd"]}},
+        "cup": {"model": "cup", "trajectories": {"cases": 3, "frames": 20}, "parameters": {
+            "shake_force": {"from": 0, "to": 100, "count": size}, "shake_omega": [3, 5]}}}}
+
+
+SMALL = study(3)
+MEDIUM = study(300)  # a second or two on one core
+
+# Four quick cases, then four that would take days.
+ENDLESS = {"model": "ball", "trajectories": {"cases": 0}, "parameters": {
+    "duration": [0.01, 1e9], "initial_u1": [1, 2, 3, 4], "max_steps": 1e12, "tolerance": 1e-13}}
+
+PATIENCE = 120  # seconds; only a hang takes that long
+
+
+def needs(*tools):
+    missing = [tool for tool in tools if not shutil.which(tool)]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
+
+
+def call(*words, expect=0, env=None, **options):
+    """Runs any command to its end; `stdout` of the result holds both streams."""
+    done = subprocess.run([str(word) for word in words], env=environment(**(env or {})),
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, errors="replace", **options)
+    assert expect in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}"
+    return done
+
+
+def until(condition, interval=0.02):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(interval)
+    return value
+
+
+def progress(path):
+    """The numbers of finished cases and of all cases."""
+    return tuple(map(int, rollsweep("status", path, "--count").stdout.split()))
+
+
+def finished(path):
+    """The number of finished cases, read as an ordinary h5py user would."""
+    if not path.exists():
+        return 0
+    with h5py.File(path) as file:
+        return sum(np.count_nonzero(group["status"][()]) for group in sweeps(file))
+
+
+def sweeps(file):
+    return [group for group in file.values() if isinstance(group, h5py.Group)]
+
+
+def runs(path):
+    with h5py.File(path) as file:
+        return [json.loads(line) for line in file["runs"][()] if line]
+
+
+def assert_finished_cases_match(path, complete):
+    """Every case with a status has the bits that it has in `complete`, trajectories included."""
+    with h5py.File(path) as file, h5py.File(complete) as whole:
+        for expected in sweeps(whole):
+            group = file[expected.name]
+            done = group["status"][()] != 0
+            for name, data in expected.items():
+                if isinstance(data, h5py.Dataset) and data.shape == done.shape:
+                    assert group[name][()][done].tobytes() == data[()][done].tobytes(), data.name
+            rows = done.ravel()[expected["trajectories/case"][()]]
+            for data in expected["trajectories"].values():
+                if data.ndim > 1:
+                    stored = file[data.name][()]
+                    assert stored[rows].tobytes() == data[()][rows].tobytes(), data.name
+
+
+def children(pid):
+    found = []
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        with contextlib.suppress(OSError):
+            found += map(int, listing.read_text().split())
+    return found
+
+
+def descendants(pid):
+    return [each for child in children(pid) for each in (child, *descendants(child))]
+
+
+class Background:
+    """A command that runs while the test goes on, and never outlives its `with` block."""
+
+    def __init__(self, words, env=None, **options):
+        self.log = tempfile.TemporaryFile("a+", errors="replace")
+        options = {"stdin": subprocess.DEVNULL, "stdout": self.log, "stderr": self.log, **options}
+        self.process = subprocess.Popen([str(word) for word in words], start_new_session=True,
+                                        env=environment(**(env or {})), **options)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.running():
+            for pid in [*descendants(self.process.pid), self.process.pid]:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+        self.process.wait()
+        self.log.close()
+
+    def running(self):
+        return self.process.poll() is None
+
+    def ranks(self):
+        """The process ids of the ranks that have started, by rank."""
+        found = {}
+        for pid in [self.process.pid, *descendants(self.process.pid)]:
+            with contextlib.suppress(OSError):
+                if os.path.samefile(f"/proc/{pid}/exe", BINARY):
+                    entries = Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
+                    variables = dict(entry.partition(b"=")[::2] for entry in entries)
+                    found[int(variables.get(b"OMPI_COMM_WORLD_RANK", 0))] = pid
+        return found
+
+    def await_saved(self, path, count=1):
+        until(lambda: finished(path) >= count or not self.running())
+        assert self.running(), self.text()
+
+    def text(self):
+        self.log.seek(0)
+        return self.log.read()
+
+    def end(self, expect):
+        status = self.process.wait(PATIENCE)
+        assert expect in (None, status), f"exit {status}\n{self.text()}"
+        return status
+
+
+def start(config, output, *options, ranks=None, threads=1, **how):
+    words = command("run", config, "-o", output, "--threads", threads, *options, ranks=ranks)
+    return Background(words, **how)

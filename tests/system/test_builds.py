@@ -1,0 +1,117 @@
+"""The C tests, and the other ways to build and install the project."""
+
+import json
+import shlex
+import shutil
+import tarfile
+
+import h5py
+import pytest
+
+from support import BUILD, ROOT, assert_same_bits, command, read
+from system.running import call, needs, progress
+
+SANITIZED = BUILD / "sanitized"
+C_TESTS = sorted(path.stem for path in (ROOT / "tests" / "unit").glob("test_*.c"))
+needs_sanitized = pytest.mark.skipif(
+    not SANITIZED.exists(), reason="needs the build that tests/run.sh makes where ASan works")
+
+
+@pytest.mark.parametrize("name", C_TESTS)
+def test_c(name):
+    call(BUILD / name, cwd=BUILD / "tests")
+
+
+@needs_sanitized
+@pytest.mark.parametrize("name", C_TESTS)
+def test_c_under_sanitizers(name):
+    call(SANITIZED / name, cwd=SANITIZED / "tests")
+
+
+@needs_sanitized
+def test_the_program_under_sanitizers(small, output):
+    """Leaks are not looked for, since Open MPI has its own."""
+    def sanitized(*arguments, ranks=None):
+        launcher = command(ranks=ranks)[:-1]
+        call(*launcher, SANITIZED / "rollsweep", *arguments, env={"ASAN_OPTIONS": "detect_leaks=0"})
+
+    sanitized("check", small.config)
+    sanitized("run", small.config, "-o", output, "--threads", 2, ranks=2)
+    with h5py.File(output, "r+") as file:
+        file["cup/status"][0] = 0
+    sanitized("run", small.config, "-o", output, "--resume")
+    sanitized("status", output)
+    sanitized("replay", output, "--sweep", "cup", "--worst", "-o", output.with_name("worst.h5"))
+    for name in ("ball", "cup"):
+        assert (read(output, name)["status"] == read(small.complete, name)["status"]).all()
+
+
+@needs_sanitized
+def test_the_sanitized_build_is_the_one_against_parallel_hdf5():
+    if not any(map(shutil.which, ["h5pcc", "h5pcc.openmpi"])):
+        pytest.skip("needs parallel HDF5")
+    libraries = call("ldd", SANITIZED / "rollsweep").stdout.splitlines()
+    hdf5 = next(line.split()[2] for line in libraries if "libhdf5" in line and "_hl" not in line)
+    assert "H5Pset_fapl_mpio" in call("nm", "-D", hdf5).stdout
+
+
+@needs("aarch64-linux-gnu-gcc")
+def test_the_models_compile_for_aarch64(tmp_path):
+    """With the flags of the baseline build, and this machine's GSL headers, which are portable."""
+    (tmp_path / "gsl").symlink_to(call("gsl-config", "--prefix").stdout.strip() + "/include/gsl")
+    entries = [entry for entry in json.loads((BUILD / "compile_commands.json").read_text())
+               if entry["file"].startswith(str(ROOT / "src" / "model"))
+               and "-mavx" not in entry["command"]]
+    assert entries
+    for entry in entries:
+        flags = [word for word in shlex.split(entry["command"])
+                 if word.startswith(("-D", "-I", "-W", "-std", "-f"))]
+        call("aarch64-linux-gnu-gcc", *flags, "-O1", "-I", tmp_path, "-c", entry["file"],
+             "-o", tmp_path / "object.o")
+
+
+@needs("clang")
+def test_the_readers_survive_a_short_fuzzing():
+    call(ROOT / "tests" / "fuzz" / "run.sh", 3)
+
+
+def assert_works(prefix, small, folder):
+    call(prefix / "bin" / "rollsweep", "run", small.config, "-o", "out.h5", cwd=folder)
+    assert_same_bits(folder / "out.h5", small.complete)
+    assert (prefix / "share/doc/rollsweep/docs/clusters.md").exists()
+    assert (prefix / "share/rollsweep/configs/quickstart.yaml").exists()
+
+
+def test_an_installed_copy_runs_wherever_it_is_moved(small, tmp_path):
+    call("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
+    prefix = (tmp_path / "first").rename(tmp_path / "second place")
+    assert_works(prefix, small, tmp_path)
+    call(prefix / "share/rollsweep/jobs/local.sh", cwd=tmp_path)
+    done, total = progress(tmp_path / "quickstart.h5")
+    assert done == total > 0
+    assert (tmp_path / "quickstart.html").exists()
+
+
+def pack(generator, folder):
+    call("cpack", "-G", generator, "--config", BUILD / "CPackConfig.cmake", "-B", folder)
+
+
+@pytest.mark.xdist_group("cpack")
+def test_the_archive(small, tmp_path):
+    pack("TGZ", tmp_path)
+    (archive,) = tmp_path.glob("*.tar.gz")
+    with tarfile.open(archive) as contents:
+        assert not [name for name in contents.getnames() if "__pycache__" in name]
+    call("tar", "xf", archive, cwd=tmp_path)
+    assert_works(archive.with_suffix("").with_suffix(""), small, tmp_path)
+
+
+@pytest.mark.xdist_group("cpack")
+@needs("dpkg-shlibdeps", "file")
+def test_the_debian_package(small, tmp_path):
+    pack("DEB", tmp_path)
+    (package,) = tmp_path.glob("*.deb")
+    depends = call("dpkg-deb", "--field", package, "Depends").stdout
+    assert all(name in depends for name in ["libhdf5", "libgsl", "libyaml", "openmpi-bin"])
+    call("dpkg-deb", "--extract", package, tmp_path / "root")
+    assert_works(tmp_path / "root" / "usr", small, tmp_path)

@@ -1,0 +1,91 @@
+"""After kill -9 at any moment no finished case is wrong, and --resume completes the file.
+
+ROLLSWEEP_KILLS sets how many kills each test makes, and ROLLSWEEP_KILL_SEED their moments.
+"""
+
+import contextlib
+import os
+import random
+import signal
+import time
+
+import pytest
+
+from support import BINARY, assert_same_bits, rollsweep
+from system.running import assert_finished_cases_match, call, finished, needs, start, until
+
+KILLS = int(os.environ.get("ROLLSWEEP_KILLS", 8))
+SEED = int(os.environ.get("ROLLSWEEP_KILL_SEED", 1))
+LAYOUTS = [(None, 1), (None, 2), (2, 1), (2, 2), (3, 1)]
+
+
+def assert_completes(study, output):
+    rollsweep("run", study.config, "-o", output, "--resume")
+    assert_same_bits(output, study.complete)
+    assert list(output.parent.iterdir()) == [output]
+    output.unlink()
+
+
+def run_and_kill(config, output, dice):
+    """True if the kill came before the run's end."""
+    ranks, threads = dice.choice(LAYOUTS)
+    victim, delay = dice.randrange(ranks or 1), dice.uniform(0, dice.choice([0.2, 1.6, 1.6]))
+    quick_exit = {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
+    with start(config, output, "--resume", ranks=ranks, threads=threads, env=quick_exit) as run:
+        until(lambda: victim in run.ranks() or not run.running(), 0.002)
+        time.sleep(delay)
+        pids = run.ranks()
+        with contextlib.suppress(KeyError, ProcessLookupError):
+            os.kill(pids[victim], signal.SIGKILL)
+        status = run.end(None)
+        assert status in (0, -signal.SIGKILL, 128 + signal.SIGKILL), run.text()
+    return status != 0
+
+
+def test_ranks_killed_at_random_moments(medium, output):
+    dice = random.Random(SEED)
+    kills = files = saved = 0
+    while kills < KILLS:
+        if run_and_kill(medium.config, output, dice):
+            kills += 1
+            assert finished(output) >= saved
+            saved = finished(output)
+            if output.exists():
+                assert_finished_cases_match(output, medium.complete)
+        else:
+            assert_same_bits(output, medium.complete)
+            output.unlink()
+            files, saved = files + 1, 0
+    assert_completes(medium, output)
+    print(f"{kills} kills, {files + 1} completed files")
+
+
+def traced(study, output, log, *tracing):
+    return call("strace", "-o", log, *tracing, BINARY, "run", study.config, "-o", output,
+                "--resume", "--threads", 1, expect=None)
+
+
+@needs("strace")
+def test_the_writer_killed_before_a_chosen_system_call(small, output, tmp_path):
+    """Reaches what a timer seldom hits: the file's creation, each sync and the final statistics."""
+    log = tmp_path / "calls"
+    done = traced(small, output, log, "-e", "trace=/^(pwrite|rename|link|f.*sync|ftruncate|falloc)")
+    if "ptrace" in done.stdout.lower():
+        pytest.skip("strace may not trace here")
+    output.unlink()
+    calls = [line.partition("(")[0] for line in log.read_text().splitlines() if "(" in line]
+    moments = [(name, calls[:index + 1].count(name)) for index, name in enumerate(calls)]
+    writes = [moment for moment in moments if moment[0].startswith("pwrite")]
+    assert writes
+    chosen = random.Random(SEED).sample(writes, min(KILLS, len(writes)))
+    chosen += [moment for moment in moments if moment not in writes] + writes[-30::6] + writes[-1:]
+    kills = 0
+    for name, number in chosen:
+        done = traced(small, output, log, "-e", f"inject={name}:signal=KILL:when={number}")
+        kills += done.returncode == -signal.SIGKILL
+        if output.exists():
+            assert_finished_cases_match(output, small.complete)
+        assert_completes(small, output)
+    # How the saves are batched varies, so a late call may not come in every run.
+    assert kills > len(chosen) / 2
+    print(f"{kills} kills among {len(moments)} calls")

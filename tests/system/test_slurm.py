@@ -1,0 +1,175 @@
+"""The shipped scripts, submitted with sbatch to a real Slurm of two nodes."""
+
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support import BINARY, BUILD, ROOT, assert_same_bits
+from system.running import call, finished, needs, runs, until
+
+pytestmark = [pytest.mark.xdist_group("slurm"),
+              needs("slurmctld", "slurmd", "sbatch", "mungekey", "ip")]
+CONTROL = Path(__file__).with_name("slurm-local.sh")
+LAUNCHERS = ["srun", "mpirun"]
+
+
+class Job:
+    def __init__(self, slurm, folder, script, *arguments, sbatch=(), **settings):
+        self.slurm, self.log = slurm, folder / "job.log"
+        env = {"ROLLSWEEP_BUILD": str(BUILD), "OMPI_MCA_btl": "self,vader,tcp", **settings}
+        self.id = slurm("sbatch", "--parsable", "--output", self.log, *sbatch,
+                        ROOT / "jobs" / script, *arguments, env=env, cwd=folder).split()[-1]
+
+    def field(self, name):
+        return re.search(rf"\b{name}=(\S*)", self.slurm("scontrol", "show", "job", self.id))[1]
+
+    def state(self):
+        """Also spares a requeued job the two minutes that Slurm would make it wait."""
+        state = self.field("JobState")
+        if state == "PENDING" and self.field("Restarts") != "0":
+            self.slurm("scontrol", "update", f"jobid={self.id}", "StartTime=now", expect=None)
+        return state
+
+    def active(self):
+        return self.state() in ("PENDING", "RUNNING", "COMPLETING")
+
+    def reach(self, condition):
+        until(lambda: condition() or not self.active(), 0.1)
+        assert condition(), self.log.read_text()
+
+    def warn(self):
+        """Sends what Slurm sends before the time limit."""
+        self.slurm("scancel", "--batch", "--signal=USR1", self.id)
+
+    def end(self, state, status=None, restarts=0):
+        until(lambda: not self.active(), 0.1)
+        log = self.log.read_text()
+        assert (self.state(), int(self.field("Restarts"))) == (state, restarts), log
+        assert status is None or self.field("ExitCode") == f"{status}:0", log
+        return log
+
+
+@pytest.fixture(scope="module")
+def slurm():
+    if os.geteuid() != 0 or call("unshare", "-num", "true", expect=None).returncode:
+        pytest.skip("starting Slurm needs root and namespaces")
+    # A short path, since it holds sockets.
+    with tempfile.TemporaryDirectory(prefix="slurm") as state:
+        try:
+            call(CONTROL, "start", state)
+            yield lambda *words, **how: call(CONTROL, "run", state, *words, **how).stdout
+        finally:
+            call(CONTROL, "stop", state)
+
+
+@pytest.fixture
+def submit(slurm, tmp_path):
+    yield lambda *arguments, **how: Job(slurm, tmp_path, *arguments, **how)
+    slurm("scancel", "--partition=test")
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+@pytest.mark.parametrize("script, sbatch, layout", [
+    ("one-node.sbatch", [], (1, 2)),
+    ("multi-node.sbatch", [], (2, 2)),
+    ("multi-node.sbatch", ["--ntasks-per-node=2", "--cpus-per-task=1"], (4, 1))])
+def test_a_job_gives_the_bits_of_a_local_run(submit, small, output, launcher, script, sbatch,
+                                             layout):
+    job = submit(script, small.config, output, sbatch=sbatch, ROLLSWEEP_LAUNCHER=launcher,
+                 OMP_NUM_THREADS="7")
+    assert f": {launcher} " in job.end("COMPLETED", 0)
+    assert_same_bits(output, small.complete)
+    (run,) = runs(output)
+    assert (run["ranks"], run["threads"], run["slurm_job_id"]) == (*layout, job.id)
+
+
+def test_an_installed_copy_with_site_settings(submit, small, tmp_path):
+    prefix = tmp_path / "some prefix"
+    call("cmake", "--install", BUILD, "--prefix", prefix)
+    site = tmp_path / "site.sh"
+    site.write_text('load_modules() { echo "modules $UNSET loaded"; }\nROLLSWEEP_LAUNCHER=mpirun\n')
+    shutil.copy(small.config, tmp_path)
+    job = submit(prefix / "share/rollsweep/jobs/long-run.sbatch", small.config.name,
+                 ROLLSWEEP_SITE=str(site), ROLLSWEEP_BUILD="/nowhere")
+    log = job.end("COMPLETED", 0)
+    assert "modules  loaded" in log and ": mpirun " in log
+    assert_same_bits(tmp_path / "a study.h5", small.complete)
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+def test_the_warning_stops_a_job_cleanly(submit, endless, output, launcher):
+    job = submit("multi-node.sbatch", endless, output, ROLLSWEEP_LAUNCHER=launcher)
+    job.reach(lambda: finished(output) == 4)
+    job.warn()
+    assert "submit the job again" in job.end("FAILED", 3)
+    assert runs(output)[0]["end_time"]
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+def test_a_long_run_requeues_itself_until_done(submit, medium, output, launcher):
+    """--overwrite must apply to the first run alone."""
+    output.write_text("an old file")
+    job = submit("long-run.sbatch", medium.config, output, "--overwrite", "--time-limit", 0.6,
+                 ROLLSWEEP_LAUNCHER=launcher)
+    until(lambda: not job.active(), 0.1)
+    job.end("COMPLETED", 0, restarts=len(runs(output)) - 1)
+    assert len(runs(output)) > 1
+    assert_same_bits(output, medium.complete)
+    assert list(output.parent.iterdir()) == [output]
+
+
+def test_slurm_itself_warns_before_the_time_limit(submit, endless, output):
+    """With a limit of one minute, the warning comes at Slurm's next half-minute check."""
+    job = submit("long-run.sbatch", endless, output, "--threads", 1,
+                 sbatch=["--time=1", "--nodes=1"])
+    job.reach(lambda: job.field("Restarts") == "1")
+    assert runs(output)[0]["end_time"] and "requeueing" in job.log.read_text()
+
+
+def test_a_long_run_without_progress_gives_up(submit, endless, output):
+    job = submit("long-run.sbatch", endless, output, "--time-limit", 0.5, ROLLSWEEP_MAX_STALLS="2")
+    assert "giving up after 2" in job.end("FAILED", 1, restarts=2)
+    assert [run["cases"] for run in runs(output)] == [4, 0, 0]
+    assert list(output.parent.iterdir()) == [output]
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+def test_a_preempted_job_resumes_and_a_cancelled_one_stays_cancelled(submit, slurm, endless, output,
+                                                                     launcher):
+    job = submit("long-run.sbatch", endless, output, ROLLSWEEP_LAUNCHER=launcher)
+    job.reach(lambda: finished(output) == 4)
+    slurm("scontrol", "requeue", job.id)
+    job.reach(lambda: len(runs(output)) == 2)
+    slurm("scancel", job.id)
+    job.end("CANCELLED", restarts=1)
+    assert finished(output) == 4
+
+
+def test_a_long_run_outlives_the_death_of_a_rank(submit, medium, output, tmp_path):
+    """In the job's first run, rank 1 kills itself as soon as the output exists."""
+    program = tmp_path / "mortal"
+    program.write_text(f"""#!/bin/sh
+if [ "$SLURM_PROCID" = 1 ] && [ "${{SLURM_RESTART_COUNT:-0}}" = 0 ]; then
+    (until [ -e "{output}" ]; do sleep 0.02; done; kill -9 $$) &
+fi
+exec "{BINARY}" "$@"
+""")
+    program.chmod(0o755)
+    submit("long-run.sbatch", medium.config, output, ROLLSWEEP=str(program)).end("COMPLETED", 0, 1)
+    assert_same_bits(output, medium.complete)
+
+
+def test_bad_input_is_not_requeued(submit, small, output):
+    job = submit("long-run.sbatch", small.config, output, "--set", "gravity=-1")
+    assert job.end("FAILED", 2).count("gravity") >= 1
+    assert not output.exists()
+
+
+def test_plain_srun_explains_itself(slurm, small, output):
+    done = slurm("srun", "--ntasks=2", BINARY, "run", small.config, "-o", output, expect=2)
+    assert "--mpi=pmix" in done
+    assert not output.exists()
