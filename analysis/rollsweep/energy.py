@@ -1,0 +1,121 @@
+"""The energy errors of a sweep: their distribution, and what they depend on."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from . import labels, style
+from .dimensions import Dimension, divide, finite_values
+from .messages import choose
+from .reduce import Cells
+from .results import ERROR, Status
+from .selection import Selection
+from .summary import Summary, summarise
+
+CHOICES = ("kinematics", "integrator")
+SYMBOLS = "os^Dv<>PX*"
+GREY = "#555555"
+
+
+def _causes(selection: Selection) -> list[Dimension]:
+    """What varies among radius ratio, tolerance, integrator and kinematics."""
+    names = [name for name in ("ball_radius_ratio", "tolerance", "integrator", "kinematics")
+             if selection.varies(name)]
+    if "ball_radius_ratio" not in names and "radius_ratio" in selection.sweep.results:
+        ratios = finite_values(selection, "radius_ratio")
+        if ratios.size and ratios[-1] - ratios[0] > 1e-9 * ratios[-1]:
+            names.insert(0, "radius_ratio")
+    dimensions = [divide(selection, name, limit=200, bins=16) for name in names]
+    return [dimension for dimension in dimensions if dimension.size > 1]
+
+
+def _distribution(axes: Any, summary: Summary, label: str) -> None:
+    counts, edges = summary.histogram()
+    axes.set(xlabel=label, ylabel="number of cases")
+    zeros = int((summary.errors == 0).sum())
+    if counts.size == 0:
+        axes.set(xticks=[], yticks=[])
+        style.say(axes, "every error is exactly 0" if zeros else "no case is ok")
+        return
+    axes.stairs(counts, edges, fill=True, color="#9db4c4", gid="histogram")
+    axes.set(xscale="log", xlim=(10 ** np.floor(np.log10(edges[0])),
+                                 10 ** np.ceil(np.log10(edges[-1]))))
+    axes.tick_params(axis="x", which="minor", labelbottom=False)
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    statistics = summary.statistics()
+    for name, dashes in (("median", "--"), ("maximum", ":")):
+        if statistics[name] > 0:
+            axes.axvline(statistics[name], color="black", linestyle=dashes, linewidth=1, gid=name,
+                         label=f"{name} {statistics[name]:.2g}")
+    style.legend_above(axes)
+    if zeros:
+        axes.set_xlabel(f"{label}\n(not shown: {labels.counted(zeros, 'case')} at exactly 0)")
+
+
+def _dependence(axes: Any, selection: Selection, x: Dimension, groups: list[Dimension]) -> bool:
+    """A line through the medians for each group. Returns whether it drew a range around any."""
+    cells = Cells(selection, [*groups, x])
+    low, median, high = (cells.reduce(ERROR, how) for how in ("min", "median", "max"))
+    style.set_axis(axes, "x", x)
+    axes.grid(True)
+    if not (median > 0).any():
+        axes.set_yticks([])
+        style.say(axes, "no median error above 0")
+        return False
+    axes.set_yscale("log")
+    low = np.where(low > 0, low, low[low > 0].min(initial=median[median > 0].min()))
+    members = list(np.ndindex(*cells.shape[:-1]))
+    for number, member in enumerate(members):
+        name = ", ".join(str(group.values[i]) for group, i in zip(groups, member))
+        colour = labels.PALETTE[member[-1]] if groups else GREY
+        look = {"color": colour, "marker": SYMBOLS[member[-1] if groups else 0], "markersize": 3.5,
+                "label": name, "gid": name or "median"}
+        shown = median[member] > 0
+        where, middle = x.centres[shown], median[member][shown]
+        if x.categorical:
+            where = where + 0.1 * (number - (len(members) - 1) / 2)
+            axes.vlines(where, low[member][shown], high[member][shown], colour, lw=5, alpha=0.25)
+            axes.plot(where, middle, linestyle="", **look)
+        else:
+            axes.fill_between(where, low[member][shown], high[member][shown], color=colour,
+                              alpha=0.18, linewidth=0)
+            axes.plot(where, middle, linestyle="--" if len(groups) > 1 and member[0] else "-",
+                      **look)
+    if groups:
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, columnspacing=1,
+                    ncol=3 if len(groups) == 1 else 2)
+    return bool((high > low).any())
+
+
+def draw(selection: Selection, against: str | None = None) -> Any:
+    """All panels, or only the one `against` a cause."""
+    sweep, summary, causes = selection.sweep, summarise(selection), _causes(selection)
+    groups = [cause for name in CHOICES for cause in causes if cause.name == name]
+    if against:
+        causes = [cause for cause in causes
+                  if cause.name == choose(against, [cause.name for cause in causes], "cause")]
+    count = len(causes) + (not against)
+    columns = count if count <= 3 else (count + 1) // 2
+    rows = -(-count // columns)
+    others = [f"{number:,} {labels.words(status.name)}" for status, number in summary.counts.items()
+              if number and status != Status.ok]
+    figure = style.new_figure(
+        max(3.9 * columns, 5.2), 3.3 * rows,
+        f"{sweep.name}: energy error of {labels.counted(summary.counts[Status.ok], 'ok case')}"
+        + (f" (besides {', '.join(others)})" if others else ""),
+        labels.settings(sweep.varied, selection.values))
+    label = labels.result_label(sweep.results[ERROR])
+    if not against:
+        _distribution(figure.add_subplot(rows, columns, 1, gid="distribution"), summary, label)
+    ranges = False
+    for number, cause in enumerate(causes, count - len(causes) + 1):
+        axes = figure.add_subplot(rows, columns, number, ylabel=label, gid=cause.name)
+        ranges |= _dependence(axes, selection, cause, [g for g in groups if g is not cause])
+    if ranges:
+        style.legend_below(figure, {
+            "median": Line2D([], [], color=GREY, marker="o", markersize=3.5),
+            "minimum to maximum": Patch(color=GREY, alpha=0.2, linewidth=0)})
+    return figure

@@ -1,0 +1,48 @@
+"""Results as a tidy table, one row a case."""
+
+from collections.abc import Sequence
+from typing import TextIO
+
+import numpy as np
+
+from .results import Array, Status
+from .selection import Block, Selection
+
+ROWS_AT_ONCE = 1 << 14
+
+
+def _texts(values: Array) -> list[str]:
+    """Numbers have the digits that give back their bits. No value is an empty field."""
+    if values.dtype.kind != "f":
+        return list(map(str, values.tolist()))
+    return ["" if text == "nan" else text.removesuffix(".0") for text in map(repr, values.tolist())]
+
+
+def _column(block: Block, name: str) -> list[str]:
+    sweep, rows = block.sweep, int(block.chosen.sum())
+    if name == "sweep":
+        # A spreadsheet would take a name such as -A1 for a formula. No name needs quoting.
+        return [sweep.name if sweep.name[0] != "-" else f"'{sweep.name}"] * rows
+    if name == "case":
+        return _texts(block.indices()[block.chosen])
+    if name == "status":
+        return _texts(np.array([status.name for status in Status])[block.status[block.chosen]])
+    if name in sweep.varied or name in sweep.results:
+        return _texts(block.values(name)[block.chosen])
+    return _texts(np.array([sweep.fixed.get(name, "")])) * rows
+
+
+def write_csv(selections: Sequence[Selection], results: Sequence[str], stream: TextIO) -> None:
+    """A parameter has a column if it varies within a sweep or differs between two."""
+    sweeps = [selection.sweep for selection in selections]
+    parameters = [name for sweep in sweeps for name in sweep.varied]
+    parameters += [name for sweep in sweeps for name, value in sweep.fixed.items()
+                   if any(str(other.fixed.get(name, value)) != str(value) for other in sweeps
+                          if other.model == sweep.model)]
+    results = results or [name for sweep in sweeps for name in sweep.results]
+    columns = list(dict.fromkeys(["sweep", "case", *parameters, "status", *results]))
+    stream.write(",".join(columns) + "\n")
+    for selection in selections:
+        for block in selection.blocks(f"exporting {selection.sweep.name}", ROWS_AT_ONCE):
+            rows = zip(*(_column(block, name) for name in columns))
+            stream.writelines(",".join(row) + "\n" for row in rows)

@@ -1,0 +1,212 @@
+"""Decides what a map shows, and computes it. map_figure.py draws it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from . import labels
+from .dimensions import FEW_VALUES, Dimension, divide, finite_values
+from .messages import InputError, choose, listing
+from .reduce import Cells, Condition, parse_condition
+from .results import ERROR, SAMPLE, Array, Status
+from .selection import Selection
+
+MOST_CELLS = 1_000_000  # about the pixels of a figure; beyond that, neighbours are reduced
+MOST_POINTS = 20_000  # more would hide each other
+MOST_PANELS = 36
+RATIO = "radius_ratio"
+FINISHED = [status for status in Status if status != Status.pending]
+REDUCTION_WORDS = {"max": "maximum", "min": "minimum", "std": "standard deviation"}
+
+
+@dataclass
+class MapRequest:
+    result: str = ERROR
+    x: str | None = None
+    y: str | None = None
+    panels: Sequence[str] = ()
+    reduce: str | None = None
+    where: str | None = None
+    bins: int | None = None
+    scale: str | None = None
+
+
+@dataclass
+class Points:
+    """Single cases. `places` holds where each is drawn along x, and along y if there is one."""
+
+    panel: Array
+    places: list[Array]
+    status: Array
+    values: Array
+    ratio: Array | None
+
+
+@dataclass
+class Map:
+    """Arrays are shaped (panel, x, y), without the axes that the map lacks. There is a layer for
+    each class whose share is shown, and otherwise one."""
+
+    title: list[str]
+    label: str
+    log: bool
+    axes: list[Dimension]
+    panel_titles: list[str]
+    panel_columns: int
+    counts: Array
+    layers: dict[str, Array] = field(default_factory=dict)
+    is_share: bool = False
+    is_class: bool = False
+    points: Points | None = None  # drawn instead of the layers
+    ratio: Array | None = None  # the largest radius ratio in each cell
+    ratio_varies: bool = False  # within a cell
+
+
+def _choose_axes(selection: Selection, request: MapRequest) -> list[str]:
+    sweep = selection.sweep
+    given = [name for name in (request.x, request.y) if name]
+    for name in given:
+        choose(name, [*sweep.varied, *sweep.results], "axis")
+    for name in request.panels:
+        choose(name, sweep.varied, "axis")
+    used = [*given, *request.panels, *selection.values]
+    for name in used:
+        if used.count(name) > 1:
+            raise InputError(f"{name} is given twice; use it in one of -x, -y, --panels, --select")
+    if request.x:
+        return given
+    free = [name for name in sweep.varied
+            if selection.varies(name) and name != SAMPLE and name not in used]
+    on_grid = [name for name in free if name in sweep.axes]
+    numbers = [name for name in free if sweep.read(name, (0,)).dtype.kind != "U"]
+    # An ensemble is reduced over, and a choice is better as panels than as rows.
+    best = [name for name in on_grid if name in numbers] or numbers or free
+    return [*best[:2 - len(given)], *given]
+
+
+def _choose_panels(selection: Selection, request: MapRequest, axes: list[str]) -> list[str]:
+    if request.panels or request.reduce or request.where:
+        return list(request.panels)
+    panels: list[str] = []
+    count = 1
+    for axis in selection.free_axes:
+        length = selection.shape[selection.sweep.place(axis)]
+        if axis not in (*axes, SAMPLE) and len(panels) < 2 and count * length <= FEW_VALUES:
+            panels.append(axis)
+            count *= length
+    return panels
+
+
+def _panel_titles(panels: Sequence[Dimension]) -> list[str]:
+    def title(panel: Dimension, cell: int) -> str:
+        if panel.values:
+            return labels.setting(panel.variable, panel.values[cell])
+        low, high = panel.edges[cell:cell + 2]
+        return labels.setting(panel.variable, f"{low:.3g} to {high:.3g}")
+
+    return ["\n".join(map(title, panels, cells))
+            for cells in np.ndindex(*(panel.size for panel in panels))]
+
+
+def _classes(selection: Selection, request: MapRequest) -> dict[str, Condition]:
+    name = labels.words(request.result)
+    if request.where:
+        condition = request.where.strip()
+        return {f"{name} {'is ' * (condition == 'finite')}{condition}": parse_condition(condition)}
+    values = finite_values(selection, request.result)
+    if values.size > FEW_VALUES:
+        raise InputError(f"{request.result} has too many values for a share of each; "
+                         "give a condition, such as --where '<1e-8' or --where finite")
+    return {f"{name} = {labels.value_text(value)}": parse_condition(f"={value!r}")
+            for value in values.tolist()} or {name: np.isfinite}
+
+
+def _points(cells: Cells, axes: Sequence[Dimension], result: str, with_ratio: bool) -> Points:
+    """Every case of a small selection, and of a large one a seeded random choice."""
+    selection = cells.selection
+    panels = cells.dimensions[:len(cells.dimensions) - len(axes)]
+    random = np.random.default_rng(0)
+    parts = []
+    for block in selection.blocks("reading"):
+        panel = np.zeros(block.status.shape, int)
+        for dimension in panels:
+            panel = panel * dimension.size + dimension.locate(block)
+        places = [axis.locate(block) if axis.categorical else block.values(axis.name)
+                  for axis in axes]
+        columns = [panel, block.status, block.values(result),
+                   block.values(RATIO if with_ratio else result), *places]
+        kept = block.chosen & (random.random(block.status.shape) < MOST_POINTS / selection.size)
+        parts.append([column[kept] for column in columns])
+    panel, status, values, ratio, *places = map(np.concatenate, zip(*parts))
+    return Points(panel, places, status, values, ratio if with_ratio else None)
+
+
+def _divide_all(selection: Selection, request: MapRequest, names: list[str]) -> Cells:
+    panels = [divide(selection, name, 1 << 31, 4)
+              for name in _choose_panels(selection, request, names)]
+    count = math.prod(panel.size for panel in panels)
+    if count > MOST_PANELS:
+        raise InputError(f"{listing([panel.name for panel in panels])} would give {count} panels, "
+                         f"and the most is {MOST_PANELS}; use -x, -y, --select or --reduce")
+    limit = int(math.sqrt(MOST_CELLS / count))
+    about_eight_a_bin = (selection.size / count / 8) ** (1 / max(len(names), 1))
+    bins = min(request.bins or int(np.clip(about_eight_a_bin, 4, 64)), limit)
+    return Cells(selection, [*panels, *(divide(selection, name, limit, bins, len(names) == 2)
+                                        for name in names)])
+
+
+def compute(selection: Selection, request: MapRequest) -> Map:
+    sweep = selection.sweep
+    result = sweep.results[choose(request.result, sweep.results, "result")]
+    if request.where and request.reduce not in (None, "share"):
+        raise InputError(f"--where gives a share, so it cannot go with --reduce {request.reduce}")
+    names = _choose_axes(selection, request)
+    cells = _divide_all(selection, request, names)
+    split = len(cells.dimensions) - len(names)
+    panels, axes = cells.dimensions[:split], list(cells.dimensions[split:])
+    shape = (-1, *cells.shape[split:])
+    counts = cells.counts().reshape(*shape, len(Status))
+
+    shown = [dimension.name for dimension in cells.dimensions]
+    hidden = [name for name in sweep.varied if selection.varies(name) and name not in shown]
+    scattered = any(name not in sweep.axes for name in names)
+    as_points = (scattered and selection.size <= MOST_POINTS
+                 and not (request.bins or request.reduce or request.where))
+    reduces = not as_points and counts.sum(axis=-1).max() > 1
+    is_class = result.name in labels.CLASS_RESULTS
+    how = request.reduce or ("share" if request.where or (is_class and reduces) else
+                             "max" if labels.is_error(result.name) else "mean")
+
+    title = [f"{sweep.name}: {result.name}", labels.settings(sweep.varied, selection.values)]
+    label = labels.result_label(result)
+    if reduces or how in ("share", "std"):
+        over = [labels.words(name) for name in hidden if name in sweep.axes and name != SAMPLE]
+        if SAMPLE in hidden and not scattered:
+            over.append(labels.counted(selection.shape[-1], "sample"))
+        if not over or not all(axis.values for axis in axes):
+            over = ["the cases in each cell"]
+        title.append(f"{REDUCTION_WORDS.get(how, how)} over {', '.join(over)}")
+    log = request.scale == "log" or (not request.scale and how != "share"
+                                     and labels.is_error(result.name))
+    found = Map(title, label, log, axes, _panel_titles(panels),
+                panels[-1].size if len(panels) > 1 else 0, counts,
+                is_class=is_class and how != "std" and not reduces)
+    if how == "share":
+        found.label, found.is_share, found.is_class = "share of the ok cases", True, False
+        found.layers = {name: cells.reduce(result.name, "mean", condition).reshape(shape)
+                        for name, condition in _classes(selection, request).items()}
+    elif not as_points:
+        found.layers = {"": cells.reduce(result.name, how).reshape(shape)}
+
+    has_ratio = RATIO in sweep.results and bool(axes)
+    found.ratio_varies = any(name.startswith(("street_", "ball_radius")) for name in hidden)
+    if as_points:
+        found.points = _points(cells, axes, result.name, has_ratio and not found.ratio_varies)
+    elif has_ratio and not (scattered and found.ratio_varies):
+        found.ratio = cells.reduce(RATIO, "max" if found.ratio_varies else "mean",
+                                   statuses=FINISHED).reshape(shape)
+    return found

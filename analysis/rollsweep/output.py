@@ -1,0 +1,45 @@
+"""Writes an output whole or not at all, and never over an input."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import h5py
+
+from .messages import InputError, listing
+from .results import ResultsFile
+
+EXPORT_START = "sweep,case,"
+
+
+def _refuse_inputs(path: Path, source: ResultsFile) -> None:
+    if not path.is_file():
+        raise InputError(f"cannot write {path}: it exists and is not a file")
+    if h5py.is_hdf5(path):
+        raise InputError(f"will not overwrite {path}: it is a results file")
+    config = str(source.attributes["config"]).encode(errors="replace")
+    with path.open("rb") as file:
+        start = file.read(max(len(config) + 4, len(EXPORT_START)))
+    if start.removeprefix(b"\xef\xbb\xbf") == config.removeprefix(b"\xef\xbb\xbf"):
+        raise InputError(f"will not overwrite {path}: it is the config")
+    if path.suffix.lower() == ".csv" and start and not start.startswith(EXPORT_START.encode()):
+        raise InputError(f"will not overwrite {path}: it is no earlier export, and may be a "
+                         "table of cases")
+
+
+@contextmanager
+def writing(path: Path, endings: Sequence[str], source: ResultsFile) -> Iterator[Path]:
+    """Gives a temporary path with the same ending, which becomes `path` if all goes well."""
+    if path.suffix.lower() not in endings:
+        raise InputError(f"cannot write {path}: the name must end in one of: {listing(endings)}")
+    try:
+        if path.exists():
+            _refuse_inputs(path, source)
+        with tempfile.TemporaryDirectory(prefix=".rollsweep-", dir=path.parent) as folder:
+            draft = Path(folder) / f"draft{path.suffix.lower()}"
+            yield draft
+            os.replace(draft, path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error

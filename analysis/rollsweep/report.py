@@ -1,0 +1,180 @@
+"""One page about a whole file. Text and tables are made here; web/report.js draws the plots."""
+
+from __future__ import annotations
+
+import math
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from . import cases, labels, web
+from .dimensions import looks_logarithmic
+from .messages import InputError, progress
+from .results import ERROR, SAMPLE, Array, ResultsFile, Status, Sweep
+from .selection import Selection
+from .summary import Summary, summarise
+
+# Debian's plotly.js takes 8.7 MB. With these limits a page stays under 20 MB.
+MOST_VALUES = 1_750_000
+MOST_CONFIG_CHARACTERS = 100_000
+LONGEST_AXIS = 1000
+MOST_SAMPLES = 5000
+TRACE_FRAMES = 500
+REPLAY_SECONDS = 10
+PROVENANCE = ("version", "git_revision", "start_time", "command_line", "ranks", "threads",
+              "instruction_set", "compiler", "libraries", "slurm_job_id")
+
+
+def _table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), kind: str = "") -> str:
+    def row(tag: str, cells: Sequence[object]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>\n"
+
+    return (f'<div class="scroll"><table class="{kind}">{row("th", header) if header else ""}'
+            f'{"".join(row("td", cells) for cells in rows)}</table></div>')
+
+
+def _paragraph(text: str, kind: str = "caption") -> str:
+    return f'<p class="{kind}">{escape(text)}</p>'
+
+
+def _thinning(sweep: Sweep, most_values: int) -> tuple[slice, ...]:
+    """The part of each axis that the page holds: every n-th value of the longest grid axes, and
+    the start of `sample`, since every n-th point of a Sobol sequence would not fill the space."""
+    longest = [MOST_SAMPLES if axis == SAMPLE else LONGEST_AXIS for axis in sweep.axes]
+    kept = [min(length, most) for length, most in zip(sweep.shape, longest)]
+
+    def values() -> int:
+        # A coordinate is written as text, in the room of four packed values.
+        coordinates = sum(kept[sweep.place(name)] for name in sweep.varied)
+        return math.prod(kept) * (len(sweep.results) + 1) + 4 * coordinates
+
+    while values() > most_values and max(kept, default=1) > 1:
+        kept[kept.index(max(kept))] -= 1
+    return tuple(slice(0, count, 1) if axis == SAMPLE else slice(0, length, -(-length // count))
+                 for axis, length, count in zip(sweep.axes, sweep.shape, kept))
+
+
+def _thinning_notice(sweep: Sweep, key: tuple[slice, ...]) -> str:
+    parts = [f"the first {part.stop:,} samples" if axis == SAMPLE
+             else f"one in {part.step:,} values of {axis}"
+             for axis, part, length in zip(sweep.axes, key, sweep.shape)
+             if part != slice(0, length, 1)]
+    if not parts:
+        return ""
+    return _paragraph(f"To keep the page small, this map holds only {' and '.join(parts)}. "
+                      "Counts, statistics and worst cases cover all cases, as does "
+                      "rollsweep-plot map.", "notice")
+
+
+def _single(values: Array) -> str:
+    """Single precision, in which no finite value turns into 0 or infinity."""
+    limits = np.finfo(np.float32)
+    size = np.where(np.isinf(values), np.inf, np.clip(np.abs(values), limits.tiny, limits.max))
+    return web.packed(np.sign(values) * size, "<f4")
+
+
+def _cube(sweep: Sweep, key: tuple[slice, ...]) -> dict[str, Any]:
+    status = sweep.read("status", key)
+    parameters = []
+    for name, variable in sweep.varied.items():
+        values = sweep.read(name, (key[sweep.place(name)],))
+        parameters.append({
+            "name": name, "label": labels.axis_label(variable), "axis": sweep.place(name),
+            "sampled": name in sweep.sampled, "values": values.tolist(),
+            "log": values.dtype.kind != "U" and looks_logarithmic(np.unique(values))})
+    results = {}
+    with progress("reading", len(sweep.results), "results") as bar:
+        for name, variable in sweep.results.items():
+            values = np.where(status == Status.pending, np.nan, sweep.read(name, key))
+            results[name] = {"label": labels.result_label(variable), "values": _single(values),
+                             "error": labels.is_error(name), "class": name in labels.CLASS_RESULTS}
+            bar.update()
+    strides = [part.step * math.prod(sweep.shape[place + 1:]) for place, part in enumerate(key)]
+    return {"shape": status.shape, "caseStrides": strides, "parameters": parameters,
+            "status": web.packed(status, "i1"), "results": results}
+
+
+def _case_table(sweep: Sweep, indices: Sequence[int], kind: str) -> str:
+    def row(index: int) -> list[object]:
+        status = sweep.status(index)
+        outcome = (f"{sweep.read(ERROR, sweep.position(index)):.3g}" if status == Status.ok
+                   else labels.words(status.name))
+        return [index, outcome,
+                *(labels.value_text(value, 6) for value in sweep.varied_values(index).values())]
+
+    header = ["case", "energy error" if kind == "worst" else "status",
+              *map(labels.axis_label, sweep.varied.values())]
+    return _table(map(row, indices), header, kind)
+
+
+def _worst(sweep: Sweep, summary: Summary) -> tuple[str, dict[str, Any] | None]:
+    """The tables of worst and failed cases, and the worst one's error against time."""
+    html, trace = "", None
+    if summary.worst:
+        html += "<h3>Worst cases</h3>" + _case_table(sweep, summary.worst, "worst")
+        try:
+            case = cases.load(sweep, summary.worst[0], None, TRACE_FRAMES, REPLAY_SECONDS)
+        except InputError as error:
+            html += _paragraph(f"The worst case is not drawn: {error}.")
+        else:
+            step = -(-len(case.series["time"]) // TRACE_FRAMES)
+            trace = {name: web.listed(case.series[name][::step])
+                     for name in ("time", "energy_error")} | {"case": case.index}
+            html += '<div class="trace"></div>'
+    if summary.failed:
+        html += "<h3>First failed cases</h3>" + _case_table(sweep, summary.failed, "failed")
+    for index in [*summary.worst, *summary.failed][:1]:
+        command = ["rollsweep-plot", "case", sweep.file.name, f"--sweep={sweep.name}", "--case",
+                   str(index)]
+        html += f"<pre>{escape(shlex.join(command))}</pre>"
+    return html, trace
+
+
+def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
+    summary, key = summarise(Selection(sweep)), _thinning(sweep, most_values)
+    grid = " × ".join(f"{axis} ({length:,})" for axis, length in zip(sweep.axes, sweep.shape))
+    counts = _table(((labels.words(status.name), f"{count:,}")
+                     for status, count in summary.counts.items()), kind="counts")
+    statistics = _table(((name, f"{value:.3g}") for name, value in summary.statistics().items()),
+                        kind="statistics") if summary.errors.size else _paragraph("No case is ok.")
+    pending = summary.counts[Status.pending]
+    unfinished = _paragraph(f"Unfinished: {labels.counted(pending, 'case')} pending.", "notice")
+    fixed = _table(((name, labels.value_text(value, 10)) for name, value in sweep.fixed.items()
+                    if str(value) != "nan"), kind="fixed")
+    worst, trace = _worst(sweep, summary)
+    html = f"""<section><h2>{escape(sweep.name)}</h2>
+{_paragraph(f"Model {sweep.model}, {labels.counted(sweep.size, 'case')}{grid and ': '}{grid}.")}
+{unfinished if pending else ""}
+<div class="row"><div><h3>Cases by status</h3>{counts}</div>
+<div><h3>Energy error</h3>{statistics}</div><div class="wide histogram"></div></div>
+<h3>Map</h3>{_thinning_notice(sweep, key)}
+<div class="controls"></div><div class="map"></div><p class="caption explanation"></p>
+{worst}
+<details><summary>Fixed parameters (SI units, radians)</summary>{fixed}</details></section>"""
+    histogram, edges = summary.histogram()
+    return html, {"name": sweep.name, **_cube(sweep, key), "trace": trace,
+                  "histogram": {"counts": histogram.tolist(), "edges": edges.tolist(),
+                                "zeros": int((summary.errors == 0).sum())}}
+
+
+def page(file: ResultsFile, sweeps: Sequence[Sweep]) -> str:
+    sections = [_section(sweep, MOST_VALUES // len(sweeps)) for sweep in sweeps]
+    config = str(file.attributes["config"])
+    cut = _paragraph("The rest is in the file's attribute config.", "notice")
+    provenance = _table(((labels.words(name), str(file.attributes[name])[:2000])
+                         for name in PROVENANCE if file.attributes.get(name)), kind="text")
+    body = f"""{"".join(html for html, _ in sections)}
+<h2>Config</h2><pre id="config">
+{escape(config[:MOST_CONFIG_CHARACTERS])}</pre>{cut if len(config) > MOST_CONFIG_CHARACTERS else ""}
+<h2>Provenance</h2>{provenance}"""
+    marks = {int(status): mark for status, mark in labels.STATUS_MARKS.items()}
+    data = {"sweeps": [data for _, data in sections],
+            "statusMarks": {code: asdict(mark) for code, mark in marks.items()},
+            "valueMarks": {"none": asdict(labels.NO_VALUE), "infinite": asdict(labels.INFINITE),
+                           "zero": asdict(labels.ZERO), "negative": asdict(labels.NEGATIVE)}}
+    return web.page(f"rollsweep report: {file.path.name}", body, data,
+                    ["cube.js", "map.js", "report.js"])

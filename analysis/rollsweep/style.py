@@ -1,0 +1,92 @@
+"""What all Matplotlib figures share. Figures are made without pyplot, so they need no display."""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
+
+from .dimensions import FEW_VALUES, Dimension
+from .labels import PALETTE, Mark, axis_label
+
+COLOURS = "viridis"
+SETTINGS = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "figure.titlesize": 10,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+    "axes.formatter.limits": (-3, 5),
+    "axes.formatter.use_mathtext": True,
+    "axes.formatter.useoffset": False,
+    "lines.linewidth": 1.2,
+    "grid.color": "#e4e4e4",
+    "axes.axisbelow": True,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+}
+
+
+def styled() -> Any:
+    return matplotlib.rc_context(SETTINGS)
+
+
+def new_figure(width: float, height: float, *title: str) -> Any:
+    """A figure whose title, one line per part, is wrapped to its width and adds to its height."""
+    lines = [line for part in title for line in textwrap.wrap(part, int(width * 12.5))]
+    figure = Figure(figsize=(width, height + 0.17 * len(lines)), layout="constrained")
+    figure.suptitle("\n".join(lines))
+    return figure
+
+
+def save(figure: Any, path: Path, dpi: float) -> None:
+    figure.savefig(path, dpi=dpi, bbox_inches="tight", pad_inches=0.08)
+
+
+def set_axis(axes: Any, which: str, dimension: Dimension, cells: bool = False) -> None:
+    """Scales and labels the x or y axis. A few `cells` each get their own value as a tick."""
+    axis = getattr(axes, f"{which}axis")
+    axis.set_label_text(axis_label(dimension.variable))
+    if dimension.log:
+        axes.set(**{f"{which}scale": "log"})
+    ticks = dimension.ticks
+    short = sum(len(tick) + 1 for tick in ticks) <= 32 or which == "y"
+    if dimension.categorical or (cells and 0 < len(ticks) <= FEW_VALUES and short):
+        axis.set_ticks(dimension.centres, ticks)
+        axis.set_minor_locator(NullLocator())
+        if not short:
+            axis.set_tick_params(labelrotation=45)
+    if cells or dimension.categorical:
+        axes.set(**{f"{which}lim": (dimension.edges[0], dimension.edges[-1])})
+
+
+def mark_style(mark: Mark, size: float = 5) -> dict[str, Any]:
+    """For `plot`: a mark as a symbol on its own."""
+    return {"linestyle": "", "marker": mark.symbol, "markersize": size, "markeredgewidth": size / 7,
+            "markerfacecolor": mark.colour, "markeredgecolor": "#444444"}
+
+
+def mark_handle(mark: Mark) -> Any:
+    return Line2D([], [], **mark_style(mark))
+
+
+def legend_below(figure: Any, entries: dict[str, Any]) -> None:
+    if entries:
+        widest = 0.065 * max(map(len, entries)) + 0.6
+        figure.legend(entries.values(), entries.keys(), loc="upper center", bbox_to_anchor=(0.5, 0),
+                      ncol=max(1, int(figure.get_figwidth() / widest)), borderaxespad=0)
+
+
+def legend_above(axes: Any, handles: Sequence[Any] | None = None) -> None:
+    """Outside the axes, where it hides no data."""
+    axes.legend(handles=handles, loc="lower right", bbox_to_anchor=(1, 1), ncol=5, borderaxespad=0,
+                columnspacing=1, handlelength=1.4, handletextpad=0.4)
+
+
+def say(axes: Any, text: str) -> None:
+    """Explains an empty panel."""
+    axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", va="center", color="#555555")

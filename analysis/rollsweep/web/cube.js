@@ -1,0 +1,59 @@
+// The cases that a report holds: slices them, and reduces them to cells.
+
+const OK = 1;
+const SAMPLE = "sample";
+
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+const mean = (values) => sum(values) / values.length;
+const REDUCERS = {
+  maximum: (values) => values.reduce((a, b) => Math.max(a, b)),
+  minimum: (values) => values.reduce((a, b) => Math.min(a, b)),
+  mean,
+  median(values) {
+    const sorted = Float64Array.from(values).sort();
+    return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+  },
+  "standard deviation"(values) {
+    if (!values.every(Number.isFinite)) return Infinity;
+    const middle = mean(values);
+    return Math.sqrt(mean(values.map((value) => (value - middle) ** 2)));
+  },
+};
+
+class Cube {
+  constructor(sweep) {
+    Object.assign(this, sweep);
+    this.status = unpack(sweep.status, Int8Array);
+    this.strides = this.shape.map((_, a) => this.shape.slice(a + 1).reduce((n, m) => n * m, 1));
+    for (const result of Object.values(this.results)) {
+      result.values = unpack(result.values, Float32Array);
+    }
+  }
+
+  // Cases are known by their place in the cube, which is their index only if nothing was left out.
+  position(place, a) { return Math.floor(place / this.strides[a]) % this.shape[a]; }
+  caseIndex(place) { return sum(this.caseStrides.map((n, a) => n * this.position(place, a))); }
+  valueOf(parameter, place) { return parameter.values[this.position(place, parameter.axis)]; }
+
+  // `fixed` holds pairs of an axis and a position along it.
+  slice(fixed) {
+    return range(this.status.length).filter((place) =>
+      fixed.every(([a, position]) => this.position(place, a) === position));
+  }
+
+  // A cell's status is ok if any case is, and otherwise the commonest.
+  cell(places, result, reducer) {
+    const counts = range(Object.keys(DATA.statusMarks).length + 1).map(() => 0);
+    for (const place of places) counts[this.status[place]]++;
+    const values = places.filter((place) => this.status[place] === OK)
+      .map((place) => result.values[place]).filter((value) => !Number.isNaN(value));
+    const ratios = this.results.radius_ratio?.values;
+    const known = ratios ? places.map((place) => ratios[place]).filter(Number.isFinite) : [];
+    return {
+      places, counts,
+      status: counts[OK] ? OK : counts.indexOf(Math.max(...counts)),
+      value: values.length ? reducer(values) : NaN,
+      ratio: known.length ? REDUCERS.maximum(known) : null,
+    };
+  }
+}

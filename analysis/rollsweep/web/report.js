@@ -1,0 +1,115 @@
+// Adds the controls and the plots to each sweep's section.
+
+const ALL = "all";
+const NONE = "none";
+const SHARE = "share of ";
+
+// Options are pairs of a value and its text, or just texts.
+function fill(select, options, chosen) {
+  select.replaceChildren(...options.map((option) =>
+    (Array.isArray(option) ? new Option(option[1], option[0]) : new Option(option, option))));
+  select.value = chosen;
+  if (select.selectedIndex < 0) select.selectedIndex = 0;
+}
+
+function addSelect(parent, name, options, chosen) {
+  const label = parent.appendChild(document.createElement("label"));
+  label.append(name);
+  const select = label.appendChild(document.createElement("select"));
+  select.name = name;
+  fill(select, options, chosen);
+  return select;
+}
+
+function setUpMap(section, cube) {
+  const controls = section.querySelector(".controls");
+  const varied = cube.parameters.filter((parameter) => parameter.values.length > 1);
+  const numbers = varied.filter((p) => p.name !== SAMPLE && typeof p.values[0] !== "string");
+  const onGrid = numbers.filter((parameter) => !parameter.sampled);
+  const first = [onGrid, numbers, varied, []].find((some, i) => some.length || i === 3);
+  const names = varied.map((parameter) => parameter.name);
+
+  const result = addSelect(controls, "result", Object.keys(cube.results), "energy_error_max");
+  const x = addSelect(controls, "x", [...names, NONE], first[0]?.name ?? NONE);
+  const y = addSelect(controls, "y", [...names, NONE], first[1]?.name ?? NONE);
+  const slices = varied.filter((parameter) => !parameter.sampled).map((parameter) => [
+    parameter,
+    addSelect(controls, parameter.name,
+      [ALL, ...parameter.values.map((value, i) => [i, text(value, 6)])], ALL),
+  ]);
+  const reduction = addSelect(controls, "reduction", [], "");
+  const scale = addSelect(controls, "scale", ["linear", "log"], "linear");
+
+  function resultChanged() {
+    const chosen = cube.results[result.value];
+    const classes = chosen.class ? [...new Set(chosen.values)].filter(Number.isFinite).sort() : [];
+    const shares = classes.map((value) => SHARE + value);
+    fill(reduction, [...shares, ...Object.keys(REDUCERS)],
+      shares[0] ?? (chosen.error ? "maximum" : "mean"));
+    scale.value = chosen.error ? "log" : "linear";
+  }
+
+  function draw() {
+    const axes = [...new Set([x.value, y.value])].flatMap((name) =>
+      varied.filter((parameter) => parameter.name === name));
+    const fixed = [];
+    const reduced = [];
+    for (const [parameter, select] of slices) {
+      select.parentNode.hidden = axes.some((shown) => shown.axis === parameter.axis);
+      if (select.parentNode.hidden) continue;
+      if (select.value === ALL) reduced.push(parameter.name);
+      else fixed.push([parameter.axis, Number(select.value)]);
+    }
+    const repeats = axes.some((shown) => shown.sampled) && cube.shape.at(-1) >
+      new Set(range(cube.shape.at(-1)).map((i) =>
+        axes.map((shown) => (shown.sampled ? shown.values[i] : "")).join())).size;
+    if (repeats) reduced.push("the samples at each point");
+    reduction.parentNode.hidden = reduced.length === 0;
+    const how = reduced.length ? reduction.value : "maximum";
+    const share = how.startsWith(SHARE) ? Number(how.slice(SHARE.length)) : null;
+    const chosen = cube.results[result.value];
+    const name = share === null ? result.value : `${SHARE}${result.value} = ${share}`;
+    drawMap(section.querySelector(".map"), cube, {
+      axes, name, places: cube.slice(fixed), result: chosen, log: scale.value === "log",
+      label: share === null ? chosen.label : name,
+      reducer: REDUCERS[how] ?? ((values) => mean(values.map((value) => value === share))),
+    });
+    section.querySelector(".explanation").textContent = reduced.length
+      ? `Shown: the ${share === null ? `${how} of ` : ""}${name} among the ok cases, ` +
+        `over ${reduced.join(", ")}.` : "";
+  }
+
+  controls.addEventListener("change", (event) => {
+    if (event.target === result) resultChanged();
+    draw();
+  });
+  resultChanged();
+  draw();
+}
+
+function drawHistogram(plot, { counts, edges, zeros }) {
+  if (counts.length === 0) return;
+  const title = `largest relative energy error${zeros ? ` (and ${zeros} at exactly 0)` : ""}`;
+  Plotly.newPlot(plot, [{
+    x: counts.flatMap((_, i) => [edges[i], edges[i + 1]]), y: counts.flatMap((n) => [n, n]),
+    mode: "lines", fill: "tozeroy", line: { color: "#0072b2", width: 1 }, hoverinfo: "x+y",
+  }], {
+    font: FONT, height: 230, margin: { t: 25, b: 45, l: 60, r: 10 },
+    xaxis: axis(title, { type: "log", hoverformat: ".2e" }),
+    yaxis: axis("number of cases", { rangemode: "tozero" }),
+  }, PLOT_OPTIONS);
+}
+
+function drawTrace(plot, trace) {
+  Plotly.newPlot(plot, [{ x: trace.time, y: trace.energy_error, mode: "lines" }], {
+    font: FONT, height: 260, margin: { t: 25, b: 45, r: 10 }, xaxis: axis("time (s)"),
+    yaxis: axis(`energy error of case ${trace.case}`),
+  }, PLOT_OPTIONS);
+}
+
+document.querySelectorAll("section").forEach((section, number) => {
+  const sweep = DATA.sweeps[number];
+  drawHistogram(section.querySelector(".histogram"), sweep.histogram);
+  setUpMap(section, new Cube(sweep));
+  if (sweep.trace) drawTrace(section.querySelector(".trace"), sweep.trace);
+});
