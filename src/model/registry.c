@@ -3,6 +3,7 @@
 /* One line per model: X(name) stands for `const struct model name_model` in the folder name/. */
 /* clang-format off */
 #define MODELS(X) \
+    X(ball) \
     /* end */
 /* clang-format on */
 

@@ -1,6 +1,7 @@
 /* The wide type: one register of doubles, one case per lane. No operation here lets a lane read
  * its neighbour. A file that includes this is compiled once per instruction set, and exports
- * WIDE_NAME(name) so that the builds do not clash. */
+ * WIDE_NAME(name) so that the builds do not clash. A file that works on one case at a time defines
+ * WIDE_NARROW first, and gets two lanes, which cost what a scalar does. */
 #ifndef ROLLSWEEP_WIDE_H
 #define ROLLSWEEP_WIDE_H
 
@@ -17,10 +18,10 @@
 
 #define WIDE_INLINE static inline __attribute__((always_inline))
 
-#if defined(__AVX512F__)
+#if defined(__AVX512F__) && !defined(WIDE_NARROW)
 #define LANES 8
 #define WIDE_X86(operation) _mm512_##operation##_pd
-#elif defined(__AVX2__)
+#elif defined(__AVX2__) && !defined(WIDE_NARROW)
 #define LANES 4
 #define WIDE_X86(operation) _mm256_##operation##_pd
 #elif defined(__x86_64__)
@@ -32,7 +33,7 @@
 
 typedef double wide __attribute__((vector_size(LANES * sizeof(double))));
 /* What a comparison gives: all bits of a lane set, or none. */
-typedef __typeof__((wide){0} < (wide){0}) wide_mask;
+typedef __typeof__(((wide){0} < (wide){0})[0]) wide_mask __attribute__((vector_size(sizeof(wide))));
 typedef uint64_t wide_bits __attribute__((vector_size(sizeof(wide))));
 
 WIDE_INLINE wide wide_all(double x) {
@@ -43,19 +44,34 @@ WIDE_INLINE wide wide_select(wide_mask mask, wide yes, wide no) {
     return (wide)((mask & (wide_mask)yes) | (~mask & (wide_mask)no));
 }
 
+WIDE_INLINE void wide_update(wide *target, wide_mask lanes, wide value) {
+    *target = wide_select(lanes, value, *target);
+}
+
 WIDE_INLINE wide wide_abs(wide x) {
     return (wide)((wide_bits)x & (UINT64_MAX >> 1));
 }
 
+/* For a positive normal x, its mantissa in [1, 2) and its power of two. */
+WIDE_INLINE wide wide_split(wide x, wide *power) {
+    const wide_bits bits = (wide_bits)x;
+    *power = (wide)((bits >> 52) | (wide_bits)wide_all(0x1p52)) - (0x1p52 + 1023);
+    return (wide)((bits & (UINT64_MAX >> 12)) | (wide_bits)wide_all(1));
+}
+
 /* Bit i is set where lane i is. */
 WIDE_INLINE unsigned wide_lanes(wide_mask mask) {
-#if defined(__AVX512F__)
+#if LANES == 8
     return _mm512_movepi64_mask((__m512i)mask);
 #elif defined(WIDE_X86)
     return (unsigned)WIDE_X86(movemask)((wide)mask);
 #else
     return (unsigned)((mask[0] & 1) | (mask[1] & 2));
 #endif
+}
+
+WIDE_INLINE bool wide_any(wide_mask mask) {
+    return wide_lanes(mask) != 0;
 }
 
 /* The minimum and maximum give b where either is NaN. */
@@ -87,6 +103,8 @@ WIDE_INLINE wide wide_sqrt(wide x) {
 WIDE_INLINE wide wide_fma(wide a, wide b, wide c) {
 #if defined(__FMA__) && defined(WIDE_X86)
     return WIDE_X86(fmadd)(a, b, c);
+#elif defined(__aarch64__)
+    return (wide){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
 #else
     return a * b + c;
 #endif

@@ -1,0 +1,113 @@
+/* The ball's tables, and the check that a case can run. */
+#include "model/ball/ball.h"
+#include "model/ball/curvature.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct param params[] = {BALL_PARAMS(AS_ROW)};
+static const struct result results[] = {BALL_FIT(AS_ROW) BALL_OUTCOME(AS_ROW)};
+static const struct quantity frame[] = {BALL_FRAME(AS_ROW, AS_ROW, AS_ROW)};
+static const struct quantity street[] = {BALL_STREET(AS_ROW)};
+
+static const struct series series[] = {
+    [SERIES_FRAMES] = {FRAME_SERIES, .quantities = frame, .quantity_count = COUNT_OF(frame)},
+    [SERIES_STREET] = {.dimension = "street_point",
+                       .help = "point of the street profile",
+                       .rows = STREET_POINTS,
+                       .min_rows = STREET_POINTS,
+                       .quantities = street,
+                       .quantity_count = COUNT_OF(street)},
+};
+
+static struct ball_fit measure_fit(const struct ball_params *p) {
+    const double limit = curvature_min_radius(p->street_amplitude, p->street_frequency,
+                                              (int)p->street_harmonics, p->street_bowl);
+    if (isnan(p->ball_radius_ratio))
+        return (struct ball_fit){limit, p->ball_radius, p->ball_radius / limit};
+    return (struct ball_fit){limit, p->ball_radius_ratio * limit, p->ball_radius_ratio};
+}
+
+static enum status judge(const struct ball_params *p, const struct ball_fit *fit, char *reason) {
+    const double offset = sqrt(p->observer_x * p->observer_x + p->observer_y * p->observer_y +
+                               p->observer_z * p->observer_z);
+    if (offset >= 1) {
+        if (reason)
+            snprintf(reason, MODEL_REASON_SIZE,
+                     "the observer is %g radii from the ball's centre, and must be less than 1",
+                     offset);
+        return STATUS_INVALID;
+    }
+    if (isinf(fit->radius)) {
+        if (reason)
+            snprintf(reason, MODEL_REASON_SIZE,
+                     "ball_radius_ratio gives no radius on a flat street, whose minimum osculating "
+                     "radius is infinite; set ball_radius instead");
+        return STATUS_INVALID;
+    }
+    if (!(fit->radius_ratio < 1 && fit->radius > 0)) {
+        if (reason)
+            snprintf(reason, MODEL_REASON_SIZE,
+                     "the ball's radius, %g m (ratio %g), must be below the street's minimum "
+                     "osculating radius, %g m",
+                     fit->radius, fit->radius_ratio, fit->min_osculating_radius);
+        return STATUS_RADIUS_TOO_LARGE;
+    }
+    return STATUS_OK;
+}
+
+static enum status screen(const double *values, char *reason) {
+    struct ball_params p;
+    memcpy(&p, values, sizeof p);
+    const struct ball_fit fit = measure_fit(&p);
+    return judge(&p, &fit, reason);
+}
+
+/* The kernels' sine is for moderate arguments, and the C library's for any. */
+static void reduce_angles(struct ball_params *p) {
+    double *angles[] = {&p->shake_phase, &p->shake_azimuth, &p->shake_elevation,
+                        &p->initial_q1,  &p->initial_q2,    &p->initial_q3};
+    for (size_t i = 0; i < COUNT_OF(angles); i++)
+        if (fabs(*angles[i]) > 1e3)
+            *angles[i] = atan2(sin(*angles[i]), cos(*angles[i]));
+}
+
+enum intake ball_take(struct feed *feed, enum isa isa, struct ball_case *taken) {
+    static ball_gsl_solver *const gsl[] = {ISA_LIST(ball_gsl)};
+    struct ball_params *p = &taken->params;
+    while ((taken->job = feed->take(feed))) {
+        memcpy(p, taken->job->params, sizeof *p);
+        const struct ball_fit fit = measure_fit(p);
+        memcpy(taken->job->results, &fit, sizeof fit);
+        const enum status status = judge(p, &fit, NULL);
+        if (status == STATUS_OK) {
+            p->ball_radius = fit.radius;
+            reduce_angles(p);
+            if (p->integrator == INTEGRATOR_NATIVE)
+                return INTAKE_NATIVE;
+            return gsl[isa](feed, taken) && feed->proceed(feed) ? INTAKE_SETTLED : INTAKE_STOP;
+        }
+        feed->finish(feed, taken->job, status);
+        if (!feed->proceed(feed))
+            return INTAKE_STOP;
+    }
+    return INTAKE_EMPTY;
+}
+
+static void simulate(struct feed *feed, enum isa isa) {
+    static ball_native_solver *const native[] = {ISA_LIST(ball_native)};
+    native[isa](feed, isa);
+}
+
+const struct model ball_model = {
+    .name = "ball",
+    .summary = "a ball with an off-centre mass, rolling on an uneven, shaken street",
+    .params = params,
+    .param_count = COUNT_OF(params),
+    .results = results,
+    .result_count = COUNT_OF(results),
+    .series = series,
+    .series_count = COUNT_OF(series),
+    .screen = screen,
+    .simulate = simulate,
+};

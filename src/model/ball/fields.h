@@ -1,0 +1,144 @@
+/* The ball's parameters, results and trajectory quantities. model/common.h explains the lists. */
+#ifndef ROLLSWEEP_BALL_FIELDS_H
+#define ROLLSWEEP_BALL_FIELDS_H
+
+#include "model/common.h"
+
+enum {
+    MAX_HARMONICS = 64,
+    STREET_POINTS = 512
+};
+enum kinematics {
+    KINEMATICS_EXACT,
+    KINEMATICS_ARC_LENGTH
+};
+enum integrator {
+    INTEGRATOR_NATIVE,
+    INTEGRATOR_RK8PD,
+    INTEGRATOR_RKF45,
+    INTEGRATOR_BSIMP,
+    INTEGRATOR_MSBDF,
+};
+enum {
+    SERIES_FRAMES,
+    SERIES_STREET
+};
+
+/* clang-format off */
+#define WORDS(...) (const char *const[]){__VA_ARGS__, NULL}
+
+#define BALL_PARAMS(X)                                                                             \
+    X(street_amplitude, .unit = "m", .preset = 0.1, .range = RANGE_ANY,                            \
+      .help = "amplitude of the street's first harmonic")                                          \
+    X(street_frequency, .unit = "1/m", .preset = 0.1, .range = RANGE_NON_NEGATIVE,                 \
+      .help = "wavenumber of the street's first harmonic")                                         \
+    X(street_harmonics, .unit = "1", .preset = 1, .range = RANGE_WHOLE(0, MAX_HARMONICS),          \
+      .help = "number of harmonics in the street")                                                 \
+    X(street_bowl, .unit = "m", .preset = 1, .range = RANGE_NON_NEGATIVE,                          \
+      .help = "strength of the street's parabolic bowl")                                           \
+    X(ball_radius, .unit = "m", .preset = 2, .range = RANGE_POSITIVE,                              \
+      .help = "radius of the ball")                                                                \
+    X(ball_radius_ratio, .unit = "1", .preset = NAN, .range = RANGE_POSITIVE,                      \
+      .replaces = "ball_radius", .help = "ball radius over the minimum osculating radius")         \
+    X(ball_mass, .unit = "kg", .preset = 1, .range = RANGE_POSITIVE, .help = "mass of the ball")   \
+    X(ball_damping, .unit = "N m s", .preset = 0, .range = RANGE_NON_NEGATIVE,                     \
+      .help = "braking torque per angular speed")                                                  \
+    X(ball_inertia_x, .unit = "1", .preset = 0.4, .range = RANGE_POSITIVE,                         \
+      .help = "inertia about the body x axis, in m r^2")                                           \
+    X(ball_inertia_y, .unit = "1", .preset = 0.4, .range = RANGE_POSITIVE,                         \
+      .help = "inertia about the body y axis, in m r^2")                                           \
+    X(ball_inertia_z, .unit = "1", .preset = 0.4, .range = RANGE_POSITIVE,                         \
+      .help = "inertia about the body z axis, in m r^2")                                           \
+    X(observer_mass, .unit = "kg", .preset = 1, .range = RANGE_NON_NEGATIVE,                       \
+      .help = "mass of the observer")                                                              \
+    X(observer_x, .unit = "1", .preset = 0.95, .range = RANGE_ANY,                                 \
+      .help = "observer's body x, in ball radii")                                                  \
+    X(observer_y, .unit = "1", .preset = 0, .range = RANGE_ANY,                                    \
+      .help = "observer's body y, in ball radii")                                                  \
+    X(observer_z, .unit = "1", .preset = 0, .range = RANGE_ANY,                                    \
+      .help = "observer's body z, in ball radii")                                                  \
+    X(shake_acceleration, .unit = "m/s^2", .preset = 0, .range = RANGE_ANY,                        \
+      .help = "amplitude of the street's acceleration")                                            \
+    X(shake_omega, .unit = "rad/s", .preset = 1, .range = RANGE_NON_NEGATIVE,                      \
+      .help = "angular frequency of the shaking")                                                  \
+    X(shake_phase, .unit = "rad", .preset = 0, .range = RANGE_ANY,                                 \
+      .help = "initial phase of the shaking")                                                      \
+    X(shake_azimuth, .unit = "rad", .preset = 0, .range = RANGE_ANY,                               \
+      .help = "direction of the shaking, from x toward z")                                         \
+    X(shake_elevation, .unit = "rad", .preset = 0, .range = RANGE_ANY,                             \
+      .help = "direction of the shaking, above the horizontal")                                    \
+    X(initial_x, .unit = "m", .preset = 0, .range = RANGE_ANY,                                     \
+      .help = "initial x of the contact point")                                                    \
+    X(initial_z, .unit = "m", .preset = 0, .range = RANGE_ANY,                                     \
+      .help = "initial z of the contact point")                                                    \
+    X(initial_q1, .unit = "rad", .preset = 0, .range = RANGE_ANY,                                  \
+      .help = "first initial body rotation, about x")                                              \
+    X(initial_q2, .unit = "rad", .preset = 0, .range = RANGE_ANY,                                  \
+      .help = "second initial body rotation, about y")                                             \
+    X(initial_q3, .unit = "rad", .preset = 0, .range = RANGE_ANY,                                  \
+      .help = "third initial body rotation, about z")                                              \
+    X(initial_u1, .unit = "rad/s", .preset = 5, .range = RANGE_ANY,                                \
+      .help = "initial angular speed about body x")                                                \
+    X(initial_u2, .unit = "rad/s", .preset = 5, .range = RANGE_ANY,                                \
+      .help = "initial angular speed about body y")                                                \
+    X(initial_u3, .unit = "rad/s", .preset = 5, .range = RANGE_ANY,                                \
+      .help = "initial angular speed about body z")                                                \
+    X(kinematics, .unit = "1", .preset = KINEMATICS_EXACT,                                         \
+      .choices = WORDS("exact", "arc_length"), .help = "how the contact point moves")              \
+    X(integrator, .unit = "1", .preset = INTEGRATOR_NATIVE,                                        \
+      .choices = WORDS("native", "rk8pd", "rkf45", "bsimp", "msbdf"), .help = "ODE solver")        \
+    COMMON_PARAMS(X, 9.8, 1e6)
+
+/* Known before a case runs. */
+#define BALL_FIT(X)                                                                                \
+    X(min_osculating_radius, .unit = "m", .help = "minimum osculating radius of the street")       \
+    X(radius, .unit = "m", .help = "radius of the ball")                                           \
+    X(radius_ratio, .unit = "1", .help = "ball radius over the minimum osculating radius")
+
+#define BALL_OUTCOME(X)                                                                            \
+    COMMON_RESULTS(X)                                                                              \
+    X(normal_force_min, .unit = "N", .help = "smallest normal force")                              \
+    X(reaction_max, .unit = "N", .help = "largest reaction force")                                 \
+    X(liftoff_time, .unit = "s", .tally = "would lift off",                                        \
+      .help = "first time with a negative normal force")                                           \
+    X(friction_required, .unit = "1", .help = "friction coefficient needed to roll")               \
+    X(height_max, .unit = "m", .help = "largest height of the contact point")                      \
+    X(distance_max, .unit = "m", .help = "largest horizontal distance from the origin")            \
+    X(final_x, .unit = "m", .help = "final x of the contact point")                                \
+    X(final_z, .unit = "m", .help = "final z of the contact point")                                \
+    X(final_u1, .unit = "rad/s", .help = "final angular speed about body x")                       \
+    X(final_u2, .unit = "rad/s", .help = "final angular speed about body y")                       \
+    X(final_u3, .unit = "rad/s", .help = "final angular speed about body z")
+
+/* X for a scalar, V for a vector and Q for a quaternion. */
+#define XYZ .dimension = "xyz", .components = WORDS("x", "y", "z")
+#define BALL_FRAME(X, V, Q)                                                                        \
+    COMMON_FRAME(X)                                                                                \
+    X(x, .unit = "m", .help = "x of the contact point")                                            \
+    X(y, .unit = "m", .help = "height of the contact point")                                       \
+    X(z, .unit = "m", .help = "z of the contact point")                                            \
+    V(u, .unit = "rad/s", XYZ, .help = "angular velocity in body axes")                            \
+    V(centre, .unit = "m", XYZ, .help = "centre of the ball")                                      \
+    V(observer, .unit = "m", XYZ, .help = "position of the observer")                              \
+    V(reaction, .unit = "N", XYZ, .help = "force of the street on the ball")                       \
+    X(normal_force, .unit = "N", .help = "normal force")                                           \
+    Q(orientation, .unit = "1", .dimension = "wxyz", .components = WORDS("w", "x", "y", "z"),      \
+      .help = "quaternion from body to world axes")
+
+#define BALL_STREET(X)                                                                             \
+    X(street_x, .unit = "m", .help = "x along the street")                                         \
+    X(street_z, .unit = "m", .help = "z along the street")                                         \
+    X(street_profile_x, .unit = "m", .help = "street profile f at street_x")                       \
+    X(street_profile_z, .unit = "m", .help = "street profile f at street_z")
+/* clang-format on */
+
+/* Each has the layout of an array of doubles in table order. */
+struct ball_params {
+    BALL_PARAMS(AS_FIELD)
+};
+
+struct ball_fit {
+    BALL_FIT(AS_FIELD)
+};
+
+#endif

@@ -1,0 +1,246 @@
+/* The native integrator: one case per lane, and a new case in a lane as soon as it is free.
+ *
+ * A case opens with a step of length 0, which evaluates its initial rates, forces and energy with
+ * the same code as any other step. Work that only some lanes need is skipped when none does, and
+ * is otherwise masked, so that no lane's bits depend on another's. */
+#include "model/ball/report.h"
+#include "model/ball/step.h"
+
+#include <float.h>
+
+enum {
+    PACKS = 2,
+    POLL_STEPS = 64,   /* between calls to the feed's proceed, and to take after it had nothing */
+    POLL_FRAMES = 256, /* the same, while recording */
+};
+
+struct lane {
+    struct ball_case taken;
+    enum status status; /* pending during the first run, and known during the recorded one */
+    struct trajectory trajectory;
+};
+
+struct pack {
+    struct step step, neighbour;
+    struct ball ball;
+    struct watch watch;
+    wide_params params;
+    wide next_h, longest_h, per_tolerance2, frame_time;
+    wide_mask busy, opening, recording, paired; /* paired: has a neighbouring run */
+    struct lane lanes[LANES];
+};
+
+struct solver {
+    struct pack packs[PACKS];
+    struct feed *feed;
+    enum isa isa;
+    bool stopped;
+};
+
+/* Starts the cases in the opening lanes, whose parameters are in place. */
+static void pack_open(struct pack *pack) {
+    const wide_mask lanes = pack->opening;
+    const wide_params *p = &pack->params;
+    const wide zero = wide_all(0);
+    struct step *step = &pack->step;
+    setup_ball(&pack->ball, p);
+    const state y = setup_state(&pack->ball, p);
+    for (int i = 0; i < STATES; i++) {
+        wide_update(&step->y.all[i], lanes, y.all[i]);
+        wide_update(&step->rates[0].all[i], lanes, zero);
+    }
+    wide_update(&step->t, lanes, zero);
+    wide_update(&pack->watch.steps, lanes, zero);
+    extremes_reset(&pack->watch.extremes, lanes);
+
+    const wide hidden_rate = setup_hidden_rate(&pack->ball);
+    pack->longest_h = SPAN_RADIANS / hidden_rate;
+    pack->per_tolerance2 = 1 / (p->tolerance * p->tolerance);
+    wide_update(&pack->next_h, lanes, 0.2 / (hidden_rate + wide_sqrt(vec3_dot(y.spin, y.spin))));
+
+    if (wide_any(lanes & (p->lyapunov != 0)))
+        lyapunov_start(&pack->watch.lyapunov, lanes, &pack->ball, p->tolerance, &y,
+                       &pack->neighbour.y);
+}
+
+/* Fills free lanes for as long as the intake is of native cases. */
+static void pack_fill(struct pack *pack, struct solver *solver, enum intake *intake) {
+    for (int i = 0; i < LANES && *intake == INTAKE_NATIVE; i++) {
+        struct lane *lane = &pack->lanes[i];
+        if (pack->busy[i])
+            continue;
+        *intake = ball_take(solver->feed, solver->isa, &lane->taken);
+        if (*intake != INTAKE_NATIVE)
+            break;
+        lane->status = STATUS_PENDING;
+        setup_lane(&pack->params, i, &lane->taken.params);
+        pack->busy[i] = pack->opening[i] = -1;
+    }
+    if (wide_any(pack->opening))
+        pack_open(pack);
+    pack->step.needs = pack->neighbour.needs = setup_needs(&pack->ball, pack->busy);
+    pack->paired = pack->busy & ~pack->recording & (pack->params.lyapunov != 0);
+}
+
+/* Sets each lane's step so that t + h is exact, and is `duration` in the end. */
+static void pack_aim(struct pack *pack) {
+    struct step *step = &pack->step;
+    const wide end =
+        wide_min(step->t + wide_min(pack->next_h, pack->longest_h), pack->params.duration);
+    step->h = wide_select(pack->busy & ~pack->opening, end - step->t, wide_all(0));
+}
+
+/* Records the frames that fall within the accepted step. */
+static void pack_record(struct pack *pack, struct solver *solver, wide_mask accepted, wide end) {
+    struct step *step = &pack->step;
+    for (int i = 0; i < LANES; i++)
+        if (accepted[i])
+            trajectory_pass(&pack->lanes[i].trajectory, step->end.x[i], step->end.z[i]);
+    wide_mask due = accepted & (pack->frame_time <= end);
+    if (!wide_any(due))
+        return;
+
+    struct interpolant interpolant;
+    step_interpolant(step, &interpolant);
+    for (size_t count = 1; wide_any(due) && !solver->stopped; count++) {
+        const state y = step_interpolate(step, &interpolant, pack->frame_time);
+        const struct frame frame =
+            report_frame(&pack->ball, step->needs, &pack->watch.ledger, pack->frame_time, &y);
+        for (int i = 0; i < LANES; i++) {
+            struct lane *lane = &pack->lanes[i];
+            if (!due[i])
+                continue;
+            report_record(&lane->trajectory, solver->feed, lane->taken.job, &frame, i);
+            pack->frame_time[i] = trajectory_next_time(&lane->trajectory);
+        }
+        due &= pack->frame_time <= end;
+        if (count % POLL_FRAMES == 0)
+            solver->stopped = !solver->feed->proceed(solver->feed);
+    }
+}
+
+/* Finishes the cases that have ended, or runs them again for their trajectories. */
+static void pack_close(struct pack *pack, struct feed *feed, wide_mask ended, wide_mask stuck) {
+    const struct watch *watch = &pack->watch;
+    struct outcome outcome =
+        report_outcome(&pack->ball, watch, &pack->step.y, pack->params.duration);
+    for (int i = 0; i < LANES; i++) {
+        struct lane *lane = &pack->lanes[i];
+        if (!ended[i])
+            continue;
+        if (pack->recording[i]) {
+            trajectory_end(&lane->trajectory, feed, &lane->taken);
+        } else {
+            const enum status status = pack->step.t[i] == lane->taken.params.duration ? STATUS_OK
+                                       : stuck[i] ? STATUS_DIVERGED
+                                                  : STATUS_STEP_LIMIT;
+            lane->status = report_results(&lane->taken, status, &outcome, watch, i);
+            if (lane->taken.job->rows[SERIES_FRAMES] > 0) {
+                const wide scale = ledger_scale(&watch->ledger, &pack->ball);
+                lane->trajectory = trajectory_start(&lane->taken, scale[i]);
+                pack->frame_time[i] = 0;
+                pack->recording[i] = pack->opening[i] = -1;
+                continue;
+            }
+        }
+        pack->busy[i] = pack->recording[i] = 0;
+        feed->finish(feed, lane->taken.job, lane->status);
+    }
+}
+
+/* Accepts or rejects each lane's step, and gives whether any case ended. */
+static bool pack_settle(struct pack *pack, struct solver *solver) {
+    struct step *step = &pack->step;
+    struct watch *watch = &pack->watch;
+    const wide duration = pack->params.duration;
+    const wide_mask opening = pack->opening, moving = pack->busy & ~opening;
+    const wide error2 = step_error2(step) * pack->per_tolerance2;
+    const wide_mask finite = wide_abs(step->energy.kinetic + step->energy.potential) < INFINITY;
+    const wide_mask advanced = moving & finite & (error2 <= 1), accepted = advanced | opening;
+    const wide end = wide_select(step->h >= duration - step->t, duration, step->t + step->h);
+    wide_update(&pack->next_h, moving,
+                step->h * step_factor(wide_select(finite, error2, wide_all(INFINITY))));
+
+    if (wide_any(opening))
+        ledger_open(&watch->ledger, opening, step->energy);
+    ledger_follow(&watch->ledger, advanced, step->energy, step->h);
+    ledger_book(&watch->ledger, advanced, step->energy, &step->end, step->h);
+    extremes_add(&watch->extremes, advanced, &step->span, step->t, step->h);
+    if (wide_any(advanced & pack->paired))
+        lyapunov_add(&watch->lyapunov, advanced & pack->paired, &pack->ball, end, &step->end,
+                     pack->neighbour.end, &pack->neighbour.y);
+    if (wide_any(advanced & pack->recording))
+        pack_record(pack, solver, advanced & pack->recording, end);
+
+    span_continue(&step->span, accepted);
+    for (int i = 0; i < STATES; i++) {
+        wide_update(&step->y.all[i], accepted, step->end.all[i]);
+        wide_update(&step->rates[0].all[i], accepted, step->rates[VERNER_END].all[i]);
+    }
+    wide_update(&step->t, advanced, end);
+    wide_update(&watch->steps, advanced, watch->steps + 1);
+    pack->opening = (wide_mask){0};
+
+    const wide shortest_h = wide_min(wide_max(step->t * (4 * DBL_EPSILON), wide_all(1e-290)),
+                                     0.5 * (duration - step->t));
+    const wide_mask stuck =
+        (opening & ~finite) | ~(wide_min(pack->longest_h, pack->next_h) > shortest_h);
+    const wide_mask ended =
+        pack->busy & (stuck | (step->t == duration) | (watch->steps >= pack->params.max_steps));
+    if (!wide_any(ended) || solver->stopped)
+        return false;
+    pack_close(pack, solver->feed, ended, stuck);
+    return true;
+}
+
+/* Takes one step in every busy lane, and gives whether any case ended. */
+static bool solver_step(struct solver *solver) {
+    struct step *steps[PACKS], *neighbours[PACKS];
+    int count = 0, pairs = 0;
+    for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++) {
+        if (!wide_any(pack->busy))
+            continue;
+        pack_aim(pack);
+        steps[count++] = &pack->step;
+        if (wide_any(pack->paired)) {
+            pack->neighbour.t = pack->step.t;
+            pack->neighbour.h = pack->step.h;
+            neighbours[pairs++] = &pack->neighbour;
+        }
+    }
+    step_stages(steps, count, 1, VERNER_END);
+    if (pairs > 0)
+        step_stages(neighbours, pairs, 0, VERNER_END);
+
+    bool ended = false;
+    for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++)
+        if (wide_any(pack->busy))
+            ended |= pack_settle(pack, solver);
+    return ended;
+}
+
+ball_native_solver WIDE_NAME(ball_native);
+
+void WIDE_NAME(ball_native)(struct feed *feed, enum isa isa) {
+    struct solver solver = {.feed = feed, .isa = isa};
+    for (struct pack *pack = solver.packs; pack < solver.packs + PACKS; pack++)
+        pack->step.ball = pack->neighbour.ball = &pack->ball;
+
+    bool refill = true;
+    for (size_t count = 1; !solver.stopped; count++) {
+        enum intake intake = INTAKE_NATIVE;
+        bool busy = false;
+        for (struct pack *pack = solver.packs; pack < solver.packs + PACKS; pack++) {
+            if (refill)
+                pack_fill(pack, &solver, &intake);
+            busy |= wide_any(pack->busy);
+        }
+        if (intake == INTAKE_STOP || (intake == INTAKE_EMPTY && !busy))
+            return;
+        refill = solver_step(&solver) || intake == INTAKE_SETTLED;
+        if (count % POLL_STEPS == 0 && !solver.stopped) {
+            solver.stopped = !feed->proceed(feed);
+            refill = true;
+        }
+    }
+}

@@ -1,0 +1,136 @@
+/* From the equations' units to a job's results and frames. */
+#ifndef ROLLSWEEP_BALL_REPORT_H
+#define ROLLSWEEP_BALL_REPORT_H
+
+#include "model/ball/extremes.h"
+#include "model/ball/ledger.h"
+#include "model/ball/lyapunov.h"
+#include "model/ball/setup.h"
+#include "model/ball/trajectory.h"
+
+/* All that an integrator keeps about the runs in its lanes, besides their state. */
+struct watch {
+    wide steps;
+    struct ledger ledger;
+    struct extremes extremes;
+    struct lyapunov lyapunov;
+};
+
+struct outcome {
+    BALL_OUTCOME(AS_WIDE_FIELD)
+};
+
+#define AS_VEC3_FIELD(field, ...) vec3 field;
+#define AS_QUAT_FIELD(field, ...) quat field;
+
+struct frame {
+    BALL_FRAME(AS_WIDE_FIELD, AS_VEC3_FIELD, AS_QUAT_FIELD)
+};
+
+/* Copies one lane of a struct of wides. */
+static inline void report_lane(double *values, const void *wides, size_t size, int lane) {
+    for (size_t i = 0; i < size / sizeof(wide); i++)
+        memcpy(&values[i], (const char *)wides + i * sizeof(wide) + lane * sizeof(double),
+               sizeof(double));
+}
+
+WIDE_INLINE quat report_orientation(const struct ball *ball, const state *y) {
+    return quat_unit(quat_times(y->attitude, ball->body));
+}
+
+static inline struct outcome report_outcome(const struct ball *ball, const struct watch *watch,
+                                            const state *y, wide duration) {
+    const struct ledger *ledger = &watch->ledger;
+    const struct extremes *extremes = &watch->extremes;
+    const wide scale = ledger_scale(ledger, ball), range = ledger->energy_max - ledger->energy_min;
+    const wide_mask lifted = extremes->pull > 0;
+    const vec3 u = quat_turn(quat_conjugate(report_orientation(ball, y)), y->spin);
+    return (struct outcome){
+        .energy_error_max = ledger_relative(ledger->error_max, scale),
+        .energy_error_rms = ledger_relative(wide_sqrt(ledger->error2_integral / duration), scale),
+        .energy_error_final = ledger_relative(wide_abs(ledger->error), scale),
+        .energy_initial = ball->energy_unit * ledger->initial,
+        .energy_spread = wide_select(range == 0, range, range / wide_abs(ledger->energy_max)),
+        .work = ball->energy_unit * y->work,
+        .dissipated = ball->energy_unit * y->dissipated,
+        .steps = watch->steps,
+        .lyapunov_exponent = wide_all(NAN),
+        .predictable_time = wide_all(NAN),
+        .normal_force_min = 0 - ball->force_unit * extremes->pull,
+        .reaction_max = ball->force_unit * wide_sqrt(extremes->reaction2),
+        .liftoff_time = wide_select(lifted, extremes->liftoff_time, wide_all(NAN)),
+        .friction_required =
+            wide_select(lifted, wide_all(INFINITY), wide_sqrt(extremes->friction2)),
+        .height_max = extremes->height,
+        .distance_max = wide_sqrt(extremes->distance2),
+        .final_x = y->x,
+        .final_z = y->z,
+        .final_u1 = u.x,
+        .final_u2 = u.y,
+        .final_u3 = u.z,
+    };
+}
+
+/* Sets the results of a case that has ended with `status`, and gives the status that it keeps. */
+static inline enum status report_results(const struct ball_case *taken, enum status status,
+                                         struct outcome *outcome, const struct watch *watch,
+                                         int lane) {
+    double *results = taken->job->results + sizeof(struct ball_fit) / sizeof(double);
+    const double must_be_finite = outcome->energy_error_max[lane] +
+                                  outcome->energy_error_rms[lane] +
+                                  outcome->energy_error_final[lane] + outcome->reaction_max[lane] +
+                                  outcome->energy_initial[lane] + outcome->final_u1[lane];
+    if (status == STATUS_OK && !isfinite(must_be_finite))
+        status = STATUS_DIVERGED;
+    if (status != STATUS_OK) {
+        results[offsetof(struct outcome, steps) / sizeof(wide)] = watch->steps[lane];
+        return status;
+    }
+    if (taken->params.lyapunov) {
+        outcome->lyapunov_exponent[lane] =
+            lyapunov_exponent(&watch->lyapunov, lane, taken->params.duration);
+        outcome->predictable_time[lane] = watch->lyapunov.predictable_time[lane];
+    }
+    report_lane(results, outcome, sizeof *outcome, lane);
+    return status;
+}
+
+/* Its energy_error is not yet relative. */
+static inline struct frame report_frame(const struct ball *ball, struct needs needs,
+                                        const struct ledger *ledger, wide t, const state *y) {
+    const struct contact at = ball_contact(ball, needs, y->x, y->z);
+    const struct motion motion = ball_motion(ball, needs, &at, ball_shaking(ball, t), y);
+    const struct energy energy = ball_energy(ball, needs, &at, y, &motion);
+    const quat orientation = report_orientation(ball, y);
+    const vec3 centre = vec3_scale_add(ball->radius, at.n, (vec3){y->x, at.height, y->z});
+    return (struct frame){
+        .time = t,
+        .kinetic = ball->energy_unit * energy.kinetic,
+        .potential = ball->energy_unit * energy.potential,
+        .work = ball->energy_unit * y->work,
+        .dissipated = ball->energy_unit * y->dissipated,
+        .energy_error = ledger_error(ledger, energy, y),
+        .x = y->x,
+        .y = at.height,
+        .z = y->z,
+        .u = quat_turn(quat_conjugate(orientation), y->spin),
+        .centre = centre,
+        .observer = vec3_scale_add(ball->radius, motion.d, centre),
+        .reaction = vec3_scale(ball->force_unit, motion.reaction),
+        .normal_force = ball->force_unit * vec3_dot(motion.reaction, at.n),
+        .orientation = orientation,
+    };
+}
+
+static inline void report_record(struct trajectory *trajectory, struct feed *feed, struct job *job,
+                                 const struct frame *frame, int lane) {
+    double row[sizeof *frame / sizeof(wide)];
+    report_lane(row, frame, sizeof *frame, lane);
+    row[offsetof(struct frame, energy_error) / sizeof(wide)] =
+        ledger_relative(frame->energy_error, wide_all(trajectory->energy_scale))[lane];
+    feed->record(feed, job, SERIES_FRAMES, row);
+    trajectory_pass(trajectory, frame->x[lane], frame->z[lane]);
+    trajectory->frame++;
+}
+
+#endif

@@ -1,0 +1,105 @@
+/* From parameters to the equations' constants and initial state, for all lanes at once. */
+#ifndef ROLLSWEEP_BALL_SETUP_H
+#define ROLLSWEEP_BALL_SETUP_H
+
+#include "model/ball/equations.h"
+#include "model/ball/fields.h"
+
+#include <string.h>
+
+#define AS_WIDE_FIELD(field, ...) wide field;
+
+typedef union {
+    struct {
+        BALL_PARAMS(AS_WIDE_FIELD)
+    };
+    wide all[sizeof(struct ball_params) / sizeof(double)];
+} wide_params;
+
+static inline void setup_lane(wide_params *params, int lane, const struct ball_params *one) {
+    double values[COUNT_OF(params->all)];
+    memcpy(values, one, sizeof values);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        params->all[i][lane] = values[i];
+}
+
+/* The shortest turn that takes the observer's direction onto the x axis, in either sense. */
+static inline quat setup_turn_to_x_axis(vec3 observer) {
+    const wide offset = wide_sqrt(vec3_dot(observer, observer));
+    const wide along = observer.x + wide_select(observer.x < 0, -offset, offset);
+    const wide w = wide_select(offset > 1e-100, along, wide_all(1));
+    return quat_unit((quat){w, {wide_all(0), observer.z, -observer.y}});
+}
+
+static inline void setup_ball(struct ball *ball, const wide_params *p) {
+    const wide r = p->ball_radius, m = p->ball_mass, zero = wide_all(0);
+    ball->street =
+        street_of(p->street_amplitude, p->street_frequency, p->street_harmonics, p->street_bowl, r);
+    ball->radius = r;
+    ball->force_unit = m * r;
+    ball->energy_unit = m * r * r;
+    ball->mu = p->observer_mass / m;
+    ball->damping = p->ball_damping / ball->energy_unit;
+    ball->inertia = (vec3){p->ball_inertia_x, p->ball_inertia_y, p->ball_inertia_z};
+    ball->round = (ball->inertia.x == ball->inertia.y) & (ball->inertia.x == ball->inertia.z);
+    ball->exact = p->kinematics == (double)KINEMATICS_EXACT;
+
+    const vec3 observer = {p->observer_x, p->observer_y, p->observer_z};
+    ball->body = setup_turn_to_x_axis(vec3_select(ball->round, observer, (vec3){zero, zero, zero}));
+    ball->body.w = wide_select(ball->round, ball->body.w, wide_all(1));
+    ball->observer = quat_turn(ball->body, observer);
+
+    wide sin_azimuth, cos_azimuth, sin_elevation, cos_elevation;
+    wide_sincos(p->shake_azimuth, &sin_azimuth, &cos_azimuth);
+    wide_sincos(p->shake_elevation, &sin_elevation, &cos_elevation);
+    const vec3 direction = {cos_elevation * cos_azimuth, sin_elevation,
+                            cos_elevation * sin_azimuth};
+    ball->gravity = p->gravity / r;
+    ball->shake = vec3_scale(p->shake_acceleration / r, direction);
+    ball->shake_omega = wide_select(p->shake_acceleration != 0, p->shake_omega, zero);
+    ball->shake_phase = p->shake_phase;
+}
+
+static inline struct needs setup_needs(const struct ball *ball, wide_mask lanes) {
+    struct needs needs = {
+        .round = wide_any(lanes & ball->round),
+        .uneven = wide_any(lanes & ~ball->round),
+        .exact = wide_any(lanes & ball->exact),
+        .arc_length = wide_any(lanes & ~ball->exact),
+        .harmonics = 1,
+    };
+    while (wide_any(lanes & (ball->street.harmonics > (double)needs.harmonics)))
+        needs.harmonics++;
+    return needs;
+}
+
+static inline state setup_state(const struct ball *ball, const wide_params *p) {
+    const wide zero = wide_all(0);
+    quat about_x = {zero, {zero, zero, zero}}, about_y = about_x, about_z = about_x;
+    wide_sincos(0.5 * p->initial_q1, &about_x.v.x, &about_x.w);
+    wide_sincos(0.5 * p->initial_q2, &about_y.v.y, &about_y.w);
+    wide_sincos(0.5 * p->initial_q3, &about_z.v.z, &about_z.w);
+    const quat orientation = quat_times(about_x, quat_times(about_y, about_z));
+    return (state){{
+        .x = p->initial_x,
+        .z = p->initial_z,
+        .spin = quat_turn(orientation, (vec3){p->initial_u1, p->initial_u2, p->initial_u3}),
+        .attitude = quat_times(orientation, quat_conjugate(ball->body)),
+    }};
+}
+
+/* The fastest rate, in rad/s, at which the forces can swing while the state hardly changes, so that
+ * error control would not notice: that of the shaking, or of small swings in the street's hollows
+ * or about the observer. Heavy damping slows the swings to a creep. */
+static inline wide setup_hidden_rate(const struct ball *ball) {
+    const struct street *street = &ball->street;
+    const wide n = street->harmonics, mass = 1 + ball->mu;
+    const wide hollow = street->bowl_bend + wide_abs(street->wave_bend) * n * (n + 1) * 0.5;
+    const wide pendulum = ball->mu * wide_sqrt(vec3_dot(ball->observer, ball->observer));
+    const wide field = ball->gravity + wide_sqrt(vec3_dot(ball->shake, ball->shake));
+    const wide swing = wide_sqrt(field * (wide_min(hollow, wide_all(1)) + pendulum / mass));
+    const wide creep = swing * swing * 4 * mass / ball->damping;
+    return wide_max(wide_min(creep, swing), ball->shake_omega);
+}
+
+#endif

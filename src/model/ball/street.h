@@ -1,0 +1,60 @@
+/* The street y = f(x) + f(z), with f(s) = b (k s / 2)^2 + sum over j = 1..n of (A / j) sin(j k s).
+ */
+#ifndef ROLLSWEEP_BALL_STREET_H
+#define ROLLSWEEP_BALL_STREET_H
+
+#include "model/simd/sincos.h"
+
+struct street {
+    wide frequency, harmonics;
+    wide bowl_height, wave_height; /* b k^2 / 4 and A */
+    wide bowl_slope, wave_slope;   /* b k^2 / 2 and A k */
+    wide bowl_bend, wave_bend;     /* r b k^2 / 2 and r A k^2 */
+};
+
+struct profile {
+    wide height, slope, bend; /* f, f' and r f'' */
+};
+
+static inline struct street street_of(wide amplitude, wide k, wide harmonics, wide bowl, wide r) {
+    const wide A = wide_select(harmonics > 0, amplitude, wide_all(0)), bk2 = bowl * k * k;
+    return (struct street){
+        .frequency = k,
+        .harmonics = harmonics,
+        .bowl_height = bk2 * 0.25,
+        .wave_height = A,
+        .bowl_slope = bk2 * 0.5,
+        .wave_slope = A * k,
+        .bowl_bend = r * bk2 * 0.5,
+        .wave_bend = r * A * k * k,
+    };
+}
+
+/* No lane has more than most_harmonics. */
+WIDE_INLINE struct profile street_profile(const struct street *street, int most_harmonics, wide s) {
+    wide sine, cosine;
+    wide_sincos(street->frequency * s, &sine, &cosine);
+    wide heights = sine, slopes = cosine, bends = sine;
+
+    /* Chebyshev's recurrence gives the sine and cosine of j k s. */
+    const wide twice = cosine + cosine;
+    wide sine_before = wide_all(0), cosine_before = wide_all(1);
+    for (int j = 2; j <= most_harmonics; j++) {
+        const wide next_sine = wide_fma(twice, sine, -sine_before);
+        const wide next_cosine = wide_fma(twice, cosine, -cosine_before);
+        sine_before = sine, sine = next_sine;
+        cosine_before = cosine, cosine = next_cosine;
+
+        const wide_mask present = street->harmonics >= wide_all(j);
+        heights = wide_select(present, wide_fma(wide_all(1.0 / j), sine, heights), heights);
+        slopes = wide_select(present, slopes + cosine, slopes);
+        bends = wide_select(present, wide_fma(wide_all(j), sine, bends), bends);
+    }
+    return (struct profile){
+        .height = wide_fma(street->wave_height, heights, street->bowl_height * s * s),
+        .slope = wide_fma(street->wave_slope, slopes, street->bowl_slope * s),
+        .bend = wide_fma(-street->wave_bend, bends, street->bowl_bend),
+    };
+}
+
+#endif
