@@ -4,6 +4,7 @@
 /* clang-format off */
 #define MODELS(X) \
     X(ball) \
+    X(cup) \
     /* end */
 /* clang-format on */
 

@@ -1,0 +1,26 @@
+/* What happens in an instant: simultaneous impacts, and corners coming to rest. */
+#ifndef ROLLSWEEP_CUP_IMPACT_H
+#define ROLLSWEEP_CUP_IMPACT_H
+
+#include "model/cup/contacts.h"
+
+struct impact {
+    gap_set gaps;         /* those that took an impulse; none if there was no impact */
+    double impulse[GAPS]; /* summed over the repeats */
+};
+
+/* The speed below which a touching corner rests rather than bounces: at the scale of the gaps'
+ * accelerations, it could not leave the touching distance. */
+static inline double rest_speed(const struct plant *plant, const struct motion *motion) {
+    return sqrt(2 * agitation(plant, motion->v) * plant->touching);
+}
+
+/* Resolves the impact, if a closed gap approaches faster than the rest speed. */
+void impact_resolve(const struct plant *plant, const struct contacts *contacts,
+                    struct motion *motion, struct impact *impact);
+
+/* One inelastic solve that stops the `held` gaps, and lets none of `touching` approach. */
+void impact_arrest(const struct plant *plant, const struct contacts *contacts, gap_set touching,
+                   gap_set held, struct motion *motion);
+
+#endif

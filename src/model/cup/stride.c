@@ -1,0 +1,245 @@
+/* With the forces lambda of the held gaps, M q'' = applied force + sum of lambda gradient. Order by
+ * order, lambda is what makes the next Taylor coefficient of each held gap zero. */
+#include "model/cup/stride.h"
+
+#include <string.h>
+
+/* A short series is tried first, since in chatter the next event is near. In flight, `reach` (in
+ * units of time) keeps the gaps' remainders at round-off; in contact the tolerance decides. */
+static const struct {
+    int order;
+    double reach, reach_held;
+} STAGES[] = {{6, 0.005, 0.02}, {STRIDE_ORDER, 0.4, 2}};
+
+/* A step's error in velocity, over the tolerance: errors add up over thousands of steps. */
+static const double SAFETY = 0.01;
+
+/* Over the agitation. A gap's acceleration below NEGLIGIBLE is round-off. A held gap is let go
+ * once its force pulls by RELEASE, so that it then opens beyond doubt. */
+static const double NEGLIGIBLE = 1e-13, RELEASE = 1e-10;
+
+/* The time in which nothing turns by over a radian, or moves by over the cup's radius. */
+static double time_unit(const struct plant *p, const double *v) {
+    const double turning =
+        real_max(p->shake_omega, real_max(fabs(v[Q_CUP]), fabs(v[Q_DIE] - v[Q_CUP])));
+    const double crossing = (fabs(v[Q_X]) + fabs(v[Q_Y])) / p->cup_radius;
+    return real_min(1 / real_max(turning, crossing), p->longest_step / 2);
+}
+
+/* Coefficient n of the pose, from q up to n. A pair's rate is the pair a quarter turn on, times
+ * the rate of its angle. */
+static void expand_pose(struct stride *s, int n) {
+    double normal[2] = {0}, reach[2] = {0}, offset[2] = {0};
+    for (int k = 1; k <= n; k++) {
+        const struct pose *earlier = &s->pose[n - k];
+        const double cup = k * s->q[k][Q_CUP], tilt = k * (s->q[k][Q_DIE] - s->q[k][Q_CUP]);
+        for (int i = 0; i < 2; i++) {
+            normal[i] += cup * quarter(earlier->normal_x, i + 1);
+            reach[i] += tilt * quarter(earlier->reach, i + 1);
+            offset[i] += along_normal(earlier, i, s->q[k]);
+        }
+    }
+    struct pose *pose = &s->pose[n];
+    const double share = 1.0 / n;
+    for (int i = 0; i < 2; i++) {
+        pose->normal_x[i] = normal[i] * share;
+        pose->normal_y[i] = quarter(normal, i - 1) * share;
+        pose->reach[i] = reach[i] * share;
+        pose->offset[i] = offset[i] + along_normal(pose, i, s->q[0]);
+    }
+}
+
+static void begin(const struct plant *p, const struct motion *m, const struct contacts *c,
+                  struct stride *s) {
+    s->unit = time_unit(p, m->v);
+    s->order = 1;
+    for (int j = 0; j < FREEDOMS; j++) {
+        s->q[0][j] = m->q[j];
+        s->q[1][j] = m->v[j] * s->unit;
+    }
+    s->pose[0] = c->pose;
+    expand_pose(s, 1);
+    double sine, cosine;
+    real_sincos(m->phase, &sine, &cosine);
+    s->shake[0] = p->shake * cosine;
+    s->shake[1] = -p->shake * sine * p->shake_omega * s->unit;
+}
+
+static void raise_order(const struct plant *p, struct stride *s) {
+    const int n = ++s->order, k = n - 2; /* q[n] comes from coefficient k of the forces */
+    const double share = 1.0 / (n * (n - 1)), phase = p->shake_omega * s->unit;
+    const struct basis *held = &s->held;
+    s->shake[n] = -phase * phase * share * s->shake[k];
+
+    /* Everything but the newest coefficient of lambda */
+    double force[FREEDOMS] = {0};
+    for (int h = 0; h < held->count; h++) {
+        s->gradient[h][k] = gap_gradient(&s->pose[k], held->gap[h]);
+        for (int i = 0; i < k; i++)
+            for (int j = 0; j < FREEDOMS; j++)
+                force[j] += s->force[h][i] * s->gradient[h][k - i].by[j];
+    }
+    const double applied[FREEDOMS] = {-p->shake_x * s->shake[k],
+                                      -p->shake_y * s->shake[k] - (k == 0 ? p->fall : 0)};
+    for (int j = 0; j < FREEDOMS; j++)
+        s->q[n][j] = (applied[j] * s->unit * s->unit + p->mobility[j] * force[j]) * share;
+    expand_pose(s, n);
+    if (held->count == 0)
+        return;
+
+    double excess[MAX_RANK], newest[FREEDOMS] = {0};
+    for (int h = 0; h < held->count; h++)
+        excess[h] = gap_excess(&s->pose[n], held->gap[h]);
+    for (int h = 0; h < held->count; h++) {
+        double lambda = 0;
+        for (int i = 0; i < held->count; i++)
+            lambda -= held->inverse[h][i] * excess[i];
+        s->force[h][k] = lambda * (n * (n - 1));
+        for (int j = 0; j < FREEDOMS; j++)
+            newest[j] += lambda * s->gradient[h][0].by[j];
+    }
+    for (int j = 0; j < FREEDOMS; j++)
+        s->q[n][j] += p->mobility[j] * newest[j];
+    expand_pose(s, n);
+}
+
+gap_set stride_held(const struct plant *p, const struct motion *m, const struct contacts *c,
+                    gap_set resting) {
+    struct stride s;
+    s.held.count = 0;
+    begin(p, m, c, &s);
+    raise_order(p, &s);
+    double acceleration[GAPS] = {0}, force[GAPS];
+    FOR_EACH_GAP(i, resting) {
+        acceleration[i] = 2 * gap_excess(&s.pose[2], i) / (s.unit * s.unit);
+    }
+    return contacts_solve(p, c, resting, 0, acceleration, NEGLIGIBLE * agitation(p, m->v), force);
+}
+
+/* The size of the terms of order n, as a length. */
+static double term_size(const struct plant *p, const struct stride *s, int n) {
+    const double *q = s->q[n];
+    const struct pose *pose = &s->pose[n];
+    return fabs(q[Q_X]) + fabs(q[Q_Y]) + p->cup_radius * fabs(q[Q_CUP]) +
+           p->die_radius * fabs(q[Q_DIE]) + fabs(pose->offset[0]) + fabs(pose->offset[1]) +
+           fabs(pose->reach[0]) + fabs(pose->reach[1]) + fabs(s->shake[n]) * s->unit * s->unit;
+}
+
+/* Shortens a reach until the last two terms add no more than `allowed` to the velocity. */
+static double accurate_reach(const struct plant *p, const struct stride *s, double reach,
+                             double allowed) {
+    const int n = s->order;
+    const double last = n * term_size(p, s, n), before = (n - 1) * term_size(p, s, n - 1);
+    for (;;) {
+        double error = before + last * reach;
+        for (int k = 2; k < n; k++)
+            error *= reach;
+        if (!(error > allowed) || !(reach > 0x1p-200))
+            return reach;
+        reach *= 0.8;
+    }
+}
+
+/* The first time at which a gap closes or a force pulls, or else `reach`. Each starts clear of its
+ * trigger by more than round-off, so that every step makes headway. */
+static double first_event(const struct plant *p, const struct contacts *c, const struct stride *s,
+                          gap_set held, double scale, double reach) {
+    /* The most by which any gap can shrink */
+    double swing = 0;
+    for (int k = s->order; k > 0; k--) {
+        const struct pose *pose = &s->pose[k];
+        swing = reach * (swing + real_max(fabs(pose->offset[0]), fabs(pose->offset[1])) +
+                         real_max(fabs(pose->reach[0]), fabs(pose->reach[1])));
+    }
+    double series[STRIDE_ORDER + 1];
+    for (int i = 0; i < GAPS; i++) {
+        if (c->gap[i] > swing || (held >> i & 1))
+            continue;
+        series[0] = real_max(c->gap[i], p->closed);
+        for (int k = 1; k <= s->order; k++)
+            series[k] = gap_excess(&s->pose[k], i);
+        reach = roots_first(series, s->order, reach);
+    }
+    for (int h = 0; h < s->held.count; h++) {
+        memcpy(series, s->force[h], (size_t)(s->order - 1) * sizeof *series);
+        series[0] =
+            real_max(series[0], 0) + RELEASE * scale * s->unit * s->unit * s->held.inverse[h][h];
+        reach = roots_first(series, s->order - 2, reach);
+    }
+    return reach;
+}
+
+/* The whole product of the two series, since its terms fall off more slowly than theirs. */
+static void expand_power(const struct plant *p, struct stride *s) {
+    memset(s->power, 0, 2 * (size_t)s->order * sizeof *s->power);
+    for (int k = 0; k < s->order; k++) {
+        const double momentum = p->mass[Q_X] * (k + 1) * along_shake(p, s->q[k + 1]);
+        for (int i = 0; i <= s->order; i++)
+            s->power[k + i] -= s->shake[i] * momentum;
+    }
+}
+
+void stride_plan(const struct plant *p, const struct motion *m, const struct contacts *c,
+                 gap_set held, double limit, double tolerance, struct stride *s) {
+    s->held.count = 0;
+    if (held)
+        contacts_basis(p, c, held, &s->held);
+    begin(p, m, c, s);
+    const double scale = agitation(p, m->v), most = limit / s->unit;
+    const double allowed = SAFETY * tolerance * sqrt(scale * p->die_size) * s->unit;
+    double event = 0;
+    for (size_t stage = 0; stage < sizeof STAGES / sizeof *STAGES; stage++) {
+        while (s->order < STAGES[stage].order)
+            raise_order(p, s);
+        const double reach = real_min(held ? accurate_reach(p, s, STAGES[stage].reach_held, allowed)
+                                           : STAGES[stage].reach,
+                                      most);
+        event = first_event(p, c, s, held, scale, reach);
+        if (event < reach || event == most)
+            break;
+    }
+    s->length = event == most ? limit : event * s->unit;
+    expand_power(p, s);
+}
+
+static double work_until(const struct stride *s, double t) {
+    double work = 0;
+    for (int k = 2 * s->order; k > 0; k--)
+        work = (work + s->power[k - 1] / k) * t;
+    return work;
+}
+
+void stride_move(const struct plant *p, const struct stride *s, struct motion *m, double h) {
+    if (s->held.count == 0) {
+        fly(p, m, h);
+        return;
+    }
+    const double t = h / s->unit;
+    double shift[FREEDOMS] = {0}, gain[FREEDOMS] = {0};
+    for (int k = s->order; k > 1; k--)
+        for (int j = 0; j < FREEDOMS; j++) {
+            shift[j] = (shift[j] + s->q[k][j]) * t;
+            gain[j] = (gain[j] + k * s->q[k][j]) * t;
+        }
+    for (int j = 0; j < FREEDOMS; j++) {
+        m->q[j] += m->v[j] * h + shift[j] * t;
+        m->v[j] += gain[j] / s->unit;
+    }
+    m->work += work_until(s, t);
+    pass_time(p, m, h);
+}
+
+void stride_tally(const struct plant *p, const struct stride *s, const struct motion *m,
+                  struct tally *tally) {
+    const int samples = 32;     /* which miss a peak by under 0.1% of the energy's range */
+    const double slight = 1e-4; /* of that range */
+    const double end = s->length / s->unit, energy = ledger_balance(p, m);
+    double swing = 0;
+    for (int k = 2 * s->order; k > 0; k--)
+        swing = (swing + fabs(s->power[k - 1])) * end;
+    swing -= slight * (tally->energy_max - tally->energy_min);
+    if (swing <= 0 || (energy + swing <= tally->energy_max && energy - swing >= tally->energy_min))
+        return;
+    for (int i = 1; i < samples; i++)
+        tally_energy(tally, energy + work_until(s, end * i / samples));
+}
