@@ -55,8 +55,13 @@ run_sweep() {
     trap - INT TERM HUP USR1 TSTP
 }
 
+# --quiet spares the user mpirun's "aborted" banner after a clean stop, but also its word on a crash.
 exit_after_stop() {
-    (($1 != 3)) || say "run the same command again, without --overwrite, to carry on"
+    case $1 in
+    2) ;;
+    3) say "run the same command again, without --overwrite, to carry on" ;;
+    *) say "the run failed with status $1; cases that were saved are kept" ;;
+    esac
     exit "$1"
 }
 

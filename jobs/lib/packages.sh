@@ -42,7 +42,7 @@ need_python() {
         package=${module,,}
         [[ $module != xdist ]] || package=pytest-xdist
         [[ $module != ensurepip ]] || package=venv
-        need "$package for Python" "python3-$package" has_modules "$python" "$module"
+        need "Python module $module" "python3-$package" has_modules "$python" "$module"
     done
 }
 

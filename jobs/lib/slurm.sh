@@ -20,9 +20,11 @@ choose_launcher() {
     export OMP_NUM_THREADS=$cpus
     case $ROLLSWEEP_LAUNCHER in
     srun)
-        # srun does not inherit --cpus-per-task in every Slurm version.
+        # srun does not inherit --cpus-per-task in every Slurm version. --wait ends the step if a
+        # rank dies, yet lets all ranks leave by themselves after a clean stop.
         read -ra site_options <<<"$ROLLSWEEP_SRUN_OPTIONS"
-        launcher=(srun --ntasks="$ranks" --cpus-per-task="$cpus" --export=ALL --kill-on-bad-exit=1)
+        launcher=(srun --ntasks="$ranks" --cpus-per-task="$cpus" --export=ALL
+            --kill-on-bad-exit=0 --wait=5)
         ;;
     mpirun)
         read -ra site_options <<<"$ROLLSWEEP_MPIRUN_OPTIONS"
