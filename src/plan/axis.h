@@ -1,0 +1,25 @@
+/* The values that one parameter takes along the grid. */
+#ifndef ROLLSWEEP_AXIS_H
+#define ROLLSWEEP_AXIS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct span {
+    double from, to; /* with `log`, of one sign */
+    bool log;
+};
+
+struct axis {
+    int param;
+    size_t count;
+    double *list;     /* the values, or NULL for a range */
+    struct span span; /* a range is computed on demand, so that its length costs no memory */
+};
+
+/* The point at `share` (0 to 1) of the way, never outside the span. */
+double span_at(const struct span *span, long double share);
+
+double axis_value(const struct axis *axis, size_t index);
+
+#endif

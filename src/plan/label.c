@@ -1,0 +1,9 @@
+#include "plan/label.h"
+
+struct phrase label_value(const struct param *param, double value) {
+    if (!param->choices)
+        return text_number(value);
+    struct phrase phrase = {""};
+    text_append(&phrase, "%s", param->choices[(size_t)value]);
+    return phrase;
+}

@@ -1,0 +1,11 @@
+/* Parameter values as text. */
+#ifndef ROLLSWEEP_LABEL_H
+#define ROLLSWEEP_LABEL_H
+
+#include "model/model.h"
+#include "util/text.h"
+
+/* The text that a config reads back as the same value. */
+struct phrase label_value(const struct param *param, double value);
+
+#endif

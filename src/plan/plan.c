@@ -1,0 +1,93 @@
+#include "plan/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void cursor_move(struct cursor *cursor, const struct sweep *sweep, size_t index,
+                 const double *point) {
+    const bool fresh = cursor->sweep != sweep;
+    if (fresh)
+        memcpy(cursor->params, sweep->fixed, sizeof cursor->params);
+    cursor->sweep = sweep;
+
+    const struct sample *sample = &sweep->sample;
+    if (sample->count) {
+        double looked_up[MODEL_MAX_PARAMS];
+        if (!point) {
+            sample_points(sample, index, 1, looked_up);
+            point = looked_up;
+        }
+        for (size_t d = 0; d < sample->dimensions; d++)
+            cursor->params[sample->sampled[d].param] = point[d];
+        index /= sample->count;
+    }
+    for (size_t a = sweep->axis_count; a-- > 0;) {
+        const struct axis *axis = &sweep->axes[a];
+        const size_t place = index % axis->count;
+        index /= axis->count;
+        if (fresh || place != cursor->places[a])
+            cursor->params[axis->param] = axis_value(axis, place);
+        cursor->places[a] = place;
+    }
+}
+
+void sweep_choose_columns(struct sweep *sweep) {
+    const struct model *model = sweep->model;
+    sweep->column_count = 0;
+    for (size_t r = 0; r < model->result_count; r++) {
+        const char *needs = model->results[r].needs;
+        if (!needs || sweep->fixed[model_param_index(model, needs)] != 0)
+            sweep->columns[sweep->column_count++] = (int)r;
+    }
+}
+
+size_t sweep_tracked_case(const struct sweep *sweep, size_t slot) {
+    const struct tracks *tracks = &sweep->tracks;
+    if (tracks->list)
+        return tracks->list[slot];
+    const size_t gaps = tracks->count - 1;
+    return gaps ? (slot * (sweep->cases - 1) + gaps / 2) / gaps : 0;
+}
+
+size_t sweep_slot_from(const struct sweep *sweep, size_t index) {
+    size_t low = 0, high = sweep->tracks.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (sweep_tracked_case(sweep, middle) < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static size_t common_divisor(size_t a, size_t b) {
+    return b ? common_divisor(b, a % b) : a;
+}
+
+size_t sweep_scattered_case(const struct sweep *sweep, size_t nth) {
+    size_t stride = (size_t)(0.6180339887498949 * (double)sweep->cases) + 1;
+    while (common_divisor(stride, sweep->cases) != 1)
+        stride++;
+    return nth * stride % sweep->cases;
+}
+
+size_t plan_cases(const struct plan *plan) {
+    size_t cases = 0;
+    for (size_t s = 0; s < plan->count; s++)
+        cases += plan->sweeps[s].cases;
+    return cases;
+}
+
+void plan_free(struct plan *plan) {
+    for (size_t s = 0; s < plan->count; s++) {
+        struct sweep *sweep = &plan->sweeps[s];
+        for (size_t a = 0; a < sweep->axis_count; a++)
+            free(sweep->axes[a].list);
+        free(sweep->tracks.list);
+        if (sweep->sample.table)
+            fclose(sweep->sample.table);
+    }
+    free(plan->sweeps);
+    *plan = (struct plan){0};
+}

@@ -1,0 +1,66 @@
+/* What a config asks for: sweeps, and the parameters of each of their cases. */
+#ifndef ROLLSWEEP_PLAN_H
+#define ROLLSWEEP_PLAN_H
+
+#include "model/model.h"
+#include "plan/axis.h"
+#include "plan/sample.h"
+
+enum {
+    PLAN_MAX_AXES = 16, /* `sample` counts as one */
+    PLAN_MAX_NAME = 64,
+};
+#define PLAN_MAX_CASES ((size_t)1 << 31)
+
+/* Which cases get a trajectory. Their places in ascending order are their slots. */
+struct tracks {
+    size_t count;
+    size_t *list; /* NULL if they are spread evenly */
+    size_t rows[MODEL_MAX_SERIES];
+};
+
+struct sweep {
+    char name[PLAN_MAX_NAME + 1];
+    size_t line; /* in the config */
+    const struct model *model;
+    double fixed[MODEL_MAX_PARAMS]; /* NaN for a parameter that varies or has no value */
+    size_t axis_count;              /* without `sample` */
+    struct axis axes[PLAN_MAX_AXES];
+    struct sample sample;
+    size_t cases;
+    size_t column_count;
+    int columns[MODEL_MAX_RESULTS]; /* the results that are stored */
+    struct tracks tracks;
+};
+
+struct plan {
+    size_t count;
+    struct sweep *sweeps;
+};
+
+/* Remembers a case's place on each axis, so that the next case recomputes only what changes.
+ * Starts zeroed. */
+struct cursor {
+    const struct sweep *sweep;
+    size_t places[PLAN_MAX_AXES];
+    double params[MODEL_MAX_PARAMS];
+};
+
+/* Sets cursor->params. `point` is the case's sample point, or NULL to have it looked up. */
+void cursor_move(struct cursor *cursor, const struct sweep *sweep, size_t index,
+                 const double *point);
+
+/* Fills in `columns` once the parameters are known. */
+void sweep_choose_columns(struct sweep *sweep);
+
+/* The case in a trajectory slot, and the first slot whose case is at least `index`. */
+size_t sweep_tracked_case(const struct sweep *sweep, size_t slot);
+size_t sweep_slot_from(const struct sweep *sweep, size_t index);
+
+/* A permutation of the cases whose start is spread over the whole grid. */
+size_t sweep_scattered_case(const struct sweep *sweep, size_t nth);
+
+size_t plan_cases(const struct plan *plan);
+void plan_free(struct plan *plan);
+
+#endif

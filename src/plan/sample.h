@@ -1,0 +1,52 @@
+/* The `sample` axis: points that each depend on the config and their own index alone. */
+#ifndef ROLLSWEEP_SAMPLE_H
+#define ROLLSWEEP_SAMPLE_H
+
+#include "model/model.h"
+#include "plan/axis.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+enum sample_method {
+    SAMPLE_SOBOL,
+    SAMPLE_LATIN,
+    SAMPLE_RANDOM,
+    SAMPLE_TABLE,
+};
+extern const char *const sample_method_names[]; /* NULL-terminated */
+
+/* The limits of GSL's generator. Beyond 40 dimensions it gives zeros without an error. */
+enum {
+    SOBOL_MAX_DIMENSIONS = 40,
+    SOBOL_BITS = 30,
+    SOBOL_MAX_COUNT = (1 << SOBOL_BITS) - 1,
+};
+
+struct sampled {
+    int param;
+    struct span span;
+    bool whole;
+    uint32_t directions[SOBOL_BITS];
+};
+
+struct sample {
+    enum sample_method method;
+    size_t count; /* 0 in a sweep without a sample */
+    uint64_t seed;
+    size_t dimensions;
+    struct sampled sampled[MODEL_MAX_PARAMS];
+    FILE *table; /* a table's rows as doubles, in a temporary file; on rank 0 only */
+};
+
+/* Once, before the first sample_points. A Sobol sample takes about a second per 10^8 points. */
+void sample_prepare(struct sample *sample);
+
+/* Writes `dimensions` values for each of `count` points. The index wraps round at the end. */
+void sample_points(const struct sample *sample, size_t first, size_t count, double *values);
+
+/* One of those values, for points that do not wrap round. */
+void sample_column(const struct sample *sample, size_t dimension, size_t first, size_t count,
+                   double *values);
+
+#endif

@@ -1,0 +1,105 @@
+#include "plan/survey.h"
+
+#include "util/clock.h"
+#include "util/memory.h"
+#include "util/stop.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+static enum status screen(const struct sweep *sweep, struct cursor *cursor, size_t index,
+                          char *reason) {
+    cursor_move(cursor, sweep, index, NULL);
+    return sweep->model->screen(cursor->params, reason);
+}
+
+bool survey_require_runnable(const struct sweep *sweep, struct error *error) {
+    /* Scattered cases find a runnable region soonest; then all in order, where caches work. */
+    const size_t scattered = size_min(sweep->cases, 4096);
+    struct cursor cursor = {0};
+    for (size_t i = 0; i < scattered + sweep->cases; i++) {
+        const size_t index = i < scattered ? sweep_scattered_case(sweep, i) : i - scattered;
+        if (screen(sweep, &cursor, index, NULL) == STATUS_OK || stop_requested())
+            return true;
+    }
+    char reason[MODEL_REASON_SIZE] = "";
+    const enum status status = screen(sweep, &cursor, 0, reason);
+    if (sweep->cases == 1)
+        return FAIL(error, "the case cannot run; it is %s: %s", status_names[status], reason);
+    return FAIL(error, "no case of sweep '%s' can run; case 0 is %s: %s", sweep->name,
+                status_names[status], reason);
+}
+
+struct screening survey_screen(const struct sweep *sweep, double seconds) {
+    struct screening found = {0};
+    struct cursor cursor = {0};
+    const double deadline = clock_now() + seconds;
+    do {
+        const size_t index = sweep_scattered_case(sweep, found.screened++);
+        const enum status status = screen(sweep, &cursor, index, NULL);
+        if (found.counts[status]++ == 0) {
+            found.example[status] = index;
+            screen(sweep, &cursor, index, found.reason[status]);
+        }
+    } while (found.screened < sweep->cases && clock_now() < deadline);
+    return found;
+}
+
+struct timed_job {
+    struct job job;
+    LIST_ENTRY(timed_job) link;
+};
+
+struct timed_feed {
+    struct feed feed;
+    const struct sweep *sweep;
+    struct cursor cursor;
+    size_t taken;
+    double last_start, last_finish;
+    LIST_HEAD(, timed_job) jobs;
+};
+
+static struct job *take(struct feed *feed) {
+    struct timed_feed *timed = (struct timed_feed *)feed;
+    if (timed->taken == timed->sweep->cases || (timed->taken && clock_now() > timed->last_start))
+        return NULL;
+    const size_t index = sweep_scattered_case(timed->sweep, timed->taken++);
+    cursor_move(&timed->cursor, timed->sweep, index, NULL);
+    struct timed_job *held = memory_zeroed(1, sizeof *held);
+    memcpy(held->job.params, timed->cursor.params, sizeof held->job.params);
+    LIST_INSERT_HEAD(&timed->jobs, held, link);
+    return &held->job;
+}
+
+static void finish(struct feed *feed, struct job *job, enum status status) {
+    (void)feed;
+    (void)status;
+    LIST_REMOVE((struct timed_job *)job, link);
+    free(job);
+}
+
+static bool proceed(struct feed *feed) {
+    return clock_now() < ((struct timed_feed *)feed)->last_finish;
+}
+
+struct timing survey_time(const struct sweep *sweep, enum isa isa, double seconds) {
+    struct timed_feed timed = {
+        .feed = {.take = take, .finish = finish, .proceed = proceed}, /* no rows are asked for */
+        .sweep = sweep,
+        .last_start = clock_now() + seconds,
+        .last_finish = clock_now() + 8 * seconds,
+    };
+    const double start = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+    sweep->model->simulate(&timed.feed, isa);
+    const struct timing timing = {
+        .cases = timed.taken,
+        .seconds = clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start,
+        .unfinished = !LIST_EMPTY(&timed.jobs),
+    };
+    for (struct timed_job *held = LIST_FIRST(&timed.jobs), *next; held; held = next) {
+        next = LIST_NEXT(held, link);
+        free(held);
+    }
+    return timing;
+}

@@ -1,0 +1,32 @@
+/* Errors travel as one line of text, which the command prints once. */
+#ifndef ROLLSWEEP_ERROR_H
+#define ROLLSWEEP_ERROR_H
+
+#include <stdbool.h>
+
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+
+enum exit_status {
+    EXIT_DONE,
+    EXIT_FAILED,    /* while running */
+    EXIT_BAD_INPUT, /* nothing was written */
+    EXIT_STOPPED,   /* resumable */
+};
+
+struct error {
+    char text[2048];
+};
+
+/* Control characters, which can only come from a user's text, become '?'. */
+void error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+/* Puts context, such as "file:line: ", before the text. */
+void error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* For `return FAIL(error, ...);`. */
+#define FAIL(...) (error_set(__VA_ARGS__), false)
+#define FAIL_WITHIN(...) (error_prefix(__VA_ARGS__), false)
+
+void error_print(const struct error *error);
+void warning_print(const char *format, ...) PRINTF_LIKE(1);
+
+#endif
