@@ -1,0 +1,30 @@
+/* Turns a config and its --set options into a plan. */
+#ifndef ROLLSWEEP_CONFIG_H
+#define ROLLSWEEP_CONFIG_H
+
+#include "plan/plan.h"
+#include "util/error.h"
+
+enum {
+    CONFIG_MAX_BYTES = 16 << 20
+};
+
+struct config {
+    const char *path; /* for messages; tables are found relative to it */
+    char *text;       /* UTF-8, NUL-terminated */
+    size_t size;
+    bool generated;          /* no user has seen the text, so messages give no lines */
+    const char *const *sets; /* NAME=VALUE */
+    size_t set_count;
+    /* Opens a table for reading, or returns NULL with an error. */
+    FILE *(*open_table)(const struct config *config, const char *path, struct error *error);
+    const char *output; /* if not NULL, no input may be this file */
+};
+
+/* Fills in text, size and open_table from config->path. The caller frees the text. */
+bool config_read(struct config *config, struct error *error);
+
+/* The caller frees the plan whatever the outcome. */
+bool config_plan(const struct config *config, struct plan *plan, struct error *error);
+
+#endif

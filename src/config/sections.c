@@ -1,0 +1,147 @@
+#include "config/sections.h"
+
+#include "config/table.h"
+#include "config/value.h"
+#include "config/values.h"
+#include "util/memory.h"
+#include "util/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEFAULT_TRAJECTORIES = 16,
+    DEFAULT_SEED = 1,
+};
+#define MAX_SEED (((size_t)1 << 53) - 1) /* beyond it, two typed seeds could be one double */
+
+static bool read_table(const struct config *config, const struct node *node, struct sweep *sweep,
+                       struct error *error) {
+    const struct node *name = node_get(node, "table");
+    if (node->count > 1)
+        return FAIL_AT(name, error, "a sample with 'table' takes no other key");
+    if (name->kind != NODE_SCALAR || !*name->text)
+        return FAIL_AT(name, error, "'table' must be the path of a CSV file");
+    char *path = path_beside(config->path, name->text);
+    FILE *file = config->open_table(config, path, error);
+    if (!file)
+        node_locate(name, error);
+    const bool ok = file && table_read(file, path, sweep->model, &sweep->sample, error);
+    if (file)
+        fclose(file);
+    free(path);
+    return ok;
+}
+
+static bool read_ranges(const struct node *ranges, struct sweep *sweep, struct error *error) {
+    static const char *const keys[] = {"from", "to", "scale", NULL};
+    const struct model *model = sweep->model;
+    if (!node_require_map(ranges, "ranges", value_param_names(model).list, error))
+        return false;
+    if (ranges->count == 0 || ranges->count > SOBOL_MAX_DIMENSIONS)
+        return FAIL_AT(ranges, error, "'ranges' needs 1 to %d parameters", SOBOL_MAX_DIMENSIONS);
+    for (size_t i = 0; i < ranges->count; i++) {
+        const struct node *range = ranges->entries[i].value;
+        struct sampled *sampled = &sweep->sample.sampled[sweep->sample.dimensions++];
+        sampled->param = model_param_index(model, ranges->entries[i].key->text);
+        const struct param *param = &model->params[sampled->param];
+        sampled->whole = param->range.whole;
+        if (param->choices)
+            return FAIL_AT(range, error, "%s is a choice; list its values under 'parameters'",
+                           param->name);
+        if (!node_require_map(range, param->name, keys, error) ||
+            !values_span(range, param, &sampled->span, error))
+            return false;
+        if (sampled->span.from == sampled->span.to)
+            return FAIL_AT(range, error, "%s: 'from' equals 'to'; fix it under 'parameters'",
+                           param->name);
+    }
+    return true;
+}
+
+bool section_sample(const struct config *config, const struct node *node, struct sweep *sweep,
+                    struct error *error) {
+    static const char *const keys[] = {"method", "count", "seed", "ranges", "table", NULL};
+    if (!node_require_map(node, "sample", keys, error))
+        return false;
+    if (node_get(node, "table"))
+        return read_table(config, node, sweep, error);
+
+    const struct node *method = node_get(node, "method"), *count = node_get(node, "count");
+    const struct node *ranges = node_get(node, "ranges"), *seed = node_get(node, "seed");
+    if (!method || !count || !ranges)
+        return FAIL_AT(node, error, "a sample needs 'method', 'count' and 'ranges', or 'table'");
+
+    const char *methods[SAMPLE_TABLE + 1] = {NULL};
+    memcpy(methods, sample_method_names, SAMPLE_TABLE * sizeof *methods);
+    double chosen;
+    if (!values_scalar(method, &(struct param){.name = "method", .choices = methods}, &chosen,
+                       error))
+        return false;
+    struct sample *sample = &sweep->sample;
+    sample->method = (enum sample_method)chosen;
+
+    size_t seed_value = DEFAULT_SEED;
+    if (seed && !values_whole(seed, "seed", 0, MAX_SEED, &seed_value, error))
+        return false;
+    sample->seed = seed_value;
+    const size_t most = sample->method == SAMPLE_SOBOL ? SOBOL_MAX_COUNT : PLAN_MAX_CASES;
+    return values_whole(count, "count", 1, most, &sample->count, error) &&
+           read_ranges(ranges, sweep, error);
+}
+
+static int compare_sizes(const void *a, const void *b) {
+    const size_t x = *(const size_t *)a, y = *(const size_t *)b;
+    return (x > y) - (x < y);
+}
+
+static bool read_tracked_cases(const struct node *node, struct sweep *sweep, struct error *error) {
+    struct tracks *tracks = &sweep->tracks;
+    if (node->kind == NODE_LIST) {
+        const struct param index = {.name = "cases", .range = RANGE_WHOLE(0, sweep->cases - 1)};
+        struct axis listed = {0};
+        const bool ok = values_axis(node, &index, &listed, error);
+        if (ok) {
+            tracks->count = listed.count;
+            tracks->list = memory_zeroed(listed.count, sizeof *tracks->list);
+            for (size_t i = 0; i < listed.count; i++)
+                tracks->list[i] = (size_t)listed.list[i];
+            qsort(tracks->list, tracks->count, sizeof *tracks->list, compare_sizes);
+        }
+        free(listed.list);
+        return ok;
+    }
+    tracks->count = sweep->cases;
+    if (node->kind == NODE_SCALAR && strcasecmp(node->text, "all") == 0)
+        return true;
+    if (!values_whole(node, "cases", 0, PLAN_MAX_CASES, &tracks->count, error))
+        return FAIL_AT(node, error,
+                       "cases must be a count from 0 to %zu, a list of case indices, or 'all'",
+                       PLAN_MAX_CASES);
+    tracks->count = size_min(tracks->count, sweep->cases);
+    return true;
+}
+
+bool section_trajectories(const struct node *node, struct sweep *sweep, struct error *error) {
+    const struct model *model = sweep->model;
+    struct tracks *tracks = &sweep->tracks;
+    const char *keys[MODEL_MAX_SERIES + 2] = {"cases"};
+    tracks->count = size_min(DEFAULT_TRAJECTORIES, sweep->cases);
+    for (size_t s = 0; s < model->series_count; s++) {
+        tracks->rows[s] = model->series[s].rows;
+        keys[words_count(keys)] = model->series[s].key;
+    }
+    if (!node || node_is_empty(node))
+        return true;
+    if (!node_require_map(node, "trajectories", keys, error))
+        return false;
+    for (size_t s = 0; s < model->series_count; s++) {
+        const struct series *series = &model->series[s];
+        const struct node *rows = series->key ? node_get(node, series->key) : NULL;
+        if (rows && !values_whole(rows, series->key, size_max(series->min_rows, 1), PLAN_MAX_CASES,
+                                  &tracks->rows[s], error))
+            return false;
+    }
+    const struct node *cases = node_get(node, "cases");
+    return !cases || read_tracked_cases(cases, sweep, error);
+}

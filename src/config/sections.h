@@ -1,0 +1,14 @@
+/* The optional sections of a sweep. */
+#ifndef ROLLSWEEP_SECTIONS_H
+#define ROLLSWEEP_SECTIONS_H
+
+#include "config/config.h"
+#include "config/tree.h"
+
+bool section_sample(const struct config *config, const struct node *node, struct sweep *sweep,
+                    struct error *error);
+
+/* Needs sweep->cases. Without a node it sets the defaults. */
+bool section_trajectories(const struct node *node, struct sweep *sweep, struct error *error);
+
+#endif

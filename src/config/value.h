@@ -1,0 +1,22 @@
+/* Single values as people type them, in configs, options and tables. */
+#ifndef ROLLSWEEP_VALUE_H
+#define ROLLSWEEP_VALUE_H
+
+#include "model/model.h"
+#include "util/error.h"
+#include "util/text.h"
+
+/* A number or a choice within the parameter's range. The error starts with the parameter's name. */
+bool value_parse(const struct param *param, const char *text, double *value, struct error *error);
+
+/* What the parameter may be, such as "above 0". */
+struct phrase value_allowed(const struct param *param);
+
+/* Names for messages, NULL-terminated. */
+struct names {
+    const char *list[MODEL_MAX_PARAMS + 1];
+};
+struct names value_param_names(const struct model *model);
+struct names value_model_names(void);
+
+#endif

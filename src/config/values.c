@@ -1,0 +1,188 @@
+#include "config/values.h"
+
+#include "config/value.h"
+#include "plan/label.h"
+#include "plan/plan.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool values_scalar(const struct node *node, const struct param *param, double *value,
+                   struct error *error) {
+    if (node->kind != NODE_SCALAR)
+        return FAIL_AT(node, error, "%s: expected a single value here; it must be %s", param->name,
+                       value_allowed(param).text);
+    if (value_parse(param, node->text, value, error))
+        return true;
+    node_locate(node, error);
+    return false;
+}
+
+bool values_whole(const struct node *node, const char *name, size_t min, size_t max, size_t *value,
+                  struct error *error) {
+    const struct param param = {.name = name, .range = RANGE_WHOLE(min, max)};
+    double number;
+    if (!values_scalar(node, &param, &number, error))
+        return false;
+    *value = (size_t)number;
+    return true;
+}
+
+static bool all_digits(const char *text) {
+    return *text && !text[strspn(text, "0123456789")];
+}
+
+/* [0,5, 1,2] may be four numbers or two with decimal commas; [0,5,1,2] and [0, 5] are plain. */
+static bool refuse_decimal_commas(const struct node *list, const char *name, struct error *error) {
+    const struct member *suspect = NULL;
+    for (size_t i = 1; i < list->count; i++) {
+        const struct node *before = list->entries[i - 1].value, *item = list->entries[i].value;
+        if (!item->glued)
+            continue;
+        const bool chained = i > 1 && before->glued;
+        if (chained || !all_digits(before->text + (*before->text == '-')) ||
+            !all_digits(item->text))
+            return true;
+        if (!suspect)
+            suspect = &list->entries[i];
+    }
+    if (!suspect || list->count == 2)
+        return true;
+    return FAIL_AT(suspect->value, error,
+                   "%s: '%.20s,%.20s' is ambiguous; write decimals with a point, and put a space "
+                   "after each comma of a list",
+                   name, suspect[-1].value->text, suspect->value->text);
+}
+
+static int compare_places(const void *a, const void *b) {
+    const double *x = *(const double *const *)a, *y = *(const double *const *)b;
+    return *x != *y ? (*x > *y) - (*x < *y) : (x > y) - (x < y);
+}
+
+/* The index of a value that an earlier one equals, or 0 if there is none. */
+static size_t find_repeat(const double *values, size_t count) {
+    const double **sorted = memory_zeroed(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &values[i];
+    qsort(sorted, count, sizeof *sorted, compare_places);
+    size_t repeat = 0;
+    for (size_t i = 1; i < count && !repeat; i++)
+        if (*sorted[i] == *sorted[i - 1])
+            repeat = (size_t)(sorted[i] - values);
+    free(sorted);
+    return repeat;
+}
+
+static bool read_list(const struct node *list, const struct param *param, struct axis *axis,
+                      struct error *error) {
+    if (list->count == 0)
+        return FAIL_AT(list, error, "%s: the list is empty; give at least one value", param->name);
+    axis->count = list->count;
+    axis->list = memory_zeroed(list->count, sizeof *axis->list);
+    for (size_t i = 0; i < list->count; i++)
+        if (!values_scalar(list->entries[i].value, param, &axis->list[i], error))
+            return false;
+    if (!param->range.whole && !refuse_decimal_commas(list, param->name, error))
+        return false;
+    const size_t repeat = find_repeat(axis->list, axis->count);
+    return !repeat || FAIL_AT(list->entries[repeat].value, error,
+                              "%s: duplicate value %s; each may be listed once", param->name,
+                              label_value(param, axis->list[repeat]).text);
+}
+
+bool values_span(const struct node *map, const struct param *param, struct span *span,
+                 struct error *error) {
+    if (param->choices)
+        return FAIL_AT(map, error, "%s is a choice and has no range; give a list such as [%s]",
+                       param->name, text_list(param->choices).text);
+    const struct node *from = node_get(map, "from"), *to = node_get(map, "to");
+    if (!from || !to)
+        return FAIL_AT(map, error, "%s: the range lacks '%s'", param->name, from ? "to" : "from");
+    if (!values_scalar(from, param, &span->from, error) ||
+        !values_scalar(to, param, &span->to, error))
+        return false;
+
+    static const char *const scales[] = {"linear", "log", NULL};
+    const struct node *scale = node_get(map, "scale");
+    double log = 0;
+    if (scale &&
+        !values_scalar(scale, &(struct param){.name = "scale", .choices = scales}, &log, error))
+        return false;
+    span->log = log != 0;
+    if (span->log && !(span->from > 0 && span->to > 0) && !(span->from < 0 && span->to < 0))
+        return FAIL_AT(map, error, "%s: a log range cannot touch or cross 0", param->name);
+    return true;
+}
+
+static bool count_steps(const struct node *node, const char *name, struct axis *axis,
+                        struct error *error) {
+    const struct span *span = &axis->span;
+    double step;
+    if (span->log)
+        return FAIL_AT(node, error, "%s: a log range takes 'count', not 'step'", name);
+    if (!values_scalar(node, &(struct param){.name = "step", .range = RANGE_ANY}, &step, error))
+        return false;
+    if (step == 0)
+        return FAIL_AT(node, error, "%s: the step must not be zero", name);
+    const double steps = (span->to - span->from) / step, whole = round(steps);
+    if (steps < 0)
+        return FAIL_AT(node, error, "%s: the step leads away from 'to'; change its sign", name);
+    if (whole >= (double)PLAN_MAX_CASES)
+        return FAIL_AT(node, error, "%s: the range has %.3g values; the limit is 2^31 (%zu) cases",
+                       name, whole + 1, PLAN_MAX_CASES);
+    const double round_off = 1e-15 * (fabs(span->from) + fabs(span->to)) / fabs(step);
+    if (fabs(steps - whole) > 1e-9 + round_off || (whole == 0 && span->from != span->to))
+        return FAIL_AT(node, error,
+                       "%s: steps of %.15g from %.15g do not end at %.15g; change 'step' or 'to', "
+                       "or give 'count'",
+                       name, step, span->from, span->to);
+    axis->count = (size_t)whole + 1;
+    return true;
+}
+
+static bool check_range_values(const struct node *map, const struct param *param,
+                               const struct axis *axis, struct error *error) {
+    const struct span *span = &axis->span;
+    if (axis->count == 1)
+        return span->from == span->to ||
+               FAIL_AT(map, error, "%s: a range includes both ends, so 'count' must be at least 2",
+                       param->name);
+    const double width =
+        span->log ? fabs(log(fabs(span->to)) - log(fabs(span->from))) : fabs(span->to - span->from);
+    const double size = span->log ? 1 : fmax(fmax(fabs(span->from), fabs(span->to)), 1e-290);
+    if (width / (double)(axis->count - 1) < 1e-13 * size)
+        return FAIL_AT(map, error, "%s: the range is so narrow that it has duplicate values",
+                       param->name);
+    /* A linear range has whole values if its first two are; a log range soon shows if not. */
+    const size_t telling = span->log ? axis->count : 2;
+    for (size_t i = 1; param->range.whole && i < telling; i++) {
+        const double value = axis_value(axis, i);
+        if (value != floor(value))
+            return FAIL_AT(map, error, "%s: the range gives %.15g; each value must be %s",
+                           param->name, value, value_allowed(param).text);
+    }
+    return true;
+}
+
+static bool read_range(const struct node *map, const struct param *param, struct axis *axis,
+                       struct error *error) {
+    static const char *const keys[] = {"from", "to", "count", "step", "scale", NULL};
+    if (!node_require_map(map, param->name, keys, error) ||
+        !values_span(map, param, &axis->span, error))
+        return false;
+    const struct node *count = node_get(map, "count"), *step = node_get(map, "step");
+    if (!count == !step)
+        return FAIL_AT(map, error, "%s: a range takes either 'count' or 'step'", param->name);
+    struct phrase name = {""};
+    text_append(&name, "%s: count", param->name);
+    return (count ? values_whole(count, name.text, 1, PLAN_MAX_CASES, &axis->count, error)
+                  : count_steps(step, param->name, axis, error)) &&
+           check_range_values(map, param, axis, error);
+}
+
+bool values_axis(const struct node *node, const struct param *param, struct axis *axis,
+                 struct error *error) {
+    return node->kind == NODE_LIST ? read_list(node, param, axis, error)
+                                   : read_range(node, param, axis, error);
+}

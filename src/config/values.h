@@ -1,0 +1,24 @@
+/* YAML nodes as values: scalars, lists and ranges. Errors carry the file and line. */
+#ifndef ROLLSWEEP_VALUES_H
+#define ROLLSWEEP_VALUES_H
+
+#include "config/tree.h"
+#include "model/model.h"
+#include "plan/axis.h"
+
+bool values_scalar(const struct node *node, const struct param *param, double *value,
+                   struct error *error);
+
+/* A whole number from `min` to `max`, called `name` in messages. */
+bool values_whole(const struct node *node, const char *name, size_t min, size_t max, size_t *value,
+                  struct error *error);
+
+/* `from`, `to` and `scale` of a mapping. */
+bool values_span(const struct node *map, const struct param *param, struct span *span,
+                 struct error *error);
+
+/* A list or a range without repeats. The caller frees axis->list whatever the outcome. */
+bool values_axis(const struct node *node, const struct param *param, struct axis *axis,
+                 struct error *error);
+
+#endif
