@@ -1,0 +1,191 @@
+#include "store/archive.h"
+
+#include "util/memory.h"
+#include "util/version.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_damaged(const char *path, const char *group, const char *name,
+                         struct error *error) {
+    return FAIL(error, "%s is damaged: cannot read %s/%s", path, group, name);
+}
+
+static herr_t collect_name(hid_t group, const char *name, const H5L_info_t *about, void *context) {
+    (void)group;
+    (void)about;
+    struct archive *archive = context;
+    const hid_t object = H5Oopen(archive->file, name, H5P_DEFAULT);
+    if (!h5_has_attribute(object, "model")) { /* `runs`, or something that a user added */
+        h5_close(object);
+        return object < 0 ? -1 : 0;
+    }
+    archive->sweeps = memory_grow(archive->sweeps, archive->count, sizeof *archive->sweeps);
+    archive->sweeps[archive->count++] = (struct stored_sweep){
+        .name = memory_must(strdup(name)),
+        .path = archive->path,
+        .group = object,
+        .model = model_find(h5_get_text(object, "model").text),
+        .cases = h5_size(object, "status"),
+    };
+    return 0;
+}
+
+static bool list_sweeps(struct archive *archive, struct error *error) {
+    /* Tools that copy a file may drop the creation order. */
+    herr_t listed =
+        H5Literate(archive->file, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, collect_name, archive);
+    if (listed < 0 && archive->count == 0)
+        listed = H5Literate(archive->file, H5_INDEX_NAME, H5_ITER_INC, NULL, collect_name, archive);
+    if (listed < 0 || archive->count == 0)
+        return FAIL(error, "%s is damaged: cannot list its sweeps", archive->path);
+    for (size_t s = 0; s < archive->count; s++) {
+        const struct stored_sweep *sweep = &archive->sweeps[s];
+        if (!sweep->model)
+            return FAIL(error, "%s: sweep '%s' has the model '%s', which this rollsweep lacks",
+                        archive->path, sweep->name, h5_get_text(sweep->group, "model").text);
+        if (sweep->cases == 0)
+            return fail_damaged(archive->path, sweep->name, "status", error);
+    }
+    return true;
+}
+
+bool archive_open(struct archive *archive, const char *path, struct error *error) {
+    *archive = (struct archive){.path = path};
+    struct stat about;
+    if (access(path, R_OK) != 0 || stat(path, &about) != 0)
+        return FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(about.st_mode) || H5Fis_hdf5(path) <= 0)
+        return FAIL(error, "%s is not a rollsweep results file: it is %s", path,
+                    about.st_size == 0 ? "empty" : "not HDF5");
+    const hid_t properties = h5_access();
+    archive->file = H5Fopen(path, H5F_ACC_RDONLY, properties);
+    h5_close(properties);
+    if (archive->file < 0)
+        return FAIL(error, "%s is truncated or damaged: HDF5 cannot open it", path);
+
+    const double version = h5_get_number(archive->file, "format_version");
+    if (version > FORMAT_VERSION)
+        return FAIL(error,
+                    "%s has the newer format version %g, and this rollsweep reads up to %d; "
+                    "upgrade rollsweep",
+                    path, version, FORMAT_VERSION);
+    if (!(version >= 1))
+        return FAIL(error, "%s is not a rollsweep results file: it has no format_version", path);
+    return list_sweeps(archive, error);
+}
+
+void archive_close(struct archive *archive) {
+    for (size_t s = 0; s < archive->count; s++) {
+        free(archive->sweeps[s].name);
+        h5_close(archive->sweeps[s].group);
+    }
+    free(archive->sweeps);
+    h5_close(archive->file);
+    *archive = (struct archive){0};
+}
+
+const struct stored_sweep *archive_find(const struct archive *archive, const char *name) {
+    for (size_t s = 0; s < archive->count; s++)
+        if (strcmp(archive->sweeps[s].name, name) == 0)
+            return &archive->sweeps[s];
+    return NULL;
+}
+
+struct phrase archive_names(const struct archive *archive) {
+    struct phrase names = {""};
+    for (size_t s = 0; s < archive->count; s++)
+        text_append(&names, "%s%s", s ? ", " : "", archive->sweeps[s].name);
+    return names;
+}
+
+enum isa archive_choose_isa(const struct archive *archive, enum isa best, enum isa forced) {
+    const struct phrase name = h5_get_text(archive->file, "instruction_set");
+    const struct phrase build = h5_get_text(archive->file, "build_id");
+    const enum isa recorded = isa_find(name.text);
+    const enum isa chosen = forced != ISA_COUNT ? forced : recorded < best ? recorded : best;
+    if (chosen != recorded)
+        warning_print("%s was computed with the instruction set %s, and this run uses %s; "
+                      "results will differ in their last bits, and chaotic ones by more",
+                      archive->path, name.text, isa_names[chosen]);
+    if (strcmp(build.text, version_build_id) != 0)
+        warning_print("%s was computed by another build (%s; this is %s); results may differ in "
+                      "their last bits, and chaotic ones by more",
+                      archive->path, build.text, version_build_id);
+    return chosen;
+}
+
+bool archive_statuses(const struct stored_sweep *sweep, size_t first, size_t count,
+                      int8_t *statuses, struct error *error) {
+    bool ok = h5_read(sweep->group, "status", H5T_NATIVE_INT8, first, count, statuses);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = (uint8_t)statuses[i] < STATUS_COUNT;
+    return ok || fail_damaged(sweep->path, sweep->name, "status", error);
+}
+
+static bool read_choices(hid_t group, const char *name, const char *const *choices, size_t first,
+                         size_t count, double *values) {
+    const hid_t type = h5_string_type(H5T_VARIABLE);
+    char **words = memory_zeroed(count, sizeof *words);
+    bool ok = h5_read(group, name, type, first, count, words);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = words[i] ? text_find(words[i], choices) : -1;
+        ok = ok && values[i] >= 0;
+        H5free_memory(words[i]);
+    }
+    free(words);
+    h5_close(type);
+    return ok;
+}
+
+bool archive_values(const struct stored_sweep *sweep, const char *name, const char *const *choices,
+                    size_t first, size_t count, double *values, struct error *error) {
+    return (choices ? read_choices(sweep->group, name, choices, first, count, values)
+                    : h5_read(sweep->group, name, H5T_NATIVE_DOUBLE, first, count, values)) ||
+           fail_damaged(sweep->path, sweep->name, name, error);
+}
+
+double archive_fixed(const struct stored_sweep *sweep, const struct param *param) {
+    if (!param->choices)
+        return h5_get_number(sweep->group, param->name);
+    const int index = text_find(h5_get_text(sweep->group, param->name).text, param->choices);
+    return index < 0 ? NAN : (double)index;
+}
+
+bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_case *found,
+                  struct error *error) {
+    const struct model *model = sweep->model;
+    /* A parameter that has a dataset but is no axis runs along `sample`, the last one. */
+    size_t strides[MODEL_MAX_PARAMS] = {0}, stride = sweep->cases;
+    struct phrase axes = h5_get_text(sweep->group, "axes");
+    char *rest;
+    for (char *name = strtok_r(axes.text, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
+        const int param = model_param_index(model, name);
+        stride /= size_max(h5_size(sweep->group, name), 1);
+        if (param >= 0)
+            strides[param] = stride;
+    }
+    if (stride != 1)
+        return fail_damaged(sweep->path, sweep->name, "axes", error);
+
+    for (size_t p = 0; p < model->param_count; p++) {
+        const struct param *param = &model->params[p];
+        const size_t size = h5_size(sweep->group, param->name);
+        found->varies[p] = size > 0;
+        found->params[p] = archive_fixed(sweep, param);
+        if (size &&
+            !archive_values(sweep, param->name, param->choices,
+                            index / size_max(strides[p], 1) % size, 1, &found->params[p], error))
+            return false;
+    }
+    return true;
+}
+
+size_t archive_rows(const struct stored_sweep *sweep, const struct series *series) {
+    struct phrase path = {"trajectories/"};
+    text_append(&path, "%s", series->dimension);
+    return h5_size(sweep->group, path.text);
+}

@@ -1,0 +1,59 @@
+/* Reads a results file, finished or not. docs/output.md describes the format. */
+#ifndef ROLLSWEEP_ARCHIVE_H
+#define ROLLSWEEP_ARCHIVE_H
+
+#include "plan/plan.h"
+#include "store/h5.h"
+#include "util/error.h"
+
+enum {
+    FORMAT_VERSION = 1
+};
+
+struct stored_sweep {
+    char *name;
+    const char *path; /* of the file, for messages */
+    hid_t group;
+    const struct model *model;
+    size_t cases;
+};
+
+struct archive {
+    const char *path;
+    hid_t file;
+    size_t count;
+    struct stored_sweep *sweeps;
+};
+
+/* Refuses a foreign, truncated or newer file. The caller closes it whatever the outcome. */
+bool archive_open(struct archive *archive, const char *path, struct error *error);
+void archive_close(struct archive *archive);
+
+const struct stored_sweep *archive_find(const struct archive *archive, const char *name);
+struct phrase archive_names(const struct archive *archive);
+
+/* The instruction set with which this build best repeats the file's bits: `forced` unless that is
+ * ISA_COUNT, else the file's own if `best` includes it. Warns where the bits may differ. */
+enum isa archive_choose_isa(const struct archive *archive, enum isa best, enum isa forced);
+
+bool archive_statuses(const struct stored_sweep *sweep, size_t first, size_t count,
+                      int8_t *statuses, struct error *error);
+
+/* Values from the dataset of that name; a choice's words come back as their indices. */
+bool archive_values(const struct stored_sweep *sweep, const char *name, const char *const *choices,
+                    size_t first, size_t count, double *values, struct error *error);
+
+/* A fixed parameter's value: NaN if it varies or has none. */
+double archive_fixed(const struct stored_sweep *sweep, const struct param *param);
+
+struct stored_case {
+    double params[MODEL_MAX_PARAMS];
+    bool varies[MODEL_MAX_PARAMS];
+};
+bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_case *found,
+                  struct error *error);
+
+/* The rows that trajectories have of a series; 0 without trajectories. */
+size_t archive_rows(const struct stored_sweep *sweep, const struct series *series);
+
+#endif

@@ -1,0 +1,150 @@
+#include "store/match.h"
+
+#include "plan/label.h"
+#include "store/coordinates.h"
+#include "util/memory.h"
+#include "util/stop.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool differ(const char *key, const char *ours, const char *theirs, struct error *error) {
+    return FAIL(error, "%s is %s in the config, but %s in the file", key, ours, theirs);
+}
+
+static bool match_text(const char *key, const char *ours, const char *theirs, struct error *error) {
+    return strcmp(ours, theirs) == 0 ||
+           differ(key, *ours ? ours : "absent", *theirs ? theirs : "absent", error);
+}
+
+static bool match_number(const char *key, double ours, double theirs, struct error *error) {
+    return ours == theirs || differ(key, text_number(ours).text, text_number(theirs).text, error);
+}
+
+static struct phrase role(const struct param *param, double fixed, size_t values) {
+    struct phrase phrase = {""};
+    if (values)
+        text_append(&phrase, "swept over %s", text_count(values, "value").text);
+    else if (!isnan(fixed))
+        phrase = label_value(param, fixed);
+    return phrase;
+}
+
+static bool match_roles(const struct stored_sweep *stored, const struct sweep *sweep,
+                        struct error *error) {
+    const struct model *model = sweep->model;
+    struct coordinate coordinates[MODEL_MAX_PARAMS];
+    size_t values[MODEL_MAX_PARAMS] = {0};
+    for (size_t c = coordinates_of(sweep, coordinates); c-- > 0;)
+        values[coordinates[c].param - model->params] = coordinates[c].count;
+    for (size_t p = 0; p < model->param_count; p++) {
+        const struct param *param = &model->params[p];
+        const struct phrase theirs =
+            role(param, archive_fixed(stored, param), h5_size(stored->group, param->name));
+        if (!match_text(param->name, role(param, sweep->fixed[p], values[p]).text, theirs.text,
+                        error))
+            return false;
+    }
+    return true;
+}
+
+static bool match_sample(const struct stored_sweep *stored, const struct sample *sample,
+                         struct error *error) {
+    const size_t count = h5_size(stored->group, "sample");
+    const hid_t scale = count ? H5Dopen2(stored->group, "sample", H5P_DEFAULT) : -1;
+    const bool table = sample->method == SAMPLE_TABLE;
+    const bool ok =
+        match_text("sample: method", sample->count ? sample_method_names[sample->method] : "",
+                   h5_get_text(scale, "method").text, error) &&
+        match_number(table ? "the number of rows of the sample's table" : "sample: count",
+                     sample->count, count, error) &&
+        (!count || table ||
+         match_number("sample: seed", sample->seed, h5_get_number(scale, "seed"), error));
+    h5_close(scale);
+    return ok;
+}
+
+struct blocks {
+    double ours[COORDINATE_BLOCK], theirs[COORDINATE_BLOCK];
+};
+
+static bool match_coordinate(const struct stored_sweep *stored, const struct coordinate *coordinate,
+                             struct blocks *blocks, struct error *error) {
+    const struct param *param = coordinate->param;
+    const char *source = coordinate->axis                             ? ""
+                         : coordinate->sample->method == SAMPLE_TABLE ? " in the sample's table"
+                                                                      : " in the sample";
+    for (size_t first = 0; first < coordinate->count && !stop_requested();
+         first += COORDINATE_BLOCK) {
+        const size_t count = size_min(COORDINATE_BLOCK, coordinate->count - first);
+        coordinate_values(coordinate, first, count, blocks->ours);
+        if (!archive_values(stored, param->name, param->choices, first, count, blocks->theirs,
+                            error))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            if (blocks->ours[i] != blocks->theirs[i]) {
+                struct phrase key = {""};
+                text_append(&key, "value %zu of %s%s", first + i + 1, param->name, source);
+                return differ(key.text, label_value(param, blocks->ours[i]).text,
+                              label_value(param, blocks->theirs[i]).text, error);
+            }
+    }
+    return true;
+}
+
+static bool match_tracks(const struct stored_sweep *stored, const struct sweep *sweep,
+                         struct blocks *blocks, struct error *error) {
+    const struct tracks *tracks = &sweep->tracks;
+    if (!match_number("the number of trajectories: cases", tracks->count,
+                      h5_size(stored->group, "trajectories/case"), error))
+        return false;
+    for (size_t s = 0; tracks->count && s < sweep->model->series_count; s++) {
+        const struct series *series = &sweep->model->series[s];
+        struct phrase key = {"trajectories: "};
+        text_append(&key, "%s", series->key ? series->key : series->dimension);
+        if (!match_number(key.text, tracks->rows[s], archive_rows(stored, series), error))
+            return false;
+    }
+    for (size_t first = 0; first < tracks->count; first += COORDINATE_BLOCK) {
+        const size_t count = size_min(COORDINATE_BLOCK, tracks->count - first);
+        if (!archive_values(stored, "trajectories/case", NULL, first, count, blocks->theirs, error))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            if (!match_number("one of trajectories: cases", sweep_tracked_case(sweep, first + i),
+                              blocks->theirs[i], error))
+                return false;
+    }
+    return true;
+}
+
+static bool match_sweep(const struct stored_sweep *stored, const struct sweep *sweep,
+                        struct error *error) {
+    bool ok = match_text("model", sweep->model->name, stored->model->name, error) &&
+              match_sample(stored, &sweep->sample, error) && match_roles(stored, sweep, error) &&
+              match_text("the order of the axes", coordinates_axis_names(sweep).text,
+                         h5_get_text(stored->group, "axes").text, error);
+    struct blocks *blocks = memory_zeroed(1, sizeof *blocks);
+    struct coordinate coordinates[MODEL_MAX_PARAMS];
+    const size_t count = coordinates_of(sweep, coordinates);
+    for (size_t c = 0; ok && c < count; c++)
+        ok = match_coordinate(stored, &coordinates[c], blocks, error);
+    ok = ok && match_tracks(stored, sweep, blocks, error);
+    free(blocks);
+    return ok || FAIL_WITHIN(error, "in sweep '%s', ", sweep->name);
+}
+
+bool match_plan(const struct archive *archive, const struct plan *plan, struct error *error) {
+    struct phrase names = {""};
+    bool same_names = plan->count == archive->count;
+    for (size_t s = 0; s < plan->count; s++) {
+        same_names = same_names && archive_find(archive, plan->sweeps[s].name);
+        text_append(&names, "%s%s", s ? ", " : "", plan->sweeps[s].name);
+    }
+    if (!same_names)
+        return differ("the list of sweeps (named by 'sweeps' or 'model')", names.text,
+                      archive_names(archive).text, error);
+    for (size_t s = 0; s < plan->count; s++)
+        if (!match_sweep(archive_find(archive, plan->sweeps[s].name), &plan->sweeps[s], error))
+            return false;
+    return true;
+}

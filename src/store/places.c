@@ -1,0 +1,73 @@
+#include "store/places.h"
+
+#include "store/journal.h"
+#include "util/memory.h"
+#include "util/stop.h"
+
+#include <stdlib.h>
+
+static bool find(const struct stored_sweep *stored, const char *folder, const char *name,
+                 hid_t type, size_t count, int64_t *offset, struct error *error) {
+    struct phrase path = {""};
+    text_append(&path, "%s%s", folder, name);
+    *offset = h5_offset(stored->group, path.text, type, count);
+    return *offset >= 0 ||
+           FAIL(error, "%s/%s is missing, or was compressed or changed by another program",
+                stored->name, path.text);
+}
+
+static size_t quantity_values(const struct sweep *sweep, size_t series, size_t quantity) {
+    return sweep->tracks.count * sweep->tracks.rows[series] *
+           quantity_width(&sweep->model->series[series].quantities[quantity]);
+}
+
+bool places_find(const struct stored_sweep *stored, const struct sweep *sweep,
+                 struct places *places, struct error *error) {
+    const struct model *model = sweep->model;
+    bool ok = find(stored, "", "status", H5T_NATIVE_INT8, sweep->cases, &places->status, error);
+    for (size_t c = 0; ok && c < sweep->column_count; c++)
+        ok = find(stored, "", model->results[sweep->columns[c]].name, H5T_NATIVE_DOUBLE,
+                  sweep->cases, &places->columns[c], error);
+    for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
+        for (size_t q = 0; ok && q < model->series[s].quantity_count; q++)
+            ok = find(stored, "trajectories/", model->series[s].quantities[q].name,
+                      H5T_NATIVE_DOUBLE, quantity_values(sweep, s, q), &places->quantities[s][q],
+                      error);
+    const struct statistics any = {0};
+    struct statistic list[STATISTIC_COUNT];
+    statistics_list(&any, list);
+    for (size_t i = 0; ok && i < STATISTIC_COUNT; i++)
+        ok = find(stored, "statistics/", list[i].name, list[i].type, list[i].count,
+                  &places->statistics[i], error);
+    return ok;
+}
+
+enum {
+    BLANK_BYTES = 1 << 18
+};
+
+static int repeat(struct journal *journal, int64_t offset, const void *blank, size_t size) {
+    int failure = 0;
+    for (size_t done = 0; done < size && !failure && !stop_requested(); done += BLANK_BYTES)
+        failure = journal_values(journal, offset + (int64_t)done, blank,
+                                 size_min(BLANK_BYTES, size - done));
+    return failure;
+}
+
+/* Through a journal, so that the run does not start with a long backlog for the disk. */
+int places_blank(const struct places *places, const struct sweep *sweep, int descriptor) {
+    struct journal *journal = journal_start(descriptor);
+    double *blank = memory_zeroed(BLANK_BYTES, 1);
+    int failure = repeat(journal, places->status, blank, sweep->cases);
+    for (size_t i = 0; i < BLANK_BYTES / sizeof *blank; i++)
+        blank[i] = NAN;
+    for (size_t c = 0; !failure && c < sweep->column_count; c++)
+        failure = repeat(journal, places->columns[c], blank, sweep->cases * sizeof *blank);
+    for (size_t s = 0; s < sweep->model->series_count; s++)
+        for (size_t q = 0; !failure && q < sweep->model->series[s].quantity_count; q++)
+            failure = repeat(journal, places->quantities[s][q], blank,
+                             quantity_values(sweep, s, q) * sizeof *blank);
+    free(blank);
+    const int late_failure = journal_finish(journal);
+    return failure ? failure : late_failure;
+}

@@ -1,0 +1,23 @@
+/* Where a sweep's values are in the file, in bytes. */
+#ifndef ROLLSWEEP_PLACES_H
+#define ROLLSWEEP_PLACES_H
+
+#include "store/archive.h"
+#include "store/statistics.h"
+
+struct places {
+    int64_t status;
+    int64_t columns[MODEL_MAX_RESULTS];
+    int64_t quantities[MODEL_MAX_SERIES][MODEL_MAX_QUANTITIES];
+    int64_t statistics[STATISTIC_COUNT];
+};
+
+/* Fails unless every dataset is as layout.c makes it. */
+bool places_find(const struct stored_sweep *stored, const struct sweep *sweep,
+                 struct places *places, struct error *error);
+
+/* Writes `pending` and NaN everywhere, so that a full disk shows now and not during the run.
+ * Returns 0 or an errno. A request to stop leaves it incomplete. */
+int places_blank(const struct places *places, const struct sweep *sweep, int descriptor);
+
+#endif

@@ -1,0 +1,45 @@
+/* A sweep's counts and energy-error statistics. They are computed from the file, in case order and
+ * constant memory, so they cannot depend on how the work was scheduled. */
+#ifndef ROLLSWEEP_STATISTICS_H
+#define ROLLSWEEP_STATISTICS_H
+
+#include "store/archive.h"
+
+enum {
+    HISTOGRAM_BINS = 80
+};
+
+struct statistics {
+    int64_t counts[STATUS_COUNT];
+    double min, median, mean, p95, p99, max;
+    int64_t worst_case;
+    int64_t histogram[HISTOGRAM_BINS];
+    int64_t tallies[MODEL_MAX_RESULTS]; /* for results that have a `tally` */
+    bool abandoned;                     /* a stop was requested, and this took too long */
+};
+
+/* Those of a sweep in which every case is pending. */
+struct statistics statistics_initial(size_t cases);
+
+bool statistics_count(const struct stored_sweep *sweep, int64_t counts[STATUS_COUNT],
+                      struct error *error);
+bool statistics_compute(const struct stored_sweep *sweep, struct statistics *statistics,
+                        struct error *error);
+
+/* Edge 0 to HISTOGRAM_BINS. */
+double statistics_edge(size_t edge);
+
+/* The datasets of the group `statistics`, in the order in which they must be written. */
+struct statistic {
+    char name[40];
+    const char *help;
+    hid_t type; /* 8 bytes wide */
+    size_t count;
+    const void *values;
+};
+enum {
+    STATISTIC_COUNT = 9 + STATUS_COUNT
+};
+void statistics_list(const struct statistics *statistics, struct statistic list[STATISTIC_COUNT]);
+
+#endif

@@ -1,0 +1,176 @@
+#include "store/store.h"
+
+#include "store/journal.h"
+#include "store/layout.h"
+#include "store/match.h"
+#include "util/memory.h"
+#include "util/stop.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool wrote(const struct store *store, int failure, struct error *error) {
+    return !failure || FAIL(error, "cannot write %s: %s", store->claim.name, strerror(failure));
+}
+
+bool store_claim(struct store *store, const char *path, enum store_mode mode,
+                 const struct plan *plan, struct error *error) {
+    *store = (struct store){.plan = plan};
+    store->sweeps = memory_zeroed(plan->count, sizeof *store->sweeps);
+    if (!claim_take(&store->claim, path, error))
+        return false;
+    const bool exists = store->claim.existing >= 0;
+    if (exists && mode == STORE_NEW)
+        return FAIL(error,
+                    "%s exists; continue a run in it with --resume, replace it with --overwrite, "
+                    "or choose another output with -o",
+                    path);
+    store->resuming = exists && mode == STORE_RESUME;
+    return store->resuming || (claim_start_fresh(&store->claim, error) &&
+                               claim_require_room(&store->claim, layout_bytes(plan), error));
+}
+
+static bool find_sweeps(struct store *store, struct error *error) {
+    for (size_t s = 0; s < store->plan->count; s++) {
+        const struct sweep *sweep = &store->plan->sweeps[s];
+        struct stored *stored = &store->sweeps[s];
+        stored->sweep = archive_find(&store->archive, sweep->name);
+        if (!places_find(stored->sweep, sweep, &stored->places, error))
+            return false;
+        int64_t counts[STATUS_COUNT] = {[STATUS_PENDING] = (int64_t)sweep->cases};
+        if (store->resuming && !statistics_count(stored->sweep, counts, error))
+            return false;
+        stored->pending = (size_t)counts[STATUS_PENDING];
+        store->pending += stored->pending;
+    }
+    const hid_t entry = h5_string_type(RUN_ENTRY_SIZE);
+    store->run_entry = h5_offset(store->archive.file, "runs", entry, RUNS_CAPACITY);
+    h5_close(entry);
+    return store->run_entry >= 0 || FAIL(error, "its list of runs was changed by another program");
+}
+
+bool store_load(struct store *store, struct error *error) {
+    store->descriptor = store->claim.existing;
+    if (!archive_open(&store->archive, store->claim.name, error))
+        return false;
+    return (match_plan(&store->archive, store->plan, error) && find_sweeps(store, error)) ||
+           FAIL_WITHIN(error, "cannot resume %s: ", store->claim.name);
+}
+
+bool store_create(struct store *store, const struct provenance *provenance, struct error *error) {
+    struct claim *claim = &store->claim;
+    store->descriptor = claim->fresh;
+    if (!wrote(store, layout_write(claim->partial, store->plan, provenance), error))
+        return false;
+    if (!stop_requested() &&
+        !(archive_open(&store->archive, claim->partial, error) && find_sweeps(store, error)))
+        return false;
+    for (size_t s = 0; s < store->plan->count && !stop_requested(); s++)
+        if (!wrote(store,
+                   places_blank(&store->sweeps[s].places, &store->plan->sweeps[s], claim->fresh),
+                   error))
+            return false;
+    if (stop_requested())
+        return FAIL(error, "stopped by %s before %s was created", stop_cause(), claim->name);
+    return claim_publish(claim, error);
+}
+
+static int write_run_entry(const struct store *store, const char *outcome) {
+    char entry[RUN_ENTRY_SIZE];
+    provenance_entry(&store->provenance, outcome, store->written, entry);
+    return write_at(store->descriptor, store->run_entry, entry, sizeof entry);
+}
+
+bool store_begin(struct store *store, const struct provenance *provenance, struct error *error) {
+    store->provenance = *provenance;
+    for (int used = 0; used + 1 < RUNS_CAPACITY; used++, store->run_entry += RUN_ENTRY_SIZE) {
+        char start;
+        if (pread(store->descriptor, &start, 1, store->run_entry) != 1)
+            return FAIL(error, "cannot read the list of runs in %s", store->claim.name);
+        if (!start)
+            break;
+    }
+    if (!wrote(store, write_run_entry(store, NULL), error))
+        return false;
+    store->journal = journal_start(store->descriptor);
+    return true;
+}
+
+bool store_results(struct store *store, size_t sweep, size_t first, size_t count,
+                   const double *columns, const int8_t *statuses, struct error *error) {
+    const struct places *places = &store->sweeps[sweep].places;
+    int failure = 0;
+    for (size_t c = 0; !failure && c < store->plan->sweeps[sweep].column_count; c++)
+        failure = journal_values(store->journal, places->columns[c] + first * sizeof *columns,
+                                 columns + c * count, count * sizeof *columns);
+    if (!failure)
+        failure = journal_statuses(store->journal, places->status + first, statuses, count);
+    if (!failure)
+        store->written += count;
+    return wrote(store, failure, error);
+}
+
+bool store_rows(struct store *store, size_t sweep, size_t slot, size_t series, size_t first,
+                size_t count, const double *rows, struct error *error) {
+    const struct sweep *planned = &store->plan->sweeps[sweep];
+    const struct series *table = &planned->model->series[series];
+    const size_t row_width = series_width(table);
+    const size_t first_row = slot * planned->tracks.rows[series] + first;
+    double *gathered = memory_must(malloc(count * row_width * sizeof *gathered));
+    int failure = 0;
+    for (size_t q = 0; !failure && q < table->quantity_count; q++) {
+        const size_t width = quantity_width(&table->quantities[q]), size = width * sizeof *rows;
+        for (size_t row = 0; row < count; row++)
+            memcpy(gathered + row * width, rows + row * row_width, size);
+        failure = journal_values(
+            store->journal, store->sweeps[sweep].places.quantities[series][q] + first_row * size,
+            gathered, count * size);
+        rows += width;
+    }
+    free(gathered);
+    return wrote(store, failure, error);
+}
+
+static bool update_statistics(struct store *store, struct stored *stored, struct error *error) {
+    if (!statistics_compute(stored->sweep, &stored->statistics, error))
+        return false;
+    struct statistic list[STATISTIC_COUNT];
+    statistics_list(&stored->statistics, list);
+    int failure = 0;
+    for (size_t i = 0; !failure && !stored->statistics.abandoned && i < STATISTIC_COUNT; i++)
+        failure = write_at(store->descriptor, stored->places.statistics[i], list[i].values,
+                           list[i].count * H5Tget_size(list[i].type));
+    return wrote(store, failure, error);
+}
+
+bool store_finish(struct store *store, bool *complete, struct error *error) {
+    if (!wrote(store, journal_finish(store->journal), error))
+        return false;
+    *complete = true;
+    for (struct stored *stored = store->sweeps; stored < store->sweeps + store->plan->count;
+         stored++) {
+        if (!update_statistics(store, stored, error))
+            return false;
+        *complete = *complete && !stored->statistics.abandoned &&
+                    stored->statistics.counts[STATUS_PENDING] == 0;
+    }
+    if (!wrote(store, write_run_entry(store, *complete ? "finished" : "stopped"), error) ||
+        !wrote(store, fdatasync(store->descriptor) ? errno : 0, error))
+        return false;
+    struct stat about;
+    if (fstat(store->descriptor, &about) == 0 && about.st_nlink == 0)
+        return FAIL(error, "%s was deleted or replaced during the run", store->claim.name);
+    return true;
+}
+
+void store_release(struct store *store) {
+    if (!store->sweeps)
+        return;
+    archive_close(&store->archive);
+    claim_release(&store->claim);
+    free(store->sweeps);
+    store->sweeps = NULL;
+}

@@ -1,0 +1,55 @@
+/* The one writer of a results file. HDF5 lays the file out once; after that the store only puts
+ * values at their offsets, so no kill can catch the structure half changed. */
+#ifndef ROLLSWEEP_STORE_H
+#define ROLLSWEEP_STORE_H
+
+#include "store/claim.h"
+#include "store/places.h"
+#include "store/provenance.h"
+
+enum store_mode {
+    STORE_NEW,
+    STORE_RESUME,
+    STORE_OVERWRITE,
+};
+
+struct stored {
+    const struct stored_sweep *sweep;
+    struct places places;
+    size_t pending;               /* when this run began */
+    struct statistics statistics; /* after store_finish */
+};
+
+struct store {
+    const struct plan *plan;
+    struct claim claim;
+    bool resuming;
+    struct archive archive;
+    struct stored *sweeps; /* in the plan's order */
+    size_t pending, written;
+    int descriptor;
+    struct journal *journal;
+    struct provenance provenance;
+    int64_t run_entry;
+};
+
+/* In this order: claim; load if `resuming`, else create; begin; any writes; finish; release. Only
+ * create and begin change what the path holds. Release in any case. */
+bool store_claim(struct store *store, const char *path, enum store_mode mode,
+                 const struct plan *plan, struct error *error);
+bool store_load(struct store *store, struct error *error);
+bool store_create(struct store *store, const struct provenance *provenance, struct error *error);
+bool store_begin(struct store *store, const struct provenance *provenance, struct error *error);
+
+/* `count` consecutive cases: `count` values for each column in turn. */
+bool store_results(struct store *store, size_t sweep, size_t first, size_t count,
+                   const double *columns, const int8_t *statuses, struct error *error);
+/* Consecutive rows of one trajectory's series; before the case's results. */
+bool store_rows(struct store *store, size_t sweep, size_t slot, size_t series, size_t first,
+                size_t count, const double *rows, struct error *error);
+
+/* Saves what was written, then the statistics. Sets *complete if nothing is left to resume. */
+bool store_finish(struct store *store, bool *complete, struct error *error);
+void store_release(struct store *store);
+
+#endif
