@@ -1,0 +1,33 @@
+/* The ranks of a job. Without a launcher there is one, and MPI is never started: that saves its
+ * start-up time, and its need for ssh and sockets. */
+#ifndef ROLLSWEEP_TEAM_H
+#define ROLLSWEEP_TEAM_H
+
+#include "plan/plan.h"
+#include "util/text.h"
+
+struct team {
+    int rank, size;
+    bool launched;
+    /* Set by team_survey. */
+    int threads;
+    enum isa best_isa; /* that every rank has */
+    /* Each rank's threads; and those of one that has more threads than cores, or 0. */
+    int *threads_of;
+    int crowded_threads, crowded_cores;
+};
+
+/* False, after one message, where the launcher cannot start MPI programs. */
+bool team_start(struct team *team, int *argc, char ***argv);
+void team_end(struct team *team);
+/* Ends every rank, for when some do not answer. */
+_Noreturn void team_abort(int exit_status);
+
+/* These three are called by all ranks, and sleep rather than spin while they wait for rank 0. */
+void team_survey(struct team *team, int threads /* 0: choose */);
+void team_share(const struct team *team, void *bytes, size_t size);
+void team_share_plan(const struct team *team, struct plan *plan);
+
+struct phrase team_library(void);
+
+#endif

@@ -1,0 +1,253 @@
+#include "scheduler/worker.h"
+
+#include "util/clock.h"
+
+#include <string.h>
+
+/* A batch is posted whole, unless slow cases hold it up for longer than this. */
+static const double POST_INTERVAL = 0.5;
+enum {
+    ROWS_BYTES = 1 << 17 /* in one parcel of a trajectory */
+};
+
+/* A grant while its cases run. */
+struct batch {
+    LIST_ENTRY(batch) link;
+    const struct sweep *sweep;
+    struct parcel *grant;
+    struct parcel *results; /* a status other than pending marks one that waits to be posted */
+    size_t kept;            /* the grant's cases, less any that were returned */
+    size_t taken, finished, posted;
+    size_t next_slot, next_tracked; /* the next trajectory, and its case */
+    double started, last_post;
+};
+
+struct running {
+    struct job job;
+    SLIST_ENTRY(running) all, spare;
+    struct batch *batch;
+    size_t offset, slot;
+    size_t recorded[MODEL_MAX_SERIES];
+    struct parcel *rows[MODEL_MAX_SERIES];
+};
+
+struct worker {
+    struct feed feed;
+    struct desk *desk;
+    const struct model *model;
+    struct cursor cursor;
+    struct batch *current; /* the one that has cases left to start, if any */
+    LIST_HEAD(, batch) batches;
+    SLIST_HEAD(, running) all, spare;
+    double attended;
+};
+
+static struct parcel *new_results(const struct batch *batch, size_t offset, size_t count) {
+    const struct label *grant = &batch->grant->label;
+    const struct label label = {.kind = PARCEL_RESULTS,
+                                .sweep = grant->sweep,
+                                .first = grant->first + offset,
+                                .count = count};
+    return parcel_new(label, count * (batch->sweep->column_count * sizeof(double) + 1));
+}
+
+static void aim_at_slot(struct batch *batch, size_t slot) {
+    batch->next_slot = slot;
+    batch->next_tracked =
+        slot < batch->sweep->tracks.count ? sweep_tracked_case(batch->sweep, slot) : SIZE_MAX;
+}
+
+static bool open_batch(struct worker *worker, const struct model *model) {
+    struct parcel *grant = desk_take(worker->desk, model);
+    if (!grant)
+        return false;
+    struct batch *batch = memory_zeroed(1, sizeof *batch);
+    batch->sweep = &worker->desk->plan->sweeps[grant->label.sweep];
+    batch->grant = grant;
+    batch->kept = grant->label.count;
+    batch->results = new_results(batch, 0, batch->kept);
+    memset(parcel_statuses(batch->results), STATUS_PENDING, batch->kept);
+    batch->started = batch->last_post = clock_now();
+    aim_at_slot(batch, sweep_slot_from(batch->sweep, grant->label.first));
+    LIST_INSERT_HEAD(&worker->batches, batch, link);
+    worker->current = batch;
+    worker->model = batch->sweep->model;
+    return true;
+}
+
+/* Posts each run of consecutive finished cases. */
+static void post_finished(struct worker *worker, struct batch *batch) {
+    int8_t *statuses = parcel_statuses(batch->results);
+    const size_t stride = batch->results->label.count;
+    for (size_t first = 0, count; first < batch->taken; first += count + 1) {
+        for (count = 0; first + count < batch->taken && statuses[first + count] != STATUS_PENDING;)
+            count++;
+        if (count == 0)
+            continue;
+        struct parcel *part = new_results(batch, first, count);
+        for (size_t c = 0; c < batch->sweep->column_count; c++)
+            memcpy(part->data + c * count, batch->results->data + c * stride + first,
+                   count * sizeof(double));
+        memcpy(parcel_statuses(part), statuses + first, count);
+        memset(statuses + first, STATUS_PENDING, count);
+        desk_post(worker->desk, part);
+    }
+    batch->posted = batch->finished;
+    batch->last_post = clock_now();
+}
+
+static void close_batch(struct worker *worker, struct batch *batch) {
+    if (batch->posted == 0 && batch->finished == batch->results->label.count) {
+        desk_post(worker->desk, batch->results);
+    } else {
+        post_finished(worker, batch);
+        free(batch->results);
+    }
+    LIST_REMOVE(batch, link);
+    free(batch->grant);
+    free(batch);
+}
+
+static void leave_current(struct worker *worker) {
+    const struct batch *batch = worker->current;
+    desk_report_rate(worker->desk, batch->taken, clock_now() - batch->started);
+    worker->current = NULL;
+}
+
+static void return_unstarted(struct worker *worker) {
+    struct batch *batch = worker->current;
+    struct label rest = batch->grant->label;
+    rest.kind = PARCEL_RETURN;
+    rest.first += batch->taken;
+    rest.count -= batch->taken;
+    desk_post(worker->desk, parcel_new(rest, 0));
+    batch->kept = batch->taken;
+    leave_current(worker);
+    if (batch->finished == batch->kept)
+        close_batch(worker, batch);
+}
+
+static bool proceed(struct feed *feed) {
+    struct worker *worker = (struct worker *)feed;
+    const double now = clock_seconds(CLOCK_MONOTONIC_COARSE); /* ticks every few milliseconds */
+    if (now != worker->attended) {
+        worker->attended = now;
+        if (worker->current &&
+            now > worker->current->started + DESK_OVERDUE * worker->desk->grant_seconds)
+            return_unstarted(worker);
+        struct batch *batch;
+        LIST_FOREACH (batch, &worker->batches, link)
+            if (batch->finished > batch->posted && now > batch->last_post + POST_INTERVAL)
+                post_finished(worker, batch);
+    }
+    return !atomic_load_explicit(&worker->desk->ended, memory_order_relaxed);
+}
+
+static struct running *spare_running(struct worker *worker) {
+    struct running *running = SLIST_FIRST(&worker->spare);
+    if (running) {
+        SLIST_REMOVE_HEAD(&worker->spare, spare);
+        return running;
+    }
+    running = memory_zeroed(1, sizeof *running);
+    SLIST_INSERT_HEAD(&worker->all, running, all);
+    return running;
+}
+
+static struct job *take(struct feed *feed) {
+    struct worker *worker = (struct worker *)feed;
+    if (!proceed(feed) || (!worker->current && !open_batch(worker, worker->model)))
+        return NULL;
+    struct batch *batch = worker->current;
+    const struct sweep *sweep = batch->sweep;
+    struct running *running = spare_running(worker);
+    running->batch = batch;
+    running->offset = batch->taken++;
+    if (batch->taken == batch->kept)
+        leave_current(worker);
+
+    const size_t index = batch->grant->label.first + running->offset;
+    const double *point =
+        batch->grant->size ? batch->grant->data + running->offset * sweep->sample.dimensions : NULL;
+    cursor_move(&worker->cursor, sweep, index, point);
+    struct job *job = &running->job;
+    memcpy(job->params, worker->cursor.params, sizeof job->params);
+    for (size_t r = 0; r < MODEL_MAX_RESULTS; r++)
+        job->results[r] = NAN;
+
+    const bool tracked = index == batch->next_tracked;
+    for (size_t s = 0; s < MODEL_MAX_SERIES; s++) {
+        job->rows[s] = tracked ? sweep->tracks.rows[s] : 0;
+        running->recorded[s] = 0;
+    }
+    if (tracked) {
+        running->slot = batch->next_slot;
+        aim_at_slot(batch, batch->next_slot + 1);
+    }
+    return job;
+}
+
+/* Appends a row, or NaN without one, and posts the parcel that this fills. */
+static void record(struct feed *feed, struct job *job, size_t series, const double *row) {
+    struct worker *worker = (struct worker *)feed;
+    struct running *running = (struct running *)job;
+    const size_t width = series_width(&worker->model->series[series]), size = width * sizeof *row;
+    const size_t number = running->recorded[series]++;
+    if (!running->rows[series]) {
+        const struct label label = {
+            .kind = PARCEL_ROWS,
+            .sweep = running->batch->grant->label.sweep,
+            .first = number,
+            .count = size_min(ROWS_BYTES / size, job->rows[series] - number),
+            .slot = running->slot,
+            .series = series,
+        };
+        running->rows[series] = parcel_new(label, label.count * size);
+    }
+    struct parcel *parcel = running->rows[series];
+    double *place = parcel->data + (number - parcel->label.first) * width;
+    for (size_t i = 0; i < width; i++)
+        place[i] = row ? row[i] : NAN;
+    if (number + 1 == parcel->label.first + parcel->label.count) {
+        desk_post(worker->desk, parcel);
+        running->rows[series] = NULL;
+    }
+}
+
+static void finish(struct feed *feed, struct job *job, enum status status) {
+    struct worker *worker = (struct worker *)feed;
+    struct running *running = (struct running *)job;
+    /* A killed run of another build may have left rows that this one does not reach. */
+    for (size_t s = 0; s < MODEL_MAX_SERIES; s++)
+        while (running->recorded[s] < job->rows[s])
+            record(feed, job, s, NULL);
+
+    struct batch *batch = running->batch;
+    const size_t stride = batch->results->label.count;
+    for (size_t c = 0; c < batch->sweep->column_count; c++)
+        batch->results->data[c * stride + running->offset] = job->results[batch->sweep->columns[c]];
+    parcel_statuses(batch->results)[running->offset] = (int8_t)status;
+    SLIST_INSERT_HEAD(&worker->spare, running, spare);
+    if (++batch->finished == batch->kept)
+        close_batch(worker, batch);
+}
+
+void worker_run(struct desk *desk, enum isa isa) {
+    struct worker worker = {
+        .feed = {.take = take, .record = record, .finish = finish, .proceed = proceed},
+        .desk = desk,
+    };
+    while (!desk->ended && (worker.current || open_batch(&worker, NULL)))
+        worker.model->simulate(&worker.feed, isa);
+
+    for (struct batch *batch = LIST_FIRST(&worker.batches), *next; batch; batch = next) {
+        next = LIST_NEXT(batch, link);
+        close_batch(&worker, batch);
+    }
+    for (struct running *running = SLIST_FIRST(&worker.all), *next; running; running = next) {
+        next = SLIST_NEXT(running, all);
+        for (size_t s = 0; s < MODEL_MAX_SERIES; s++)
+            free(running->rows[s]);
+        free(running);
+    }
+}
