@@ -1,1 +1,31 @@
 add_subdirectory(model)
+
+# With HDF5_PREFER_PARALLEL=ON, or where only that is installed, this finds parallel HDF5.
+find_package(HDF5 1.10 REQUIRED COMPONENTS C HL)
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
+find_library(YAML_LIBRARY yaml REQUIRED)
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+set(compiler "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${CMAKE_C_FLAGS_${build_type}}")
+string(STRIP "${compiler} ${CMAKE_C_FLAGS}" compiler)
+set(version_source "${CMAKE_CURRENT_BINARY_DIR}/version.c")
+add_custom_target(version BYPRODUCTS "${version_source}" VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DVERSION=${PROJECT_VERSION}"
+          "-DCOMPILER=${compiler}" "-DOUTPUT=${version_source}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/util/version.cmake")
+
+file(GLOB driver_sources CONFIGURE_DEPENDS util/*.c config/*.c plan/*.c scheduler/*.c store/*.c)
+add_library(driver STATIC ${driver_sources} "${version_source}")
+add_dependencies(driver version)
+target_include_directories(driver SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} "${YAML_INCLUDE_DIR}")
+target_link_libraries(driver PUBLIC models ${HDF5_C_HL_LIBRARIES} ${HDF5_C_LIBRARIES}
+                      "${YAML_LIBRARY}" MPI::MPI_C OpenMP::OpenMP_C Threads::Threads)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(rollsweep main.c ${cli_sources})
+target_link_libraries(rollsweep PRIVATE driver)
+
+include(packaging.cmake)

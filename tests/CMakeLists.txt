@@ -1,6 +1,6 @@
 add_library(test_support STATIC unit/solve.c)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC models)
+target_link_libraries(test_support PUBLIC driver)
 
 # Each unit/test_*.c is a test and each bench/bench_*.c a benchmark program.
 file(GLOB programs CONFIGURE_DEPENDS unit/test_*.c bench/bench_*.c)

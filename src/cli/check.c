@@ -1,0 +1,98 @@
+#include "cli/commands.h"
+
+#include "plan/label.h"
+#include "plan/survey.h"
+#include "store/layout.h"
+
+#include <stdlib.h>
+
+/* For all sweeps together. */
+static const double SCREENING_SECONDS = 2, TIMING_SECONDS = 0.4;
+
+static void print_axis(const struct param *param, const struct axis *axis) {
+    enum {
+        SHOWN = 6
+    };
+    printf("  %s: %s:", param->name, text_count(axis->count, "value").text);
+    for (size_t i = 0; i < axis->count; i++) {
+        if (axis->count > SHOWN && i == SHOWN / 2) {
+            i = axis->count - 1;
+            printf(", ...");
+        }
+        const double value = axis_value(axis, i);
+        printf(i ? ", " : " ");
+        if (param->choices)
+            printf("%s", label_value(param, value).text);
+        else
+            printf("%.6g", value);
+    }
+    printf("%s\n", axis->span.log ? " (log)" : "");
+}
+
+static void print_design(const struct sweep *sweep) {
+    const struct model *model = sweep->model;
+    const struct sample *sample = &sweep->sample;
+    printf("%s: %s of model %s\n", sweep->name, text_count(sweep->cases, "case").text, model->name);
+    for (size_t a = 0; a < sweep->axis_count; a++)
+        print_axis(&model->params[sweep->axes[a].param], &sweep->axes[a]);
+    if (sample->count) {
+        printf("  sample: %s (%s) of", text_count(sample->count, "point").text,
+               sample_method_names[sample->method]);
+        for (size_t d = 0; d < sample->dimensions; d++)
+            printf("%s %s", d ? "," : "", model->params[sample->sampled[d].param].name);
+        putchar('\n');
+    }
+    printf("  trajectories: %s", text_count(sweep->tracks.count, "case").text);
+    for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
+        if (model->series[s].key)
+            printf(", %zu %s", sweep->tracks.rows[s], model->series[s].key);
+    putchar('\n');
+}
+
+static void print_screening(const struct sweep *sweep, double seconds) {
+    const struct screening found = survey_screen(sweep, seconds);
+    const double scale = (double)sweep->cases / (double)found.screened;
+    const char *about = found.screened < sweep->cases ? "about " : "";
+    printf("  %s%.0f cannot run", about,
+           scale * (double)(found.screened - found.counts[STATUS_OK]));
+    if (*about)
+        printf(", going by a sample of %zu", found.screened);
+    putchar('\n');
+    for (int status = 0; status < STATUS_COUNT; status++)
+        if (status != STATUS_OK && found.counts[status])
+            printf("    %s%.0f %s, such as case %zu: %s\n", about,
+                   scale * (double)found.counts[status], status_names[status],
+                   found.example[status], found.reason[status]);
+}
+
+static void print_plan(const struct plan *plan, enum isa isa) {
+    double seconds = 0;
+    size_t timed = 0;
+    bool unfinished = false;
+    for (const struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
+        print_design(sweep);
+        print_screening(sweep, SCREENING_SECONDS / (double)plan->count);
+        const struct timing timing = survey_time(sweep, isa, TIMING_SECONDS / (double)plan->count);
+        seconds += timing.seconds / (double)timing.cases * (double)sweep->cases;
+        timed += timing.cases;
+        unfinished |= timing.unfinished;
+    }
+    printf("file size: about %s\n", text_bytes(layout_bytes(plan)).text);
+    printf("cost: %s %.2g core-hours (%s on one core), from %s timed with %s\n",
+           unfinished ? "more than" : "about", seconds / 3600, text_duration(seconds).text,
+           text_count(timed, "case").text, isa_names[isa]);
+}
+
+enum exit_status command_check(const struct options *options, struct error *error) {
+    struct config config = {
+        .path = options->argument, .sets = options->sets, .set_count = options->set_count};
+    struct plan plan = {0};
+    const bool ok = options_require_isa(options, isa_best(), error) &&
+                    config_read(&config, error) && config_plan(&config, &plan, error) &&
+                    run_screen_plan(&config, &plan, error);
+    if (ok)
+        print_plan(&plan, options->isa == ISA_COUNT ? isa_best() : options->isa);
+    plan_free(&plan);
+    free(config.text);
+    return ok ? EXIT_DONE : EXIT_BAD_INPUT;
+}

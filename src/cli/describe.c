@@ -1,0 +1,119 @@
+#include "cli/commands.h"
+
+#include "config/value.h"
+#include "plan/label.h"
+
+#include <string.h>
+
+enum {
+    MAX_ROWS = 1 + MODEL_MAX_PARAMS + MODEL_MAX_SERIES * MODEL_MAX_QUANTITIES,
+    MAX_COLUMNS = 5,
+    CELL_SIZE = 256,
+};
+
+/* Row 0 is the headings. */
+struct sheet {
+    size_t rows, columns;
+    char cells[MAX_ROWS][MAX_COLUMNS][CELL_SIZE];
+    int widths[MAX_COLUMNS];
+};
+
+static void add_row(struct sheet *sheet, const char *const *cells) {
+    sheet->columns = words_count(cells);
+    for (size_t c = 0; c < sheet->columns; c++) {
+        char *cell = sheet->cells[sheet->rows][c];
+        snprintf(cell, CELL_SIZE, "%.*s", CELL_SIZE - 1, cells[c]);
+        sheet->widths[c] = (int)fmax(sheet->widths[c], (double)strlen(cell));
+    }
+    sheet->rows++;
+}
+#define ADD_ROW(sheet, ...) add_row(sheet, (const char *const[]){__VA_ARGS__, NULL})
+
+/* Prints the sheet and empties it. */
+static void flush(struct sheet *sheet, bool markdown) {
+    putchar('\n');
+    for (size_t r = 0; r < sheet->rows; r++) {
+        for (size_t c = 0; c < sheet->columns; c++) {
+            if (markdown)
+                printf(r && c == 0 ? "| `%s` " : "| %s ", sheet->cells[r][c]);
+            else
+                printf("  %-*s", c + 1 < sheet->columns ? sheet->widths[c] : 0, sheet->cells[r][c]);
+        }
+        puts(markdown ? "|" : "");
+        for (size_t c = 0; markdown && r == 0 && c < sheet->columns; c++)
+            fputs(c + 1 < sheet->columns ? "|---" : "|---|\n", stdout);
+    }
+    sheet->rows = 0;
+    memset(sheet->widths, 0, sizeof sheet->widths);
+}
+
+static void list_params(struct sheet *sheet, const struct model *model) {
+    ADD_ROW(sheet, "Parameter", "Unit", "Default", "Allowed", "Meaning");
+    for (const struct param *param = model->params; param < model->params + model->param_count;
+         param++) {
+        struct phrase help = {""};
+        text_append(&help, "%s", param->help);
+        if (param->replaces)
+            text_append(&help, " (instead of %s)", param->replaces);
+        const struct phrase allowed = value_allowed(param);
+        const struct phrase preset =
+            isnan(param->preset) ? (struct phrase){"none"} : label_value(param, param->preset);
+        ADD_ROW(sheet, param->name, param->unit, preset.text, allowed.text, help.text);
+    }
+}
+
+static void list_results(struct sheet *sheet, const struct model *model) {
+    ADD_ROW(sheet, "Result", "Unit", "Meaning");
+    for (const struct result *result = model->results;
+         result < model->results + model->result_count; result++) {
+        struct phrase help = {""};
+        text_append(&help, "%s", result->help);
+        if (result->needs)
+            text_append(&help, " (only with %s)", result->needs);
+        ADD_ROW(sheet, result->name, result->unit, help.text);
+    }
+}
+
+static void list_quantities(struct sheet *sheet, const struct model *model) {
+    ADD_ROW(sheet, "Trajectory", "Unit", "Dimensions", "Meaning");
+    for (const struct series *series = model->series; series < model->series + model->series_count;
+         series++)
+        for (size_t q = 0; q < series->quantity_count; q++) {
+            const struct quantity *quantity = &series->quantities[q];
+            struct phrase shape = {"case, "};
+            text_append(&shape, "%s", series->dimension);
+            if (quantity->dimension)
+                text_append(&shape, ", %s", quantity->dimension);
+            ADD_ROW(sheet, quantity->name, quantity->unit, shape.text, quantity->help);
+        }
+}
+
+static void describe(const struct model *model, bool markdown) {
+    static struct sheet sheet;
+    printf(markdown ? "\n## %s\n\n%s\n" : "%s: %s\n", model->name, model->summary);
+    list_params(&sheet, model);
+    flush(&sheet, markdown);
+    list_results(&sheet, model);
+    flush(&sheet, markdown);
+    list_quantities(&sheet, model);
+    flush(&sheet, markdown);
+}
+
+enum exit_status command_describe(const struct options *options, struct error *error) {
+    const struct names names = value_model_names();
+    double only = NAN;
+    if (options->argument && !value_parse(&(struct param){.name = "model", .choices = names.list},
+                                          options->argument, &only, error))
+        return EXIT_BAD_INPUT;
+    if (options->markdown)
+        puts("# Parameters and results\n\nThis page is the output of `rollsweep describe "
+             "--markdown`. Units are SI; `1` means none.");
+    for (size_t m = 0; models[m]; m++) {
+        if (!isnan(only) && m != (size_t)only)
+            continue;
+        if (m && isnan(only) && !options->markdown)
+            putchar('\n');
+        describe(models[m], options->markdown);
+    }
+    return EXIT_DONE;
+}

@@ -1,0 +1,206 @@
+#include "cli/options.h"
+
+#include "config/value.h"
+#include "plan/plan.h"
+#include "util/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char options_usage[] =
+    "rollsweep: parallel parameter sweeps into one HDF5 file\n"
+    "\n"
+    "rollsweep run CONFIG         compute a config's cases; alone, or under mpirun or srun\n"
+    "    -o FILE                  the results file (default: the config's base name with .h5)\n"
+    "    --set NAME=VALUE         a parameter's value, list or range, as in a config; repeatable\n"
+    "    --resume                 compute only what FILE lacks, or start it\n"
+    "    --overwrite              replace FILE\n"
+    "    --threads N              threads per rank\n"
+    "    --time-limit SECONDS     stop after that long, ready to resume\n"
+    "    --quiet                  print only warnings and errors\n"
+    "rollsweep check CONFIG       show the plan and its cost; takes --set\n"
+    "rollsweep status FILE        show progress and energy errors; works during a run\n"
+    "    --count                  print only the numbers of cases done and in all\n"
+    "rollsweep replay FILE        recompute one case, with its trajectory\n"
+    "    --case INDEX | --worst   the case, or the one with the largest energy error\n"
+    "    --sweep NAME             needed if FILE has several\n"
+    "    --frames N               the frames to store\n"
+    "    -o FILE2                 the new file; also takes --set, --overwrite and --quiet\n"
+    "rollsweep describe [MODEL]   list parameters and results; --markdown for a page\n"
+    "rollsweep --help | --version\n"
+    "\n"
+    "Exit status: 0 every case has a status; 1 failure while running; 2 bad usage or input,\n"
+    "nothing written; 3 stopped early, resumable.\n";
+
+static const char *const command_names[] = {"run", "check", "status", "replay", "describe", NULL};
+
+enum {
+    RUN = 1 << COMMAND_RUN,
+    CHECK = 1 << COMMAND_CHECK,
+    STATUS = 1 << COMMAND_STATUS,
+    REPLAY = 1 << COMMAND_REPLAY,
+    DESCRIBE = 1 << COMMAND_DESCRIBE,
+};
+
+struct flag {
+    const char *name;
+    unsigned commands;
+    enum {
+        SWITCH,
+        TEXT,
+        NUMBER,
+        SET
+    } kind;
+    size_t offset;
+    struct range range;
+};
+
+#define AT(field) .offset = offsetof(struct options, field)
+static const struct flag flags[] = {
+    {"-o", RUN | REPLAY, TEXT, AT(output)},
+    {"--output", RUN | REPLAY, TEXT, AT(output)},
+    {"--set", RUN | CHECK | REPLAY, SET, AT(sets)},
+    {"--resume", RUN, SWITCH, AT(resume)},
+    {"--overwrite", RUN | REPLAY, SWITCH, AT(overwrite)},
+    {"--threads", RUN, NUMBER, AT(threads), .range = RANGE_WHOLE(1, 4096)},
+    {"--time-limit", RUN, NUMBER, AT(time_limit), .range = RANGE_POSITIVE},
+    {"--quiet", RUN | REPLAY, SWITCH, AT(quiet)},
+    {"--count", STATUS, SWITCH, AT(count)},
+    {"--sweep", REPLAY, TEXT, AT(sweep)},
+    {"--case", REPLAY, NUMBER, AT(case_index), .range = RANGE_WHOLE(0, PLAN_MAX_CASES - 1)},
+    {"--worst", REPLAY, SWITCH, AT(worst)},
+    {"--frames", REPLAY, NUMBER, AT(frames), .range = RANGE_WHOLE(2, PLAN_MAX_CASES)},
+    {"--markdown", DESCRIBE, SWITCH, AT(markdown)},
+};
+
+static const struct flag *find_flag(enum command command, const char *word, struct error *error) {
+    const char *allowed[COUNT_OF(flags) + 1] = {NULL};
+    struct phrase name = {""};
+    text_append(&name, "%.*s", (int)strcspn(word, "="), word);
+    for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        if (!(flag->commands & 1U << command))
+            continue;
+        if (strcmp(flag->name, name.text) == 0)
+            return flag;
+        allowed[words_count(allowed)] = flag->name;
+    }
+    error_set(error, "'%s' has no option %.60s; %s", command_names[command], name.text,
+              text_suggest(name.text, allowed).text);
+    return NULL;
+}
+
+/* Reads the option at **words, and leaves *words on its last word. */
+static bool parse_flag(struct options *options, char ***words, struct error *error) {
+    const struct flag *flag = find_flag(options->command, **words, error);
+    if (!flag)
+        return false;
+    void *field = (char *)options + flag->offset;
+    const char *equals = strchr(**words, '=');
+    if (flag->kind == SWITCH) {
+        *(bool *)field = true;
+        return !equals || FAIL(error, "%s takes no value", flag->name);
+    }
+    const char *value = equals ? equals + 1 : *++*words;
+    if (!value || !*value || strncmp(value, "--", 2) == 0)
+        return FAIL(error, "%s needs a value", flag->name);
+    if (flag->kind == NUMBER)
+        return value_parse(&(struct param){.name = flag->name, .range = flag->range}, value, field,
+                           error);
+    if (flag->kind == SET)
+        options->sets[options->set_count++] = value;
+    else
+        *(const char **)field = value;
+    return true;
+}
+
+static bool check_combination(const struct options *options, struct error *error) {
+    const enum command command = options->command;
+    if (!options->argument && command != COMMAND_DESCRIBE)
+        return FAIL(error, "'%s' needs a %s; see rollsweep --help", command_names[command],
+                    command == COMMAND_RUN || command == COMMAND_CHECK ? "CONFIG" : "results FILE");
+    if (options->resume && options->overwrite)
+        return FAIL(error, "give either --resume or --overwrite, not both");
+    if (command == COMMAND_REPLAY && options->worst == !isnan(options->case_index))
+        return FAIL(error, "'replay' needs either --case INDEX or --worst");
+    if (command == COMMAND_REPLAY && !options->output)
+        return FAIL(error, "'replay' needs -o FILE2 for the new file");
+    return true;
+}
+
+/* Quoted so that a shell reads it back as the same words. */
+static char *join_words(char **words) {
+    char *line;
+    size_t size;
+    FILE *stream = memory_must(open_memstream(&line, &size));
+    for (char **word = words; *word; word++) {
+        const bool plain = **word && !(*word)[strspn(*word, "abcdefghijklmnopqrstuvwxyz0123456789"
+                                                            "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-+=./,:")];
+        fprintf(stream, "%s%s", word == words ? "" : " ", plain ? "" : "'");
+        for (const char *c = *word; *c; c++)
+            *c == '\'' ? fputs("'\\''", stream) : fputc(*c, stream);
+        fputs(plain ? "" : "'", stream);
+    }
+    fclose(stream);
+    return line;
+}
+
+static bool read_isa(struct options *options, struct error *error) {
+    const char *name = getenv("ROLLSWEEP_ISA");
+    options->isa = name ? isa_find(name) : ISA_COUNT;
+    return !name || !*name || options->isa != ISA_COUNT ||
+           FAIL(error, "ROLLSWEEP_ISA: unknown instruction set '%.60s'; %s", name,
+                text_suggest(name, isa_names).text);
+}
+
+bool options_parse(struct options *options, int argc, char **argv, struct error *error) {
+    *options = (struct options){
+        .sets = memory_zeroed((size_t)argc, sizeof *options->sets),
+        .threads = NAN,
+        .time_limit = NAN,
+        .case_index = NAN,
+        .frames = NAN,
+        .command_line = join_words(argv),
+    };
+    if (argc < 2)
+        return FAIL(error, "give a command: %s; see rollsweep --help",
+                    text_list(command_names).text);
+    const char *const *words = (const char *const *)argv + 1;
+    const bool help = text_find("--help", words) >= 0 || text_find("-h", words) >= 0 ||
+                      strcmp(argv[1], "help") == 0;
+    if (help || strcmp(argv[1], "--version") == 0) {
+        options->command = help ? COMMAND_HELP : COMMAND_VERSION;
+        return true;
+    }
+    const int command = text_find(argv[1], command_names);
+    if (command < 0)
+        return FAIL(error, "unknown command '%.60s'; %s", argv[1],
+                    text_suggest(argv[1], command_names).text);
+    options->command = (enum command)command;
+
+    bool flags_over = false;
+    for (char **word = argv + 2; *word; word++) {
+        if (!flags_over && strcmp(*word, "--") == 0) {
+            flags_over = true;
+        } else if (!flags_over && **word == '-') {
+            if (!parse_flag(options, &word, error))
+                return false;
+        } else if (options->argument) {
+            return FAIL(error, "unexpected argument '%.60s'; quote values and paths with spaces",
+                        *word);
+        } else {
+            options->argument = *word;
+        }
+    }
+    return check_combination(options, error) && read_isa(options, error);
+}
+
+void options_free(struct options *options) {
+    free(options->sets);
+    free(options->command_line);
+}
+
+bool options_require_isa(const struct options *options, enum isa best, struct error *error) {
+    return options->isa == ISA_COUNT || options->isa <= best ||
+           FAIL(error, "ROLLSWEEP_ISA asks for %s, but the widest that every CPU here has is %s",
+                isa_names[options->isa], isa_names[best]);
+}

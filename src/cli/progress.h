@@ -1,0 +1,20 @@
+/* A bar on a terminal, or an occasional line in a log; both on stderr. */
+#ifndef ROLLSWEEP_PROGRESS_H
+#define ROLLSWEEP_PROGRESS_H
+
+#include "scheduler/scheduler.h"
+
+struct progress {
+    struct observer observer;
+    size_t cases, done_before;
+    bool bar, shown;
+    double started, next;
+    /* Sums that fade, for a rate that follows the sweep into its slower or faster parts. */
+    double recent_cases, recent_seconds, last_time;
+    size_t last_written;
+};
+
+struct progress progress_start(size_t cases, size_t done_before);
+void progress_end(struct progress *progress);
+
+#endif

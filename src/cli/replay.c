@@ -1,0 +1,121 @@
+/* Replay writes a stored case as a config of its own, and runs that. */
+#include "cli/commands.h"
+
+#include "plan/label.h"
+#include "store/statistics.h"
+#include "util/memory.h"
+#include "util/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct stored_sweep *choose_sweep(const struct archive *archive, const char *name,
+                                               struct error *error) {
+    const struct stored_sweep *sweep = name ? archive_find(archive, name) : NULL;
+    if (!name && archive->count == 1)
+        sweep = archive->sweeps;
+    if (!sweep)
+        error_set(error, "%s: choose a sweep with --sweep; allowed: %s", archive->path,
+                  archive_names(archive).text);
+    return sweep;
+}
+
+static bool choose_case(const struct options *options, const struct stored_sweep *sweep,
+                        size_t *index, struct error *error) {
+    if (!options->worst) {
+        *index = (size_t)options->case_index;
+        return *index < sweep->cases ||
+               FAIL(error, "--case %zu is out of range; sweep '%s' has the cases 0 to %zu", *index,
+                    sweep->name, sweep->cases - 1);
+    }
+    struct statistics statistics;
+    if (!statistics_compute(sweep, &statistics, error))
+        return false;
+    *index = (size_t)statistics.worst_case;
+    return statistics.worst_case >= 0 ||
+           FAIL(error, "sweep '%s' has no ok case, so none is the worst", sweep->name);
+}
+
+static bool is_set(const struct options *options, const char *name) {
+    for (size_t i = 0; i < options->set_count; i++)
+        if (strcspn(options->sets[i], " =") == strlen(name) &&
+            strncmp(options->sets[i], name, strlen(name)) == 0)
+            return true;
+    return false;
+}
+
+/* Where --set gives one of two parameters that exclude each other, the stored one gives way. */
+static void drop_replaced(const struct options *options, const struct model *model,
+                          double *params) {
+    for (size_t p = 0; p < model->param_count; p++) {
+        const struct param *param = &model->params[p];
+        if (param->replaces && is_set(options, param->name))
+            params[model_param_index(model, param->replaces)] = NAN;
+        if (param->replaces && is_set(options, param->replaces))
+            params[p] = NAN;
+    }
+}
+
+static void write_config(const struct options *options, const struct stored_sweep *sweep,
+                         size_t index, const double *params, struct config *config) {
+    const struct model *model = sweep->model;
+    FILE *text = memory_must(open_memstream(&config->text, &config->size));
+    fprintf(text, "# A replay of case %zu.\nsweeps:\n  \"%s\":\n    model: %s\n    parameters:\n",
+            index, sweep->name, model->name);
+    for (size_t p = 0; p < model->param_count; p++)
+        if (!isnan(params[p]))
+            fprintf(text, "      %s: %s\n", model->params[p].name,
+                    label_value(&model->params[p], params[p]).text);
+    fprintf(text, "    trajectories:\n      cases: all\n");
+    for (size_t s = 0; s < model->series_count; s++) {
+        const struct series *series = &model->series[s];
+        const bool chosen = s == 0 && !isnan(options->frames);
+        const size_t rows = chosen ? (size_t)options->frames : archive_rows(sweep, series);
+        if (series->key && rows)
+            fprintf(text, "      %s: %zu\n", series->key, rows);
+    }
+    fclose(text);
+}
+
+static FILE *open_no_table(const struct config *config, const char *path, struct error *error) {
+    error_set(error, "%s names the table %s, which a replay cannot have", config->path, path);
+    return NULL;
+}
+
+static bool recall_case(struct options *options, struct config *config, struct error *error) {
+    if (path_same_file(options->argument, options->output))
+        return FAIL(error, "%s is the file to replay from; choose another output", options->output);
+    struct archive archive = {0};
+    const struct stored_sweep *sweep = NULL;
+    struct stored_case found;
+    size_t index;
+    const bool ok = options_require_isa(options, isa_best(), error) &&
+                    archive_open(&archive, options->argument, error) &&
+                    (sweep = choose_sweep(&archive, options->sweep, error)) != NULL &&
+                    choose_case(options, sweep, &index, error) &&
+                    archive_case(sweep, index, &found, error);
+    if (ok) {
+        drop_replaced(options, sweep->model, found.params);
+        write_config(options, sweep, index, found.params, config);
+        options->isa = archive_choose_isa(&archive, isa_best(), options->isa);
+    }
+    archive_close(&archive);
+    return ok;
+}
+
+enum exit_status command_replay(const struct options *options, struct error *error) {
+    struct options adjusted = *options;
+    struct config config = {
+        .path = options->argument,
+        .generated = true,
+        .sets = options->sets,
+        .set_count = options->set_count,
+        .open_table = open_no_table,
+        .output = options->output,
+    };
+    const enum exit_status status = recall_case(&adjusted, &config, error)
+                                        ? run_alone(&adjusted, &config, error)
+                                        : EXIT_BAD_INPUT;
+    free(config.text);
+    return status;
+}

@@ -1,0 +1,184 @@
+#include "cli/commands.h"
+
+#include "cli/progress.h"
+#include "cli/summary.h"
+#include "plan/survey.h"
+#include "scheduler/scheduler.h"
+#include "util/clock.h"
+#include "util/memory.h"
+#include "util/path.h"
+#include "util/stop.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct run {
+    const struct options *options;
+    const struct team *team;
+    struct plan plan;
+    enum isa isa;
+    /* Rank 0's. */
+    struct store store;
+    struct phrase mpi_library;
+    double started;
+};
+
+bool run_screen_plan(const struct config *config, struct plan *plan, struct error *error) {
+    for (struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
+        sample_prepare(&sweep->sample);
+        if (!survey_require_runnable(sweep, error))
+            return config->generated ? FAIL_WITHIN(error, "%s: ", config->path)
+                                     : FAIL_WITHIN(error, "%s:%zu: ", config->path, sweep->line);
+    }
+    return true;
+}
+
+/* Everything that can refuse the input, and nothing that changes the output. */
+static bool accept_input(struct run *run, const struct config *config, struct error *error) {
+    const struct options *options = run->options;
+    const enum store_mode mode = options->resume      ? STORE_RESUME
+                                 : options->overwrite ? STORE_OVERWRITE
+                                                      : STORE_NEW;
+    return options_require_isa(options, run->team->best_isa, error) &&
+           config_plan(config, &run->plan, error) &&
+           store_claim(&run->store, config->output, mode, &run->plan, error) &&
+           run_screen_plan(config, &run->plan, error) &&
+           (!run->store.resuming || store_load(&run->store, error));
+}
+
+static enum exit_status prepare(struct run *run, const struct config *config, struct error *error) {
+    const struct team *team = run->team;
+    const time_t start_time = time(NULL);
+    if (!accept_input(run, config, error))
+        return EXIT_BAD_INPUT;
+    run->isa = run->options->isa == ISA_COUNT ? team->best_isa : run->options->isa;
+    if (run->store.resuming)
+        run->isa = archive_choose_isa(&run->store.archive, team->best_isa, run->options->isa);
+    if (team->crowded_threads)
+        warning_print("a rank has %d threads but is bound to %s; give mpirun --bind-to none or "
+                      "--map-by slot:PE=%d, give srun --cpus-per-task=%d, or use fewer threads",
+                      team->crowded_threads, text_count((size_t)team->crowded_cores, "core").text,
+                      team->crowded_threads, team->crowded_threads);
+
+    run->mpi_library = team_library();
+    const struct provenance provenance = {
+        .config = config->text,
+        .command_line = run->options->command_line,
+        .mpi_library = run->mpi_library.text,
+        .isa = run->isa,
+        .ranks = team->size,
+        .threads = team->threads,
+        .start_time = start_time,
+    };
+    if (!run->store.resuming && !store_create(&run->store, &provenance, error))
+        return stop_requested() ? EXIT_STOPPED : EXIT_FAILED;
+    return store_begin(&run->store, &provenance, error) ? EXIT_DONE : EXIT_FAILED;
+}
+
+static void announce(const struct run *run) {
+    const size_t cases = plan_cases(&run->plan);
+    if (run->store.resuming)
+        printf("resuming: %zu of ", run->store.pending);
+    printf("%s on %s x %s, %s\n", text_count(cases, "case").text,
+           text_count((size_t)run->team->size, "rank").text,
+           text_count((size_t)run->team->threads, "thread").text, isa_names[run->isa]);
+    fflush(stdout);
+}
+
+static bool summarise(const struct run *run, struct error *error) {
+    const struct store *store = &run->store;
+    for (size_t s = 0; s < run->plan.count; s++)
+        if (!store->sweeps[s].statistics.abandoned &&
+            !summary_print(store->sweeps[s].sweep, &store->sweeps[s].statistics, error))
+            return false;
+    const double seconds = clock_now() - run->started;
+    printf("computed %s in %s\n", text_count(store->written, "case").text,
+           text_duration(seconds).text);
+    printf("results: %s\n", store->claim.name);
+    return true;
+}
+
+static enum exit_status conclude(struct run *run, bool failed, struct error *error) {
+    bool complete = false;
+    struct error later;
+    if (!store_finish(&run->store, &complete, failed ? &later : error) || failed)
+        return EXIT_FAILED;
+    if (!run->options->quiet && !summarise(run, error))
+        return EXIT_FAILED;
+    if (complete)
+        return EXIT_DONE;
+    const size_t cases = plan_cases(&run->plan);
+    error_set(error, "stopped by %s with %zu of %zu cases saved; continue with --resume",
+              stop_cause(), cases - run->store.pending + run->store.written, cases);
+    return EXIT_STOPPED;
+}
+
+static enum exit_status lead(struct run *run, struct error *error) {
+    const size_t cases = plan_cases(&run->plan);
+    struct progress progress = progress_start(cases, cases - run->store.pending);
+    const bool quiet = run->options->quiet;
+    if (!quiet)
+        announce(run);
+    const enum schedule_outcome outcome = scheduler_run(
+        run->team, &run->plan, run->isa, &run->store, quiet ? NULL : &progress.observer, error);
+    progress_end(&progress);
+    const enum exit_status status = conclude(run, outcome == SCHEDULE_FAILED, error);
+    if (outcome == SCHEDULE_RANKS_LOST) {
+        warning_print("some ranks no longer answer; ending the job");
+        if (*error->text)
+            error_print(error);
+        fflush(stdout);
+        team_abort((int)status);
+    }
+    return status;
+}
+
+/* On rank 0, a NULL config stands for one that could not be read. */
+static enum exit_status run_config(const struct options *options, const struct team *team,
+                                   const struct config *config, struct error *error) {
+    struct run run = {.options = options, .team = team, .started = clock_now()};
+    enum exit_status status = config ? prepare(&run, config, error) : EXIT_BAD_INPUT;
+    team_share(team, &status, sizeof status);
+    if (status == EXIT_DONE) {
+        team_share(team, &run.isa, sizeof run.isa);
+        team_share_plan(team, &run.plan);
+        if (team->rank == 0)
+            status = lead(&run, error);
+        else
+            scheduler_run(team, &run.plan, run.isa, NULL, NULL, error);
+    }
+    store_release(&run.store);
+    plan_free(&run.plan);
+    return status;
+}
+
+enum exit_status run_alone(const struct options *options, const struct config *config,
+                           struct error *error) {
+    struct team alone = {.size = 1};
+    team_survey(&alone, 1);
+    const enum exit_status status = run_config(options, &alone, config, error);
+    team_end(&alone);
+    return status;
+}
+
+static char *default_output(const char *config) {
+    const char *base = path_base(config), *dot = strrchr(base, '.');
+    return path_join(base, (int)(dot && dot != base ? (size_t)(dot - base) : strlen(base)), ".h5");
+}
+
+enum exit_status command_run(const struct options *options, struct team *team,
+                             struct error *error) {
+    team_survey(team, isnan(options->threads) ? 0 : (int)options->threads);
+    char *named_after_config = default_output(options->argument);
+    struct config config = {
+        .path = options->argument,
+        .sets = options->sets,
+        .set_count = options->set_count,
+        .output = options->output ? options->output : named_after_config,
+    };
+    const bool readable = team->rank == 0 && config_read(&config, error);
+    const enum exit_status status = run_config(options, team, readable ? &config : NULL, error);
+    free(config.text);
+    free(named_after_config);
+    return status;
+}

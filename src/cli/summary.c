@@ -1,0 +1,50 @@
+#include "cli/summary.h"
+
+#include "plan/label.h"
+
+#include <inttypes.h>
+
+static bool print_worst_case(const struct stored_sweep *sweep, size_t index, struct error *error) {
+    struct stored_case worst;
+    if (!archive_case(sweep, index, &worst, error))
+        return false;
+    printf("  worst case %zu", index);
+    const char *separator = ": ";
+    for (size_t p = 0; p < sweep->model->param_count; p++) {
+        const struct param *param = &sweep->model->params[p];
+        if (!worst.varies[p])
+            continue;
+        if (param->choices)
+            printf("%s%s=%s", separator, param->name, label_value(param, worst.params[p]).text);
+        else
+            printf("%s%s=%.9g", separator, param->name, worst.params[p]);
+        separator = " ";
+    }
+    putchar('\n');
+    return true;
+}
+
+bool summary_print(const struct stored_sweep *sweep, const struct statistics *statistics,
+                   struct error *error) {
+    const int64_t *counts = statistics->counts;
+    printf("%s: %zu of %zu cases done\n", sweep->name,
+           sweep->cases - (size_t)counts[STATUS_PENDING], sweep->cases);
+    printf("  %" PRId64 " ok", counts[STATUS_OK]);
+    for (int status = 0; status < STATUS_COUNT; status++)
+        if (status != STATUS_OK && counts[status])
+            printf(", %" PRId64 " %s", counts[status], status_names[status]);
+    putchar('\n');
+    if (counts[STATUS_OK] == 0)
+        return true;
+
+    printf("  energy error: min %.2e, median %.2e, mean %.2e, p95 %.2e, p99 %.2e, max %.2e\n",
+           statistics->min, statistics->median, statistics->mean, statistics->p95, statistics->p99,
+           statistics->max);
+    if (!print_worst_case(sweep, (size_t)statistics->worst_case, error))
+        return false;
+    for (size_t r = 0; r < sweep->model->result_count; r++)
+        if (sweep->model->results[r].tally)
+            printf("  %" PRId64 " of %" PRId64 " ok cases %s\n", statistics->tallies[r],
+                   counts[STATUS_OK], sweep->model->results[r].tally);
+    return true;
+}
