@@ -24,7 +24,7 @@ struct about {
 
 double layout_bytes(const struct plan *plan) {
     const double structure_of_sweep = 128e3, word = 48;
-    double bytes = RUNS_CAPACITY * RUN_ENTRY_SIZE;
+    double bytes = RUNS_SIZE;
     for (const struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
         bytes += structure_of_sweep + (double)sweep->cases * (1 + 8.0 * sweep->column_count) +
                  8.0 * (sweep->sample.count + sweep->tracks.count);
@@ -281,11 +281,10 @@ int layout_write(const char *path, const struct plan *plan, const struct provena
         if (stop_requested())
             break;
     }
-    const hid_t entry = h5_string_type(RUN_ENTRY_SIZE);
-    h5_close(create_scale(file,
-                          (struct about){"runs", "1", "runs that wrote to this file, as JSON"},
-                          entry, RUNS_CAPACITY));
-    h5_close(entry);
+    const hid_t text = h5_string_type(RUNS_SIZE);
+    h5_close(create_dataset(file, (struct about){"runs", "1", "a line of JSON for each run"}, text,
+                            &(struct shape){0}));
+    h5_close(text);
     H5Fclose(file);
     if (h5_failures() == failures)
         return 0;

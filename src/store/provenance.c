@@ -58,7 +58,7 @@ void provenance_entry(const struct provenance *provenance, const char *outcome, 
     if (outcome)
         text_append(&json, ", \"end_time\": \"%s\", \"outcome\": \"%s\", \"cases\": %zu",
                     utc(time(NULL)).text, outcome, cases);
-    text_append(&json, "}");
+    text_append(&json, "}\n");
     memset(entry, 0, RUN_ENTRY_SIZE);
     memcpy(entry, json.text, strnlen(json.text, RUN_ENTRY_SIZE - 1));
 }

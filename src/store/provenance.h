@@ -7,10 +7,10 @@
 
 #include <time.h>
 
-/* The dataset `runs` has fixed-length entries, so that a run can add its own without changing the
- * structure of the file. */
+/* The dataset `runs` is one string of fixed length, so that a run can add its line without changing
+ * the structure of the file. (An array of such strings would crash netCDF's readers.) */
 enum {
-    RUNS_CAPACITY = 1024,
+    RUNS_SIZE = 1 << 19,
     RUN_ENTRY_SIZE = 512,
 };
 
@@ -23,7 +23,7 @@ struct provenance {
 
 void provenance_put_attributes(hid_t file, const struct provenance *provenance);
 
-/* `outcome` is NULL while the run is under way. */
+/* A line, padded with NULs. `outcome` is NULL while the run is under way. */
 void provenance_entry(const struct provenance *provenance, const char *outcome, size_t cases,
                       char entry[RUN_ENTRY_SIZE]);
 

@@ -46,9 +46,9 @@ static bool find_sweeps(struct store *store, struct error *error) {
         stored->pending = (size_t)counts[STATUS_PENDING];
         store->pending += stored->pending;
     }
-    const hid_t entry = h5_string_type(RUN_ENTRY_SIZE);
-    store->run_entry = h5_offset(store->archive.file, "runs", entry, RUNS_CAPACITY);
-    h5_close(entry);
+    const hid_t text = h5_string_type(RUNS_SIZE);
+    store->run_entry = h5_offset(store->archive.file, "runs", text, 1);
+    h5_close(text);
     return store->run_entry >= 0 || FAIL(error, "its list of runs was changed by another program");
 }
 
@@ -86,13 +86,15 @@ static int write_run_entry(const struct store *store, const char *outcome) {
 
 bool store_begin(struct store *store, const struct provenance *provenance, struct error *error) {
     store->provenance = *provenance;
-    for (int used = 0; used + 1 < RUNS_CAPACITY; used++, store->run_entry += RUN_ENTRY_SIZE) {
-        char start;
-        if (pread(store->descriptor, &start, 1, store->run_entry) != 1)
-            return FAIL(error, "cannot read the list of runs in %s", store->claim.name);
-        if (!start)
-            break;
-    }
+    /* After the last whole line that leaves room for this one. */
+    const size_t size = RUNS_SIZE - RUN_ENTRY_SIZE;
+    char *runs = memory_zeroed(size, 1);
+    const bool readable = pread(store->descriptor, runs, size, store->run_entry) == (ssize_t)size;
+    const char *last_break = memrchr(runs, '\n', strnlen(runs, size));
+    store->run_entry += last_break ? last_break + 1 - runs : 0;
+    free(runs);
+    if (!readable)
+        return FAIL(error, "cannot read the list of runs in %s", store->claim.name);
     if (!wrote(store, write_run_entry(store, NULL), error))
         return false;
     store->journal = journal_start(store->descriptor);

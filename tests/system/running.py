@@ -78,7 +78,7 @@ def sweeps(file):
 
 def runs(path):
     with h5py.File(path) as file:
-        return [json.loads(line) for line in file["runs"][()] if line]
+        return [json.loads(line) for line in file["runs"][()].splitlines()]
 
 
 def assert_finished_cases_match(path, complete):
