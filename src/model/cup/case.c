@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    FRAMES_BETWEEN_POLLS = 1024
+    FRAMES_PER_TURN = 32
 };
 
 /* `steps` leaves out the search in flight, yet that must end too: a case may take this many
@@ -45,7 +45,7 @@ static void start_pass(struct cup_case *c) {
     world_start(&c->params, &c->plant, &motion);
     run_start(&c->main, &c->plant, &motion, c->params.duration);
     c->active = &c->main;
-    c->main_arrived = false;
+    c->main_arrived = c->planned = false;
 }
 
 static enum need finish(struct cup_case *c) {
@@ -135,31 +135,32 @@ static bool over_limit(const struct cup_case *c) {
     return run_steps(c->active) > step_limit(c) || c->active->flight.searches >= search_limit(c);
 }
 
-/* The state a time h into the main run's next step, which is a stride or else the kernel's. */
-static struct motion ahead(const struct cup_case *c, const struct stride *stride, double h) {
+/* The state a time h into the main run's next step, which is the stride or else the kernel's. */
+static struct motion ahead(const struct cup_case *c, double h) {
     struct motion motion = c->main.flight.motion;
-    if (stride)
-        stride_move(&c->plant, stride, &motion, h);
+    if (c->planned)
+        stride_move(&c->plant, &c->stride, &motion, h);
     else
         fly(&c->plant, &motion, h);
     return motion;
 }
 
-/* Takes from the main run's next step what the frames and the shadow need. False to stop. */
-static bool watch(struct cup_case *c, const struct stride *stride) {
+/* Takes from the main run's next step what the frames and the shadow need. False if there are
+ * more frames in it than one turn should write. */
+static bool watch(struct cup_case *c) {
     if (c->active != &c->main)
         return true;
     struct recorder *r = &c->recorder;
     const double now = c->main.flight.motion.time;
-    const double step = stride ? stride->length : c->main.flight.step;
-    while (c->recording && now + step > record_next_time(r)) {
-        const struct motion motion = ahead(c, stride, record_next_time(r) - now);
-        record_frame(r, &motion);
-        if (r->frames % FRAMES_BETWEEN_POLLS == 0 && !r->feed->proceed(r->feed))
+    const double step = c->planned ? c->stride.length : c->main.flight.step;
+    for (int written = 0; c->recording && now + step > record_next_time(r); written++) {
+        if (written == FRAMES_PER_TURN)
             return false;
+        const struct motion motion = ahead(c, record_next_time(r) - now);
+        record_frame(r, &motion);
     }
     if (c->shadowed && lyapunov_due(&c->lyapunov, &c->plant, &c->main, step)) {
-        const struct motion goal = ahead(c, stride, step / 2);
+        const struct motion goal = ahead(c, step / 2);
         follow(c, &goal);
     }
     return true;
@@ -196,6 +197,7 @@ static enum need airborne_turn(struct cup_case *c) {
         return end_run(c, STATUS_STEP_LIMIT);
     if (c->recording && f->impulse > 0 && record_wants_impacts(&c->recorder))
         record_kernel_impact(c);
+    f->impulse = 0;
     if (f->stuck != 0) {
         run->airborne = false;
         run->stalled = true;
@@ -203,9 +205,16 @@ static enum need airborne_turn(struct cup_case *c) {
     }
     if (f->motion.time >= f->until)
         return end_run(c, STATUS_OK);
-    if (!watch(c, NULL))
-        return NEED_STOP;
-    return c->active == run ? launch(c) : NEED_TIME;
+    return watch(c) && c->active == run ? launch(c) : NEED_TIME;
+}
+
+static enum need stride_turn(struct cup_case *c) {
+    struct run *run = c->active;
+    if (watch(c)) {
+        run_stride(run, &c->plant, &c->stride);
+        c->planned = false;
+    }
+    return NEED_TIME;
 }
 
 static enum need scalar_turn(struct cup_case *c) {
@@ -221,20 +230,19 @@ static enum need scalar_turn(struct cup_case *c) {
     if (run->flight.motion.time >= run->flight.until)
         return end_run(c, STATUS_OK);
 
-    struct stride stride;
-    if (!run_plan(run, &c->plant, &contacts, c->params.tolerance, &stride))
+    if (!run_plan(run, &c->plant, &contacts, c->params.tolerance, &c->stride))
         return launch(c);
-    if (!(stride.length > 0))
+    if (!(c->stride.length > 0))
         return end_run(c, STATUS_DIVERGED);
-    if (!watch(c, &stride))
-        return NEED_STOP;
-    run_stride(run, &c->plant, &stride);
-    return NEED_TIME;
+    c->planned = true;
+    return stride_turn(c);
 }
 
 enum need cup_case_resume(struct cup_case *c, int turns) {
     enum need need = NEED_TIME;
     for (int turn = 0; turn < turns && need == NEED_TIME; turn++)
-        need = c->active->airborne ? airborne_turn(c) : scalar_turn(c);
+        need = c->planned            ? stride_turn(c)
+               : c->active->airborne ? airborne_turn(c)
+                                     : scalar_turn(c);
     return need;
 }

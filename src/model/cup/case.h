@@ -16,13 +16,14 @@ struct cup_case {
     bool shadowed, recording;
     bool main_arrived;
     enum status status; /* of the first pass */
+    bool planned;       /* the active run is yet to take the stride */
+    struct stride stride;
 };
 
 enum need {
     NEED_LANE,    /* the kernel is to advance active->flight, until it reports the lane */
     NEED_TIME,    /* there is more scalar work */
     NEED_NOTHING, /* the job is finished */
-    NEED_STOP,    /* the feed said not to proceed */
 };
 
 enum status cup_case_screen(const double *params, char *reason);

@@ -68,6 +68,7 @@ STAGE void move(struct block *b) {
     wide_sincos(m->phase, &arc.sine, &arc.cosine);
     const struct shaking s = shake_over(p, arc.sine, arc.cosine, h);
     fly_under(p, m, s, h);
+    tally_energy(t, arc.energy); /* as the last impact left it */
     tally_step(p, m, t, h);
     b->flight.searches += 1;
 

@@ -22,7 +22,6 @@ struct pool {
     struct feed *feed;
     const struct cup_kernel *kernel;
     unsigned empty, flying, waiting;
-    bool stopped;
 };
 
 static double *lane_field(struct pool *pool, int slot, size_t offset) {
@@ -50,7 +49,6 @@ static void place(struct pool *pool, int slot, enum need need) {
     pool->empty = (pool->empty & ~bit) | (need == NEED_NOTHING ? bit : 0);
     pool->flying = (pool->flying & ~bit) | (need == NEED_LANE ? bit : 0);
     pool->waiting = (pool->waiting & ~bit) | (need == NEED_TIME ? bit : 0);
-    pool->stopped |= need == NEED_STOP;
     if (need == NEED_LANE) {
         scatter(pool, slot, offsetof(struct block, flight), &pool->cases[slot].active->flight,
                 sizeof(struct flight));
@@ -64,7 +62,7 @@ static void place(struct pool *pool, int slot, enum need need) {
 
 /* Gives each empty slot one case, if there are any. False if the feed ran out. */
 static bool refill(struct pool *pool) {
-    for (unsigned left = pool->empty; left && !pool->stopped; left &= left - 1) {
+    for (unsigned left = pool->empty; left; left &= left - 1) {
         struct job *job = pool->feed->take(pool->feed);
         if (!job)
             return false;
@@ -78,7 +76,7 @@ static bool refill(struct pool *pool) {
 
 static void advance_flying(struct pool *pool) {
     unsigned reported = pool->kernel->advance(pool->blocks, pool->flying, KERNEL_ROUNDS);
-    for (; reported && !pool->stopped; reported &= reported - 1) {
+    for (; reported; reported &= reported - 1) {
         const int slot = __builtin_ctz(reported);
         struct cup_case *c = &pool->cases[slot];
         gather(pool, slot, offsetof(struct block, flight), &c->active->flight,
@@ -103,15 +101,14 @@ void cup_lanes_simulate(struct feed *feed, enum isa isa) {
     pool.kernel = KERNELS[isa];
     pool.empty = ~0U >> (MAX_SLOTS - KERNEL_BLOCKS * pool.kernel->lanes);
     pool.flying = pool.waiting = 0;
-    pool.stopped = false;
 
     int served = 0;
-    while (!pool.stopped && feed->proceed(feed)) {
+    while (feed->proceed(feed)) {
         if (!refill(&pool) && !pool.flying && !pool.waiting)
             return;
-        if (pool.flying && !pool.stopped)
+        if (pool.flying)
             advance_flying(&pool);
-        if (pool.waiting && !pool.stopped)
+        if (pool.waiting)
             served = advance_waiting(&pool, served);
     }
 }

@@ -1,0 +1,202 @@
+/* Lasting contact against closed forms, and against Moreau's time-stepping scheme. */
+#include "unit/check.h"
+#include "unit/cup_cases.h"
+
+static void test_flat_drop(void) {
+    const struct trial drop = CUP({"cup_height", 2.5}, {"initial_die_angle", 0}, {"gravity", 9.8},
+                                  {"shake_force", 0}, {"restitution", 0.5}, {"duration", 5});
+    const struct trial t = solved(drop);
+    const double rest = trial_result(&t, "first_contact_time");
+    CHECK_NEAR(rest, 1.35526, 1e-4);
+    CHECK_NEAR(trial_result(&t, "contact_fraction"), 1 - rest / 5, 1e-12);
+    CHECK_NEAR(trial_result(&t, "dissipated"), 9.8 * 10 / 11, 1e-9);
+
+    static const double RESTITUTIONS[] = {0, 0.1, 0.8};
+    for (size_t i = 0; i < COUNT_OF(RESTITUTIONS); i++) {
+        const double e = RESTITUTIONS[i];
+        const struct trial other = solved(VARY(drop, {"restitution", e}));
+        CHECK_NEAR(trial_result(&other, "first_contact_time"), sqrt(2 / 9.8) * (1 + e) / (1 - e),
+                   1e-4);
+    }
+
+    /* The threshold scales with the problem: the same drop in other units has the same bounces. */
+    static const double SCALES[] = {1e-6, 1e6};
+    for (size_t i = 0; i < COUNT_OF(SCALES); i++) {
+        const double k = SCALES[i];
+        const struct trial scaled =
+            solved(VARY(drop, {"cup_width", 2 * k}, {"cup_height", 2.5 * k}, {"die_size", 0.5 * k},
+                        {"gravity", 9.8 / k}, {"duration", 5 * k}));
+        CHECK_NEAR(trial_result(&scaled, "first_contact_time") / k, rest, 1e-7);
+        CHECK(trial_result(&scaled, "impacts") == trial_result(&t, "impacts"));
+    }
+}
+
+static void test_vertical_shaking(void) {
+    const double weight = 10 * 9.81;
+    for (int halves = 0; halves <= 2; halves++) {
+        const struct trial lying =
+            CUP({"initial_die_angle", 0}, {"initial_die_y", -0.75}, {"shake_elevation", M_PI_2},
+                {"restitution", halves / 2.0}, {"duration", 5});
+        static const double BELOW[] = {0, 0.5, 0.999999};
+        for (size_t i = 0; i < COUNT_OF(BELOW); i++) {
+            const struct trial t = solved(VARY(lying, {"shake_force", BELOW[i] * weight}));
+            CHECK(trial_result(&t, "impacts") == 0 && trial_result(&t, "contact_fraction") == 1);
+            CHECK(trial_result(&t, "first_contact_time") == 0);
+        }
+        static const double ABOVE[] = {1.001, 1.5};
+        for (size_t i = 0; i < COUNT_OF(ABOVE); i++) {
+            const struct trial shaken = VARY(lying, {"shake_force", ABOVE[i] * weight});
+            const struct trial t = solved(shaken);
+            CHECK(trial_result(&t, "impacts") > 0 && trial_result(&t, "contact_fraction") < 1);
+            /* It leaves when the floor falls away faster than gravity. */
+            const struct trial first = solved(VARY(shaken, {"duration", M_PI / 5}));
+            CHECK_NEAR(trial_result(&first, "contact_fraction") * M_PI, acos(-1 / ABOVE[i]), 1e-7);
+        }
+    }
+}
+
+/* The ledger measures the solver: it must notice a loose tolerance. */
+static void test_error_follows_tolerance(void) {
+    double previous = INFINITY;
+    for (int digits = 2; digits <= 10; digits += 4) {
+        const double tolerance = pow(10, -digits);
+        const struct trial t = solved(CUP({"restitution", 0}, {"tolerance", tolerance}));
+        const double error = trial_result(&t, "energy_error_max");
+        CHECK(error < tolerance && error < previous / 100 && error > 0);
+        previous = error;
+    }
+}
+
+/* Both bodies in world axes. It shares no code with the model. */
+struct stepper {
+    struct shape shape;
+    double q[COORDINATES], v[COORDINATES], mass[COORDINATES];
+};
+
+struct constraint {
+    double gradient[COORDINATES], rate_before, impulse;
+};
+
+static int closed_gaps(const struct stepper *s, struct constraint *closed) {
+    const double nudge = 1e-6;
+    double gaps[4][4];
+    world_gaps(s->shape, s->q, gaps);
+    int count = 0;
+    for (int i = 0; i < 16; i++) {
+        if (gaps[i / 4][i % 4] > 0)
+            continue;
+        struct constraint *c = &closed[count++];
+        *c = (struct constraint){0};
+        for (int j = 0; j < COORDINATES; j++) {
+            struct stepper nudged = *s;
+            double after[4][4];
+            nudged.q[j] += nudge;
+            world_gaps(s->shape, nudged.q, after);
+            c->gradient[j] = (after[i / 4][i % 4] - gaps[i / 4][i % 4]) / nudge;
+            c->rate_before += c->gradient[j] * s->v[j];
+        }
+    }
+    return count;
+}
+
+/* Half a step of drift, the forces and impulses by projected Gauss-Seidel, and the other half. */
+static void moreau_step(struct stepper *s, const double *force, double restitution, double dt) {
+    for (int j = 0; j < COORDINATES; j++)
+        s->q[j] += s->v[j] * dt / 2;
+    struct constraint closed[16];
+    const int count = closed_gaps(s, closed);
+    for (int j = 0; j < COORDINATES; j++)
+        s->v[j] += force[j] / s->mass[j] * dt;
+    for (int sweep = 0; sweep < 20; sweep++)
+        for (struct constraint *c = closed; c < closed + count; c++) {
+            double rate = restitution * fmin(c->rate_before, 0), softness = 0;
+            for (int j = 0; j < COORDINATES; j++) {
+                rate += c->gradient[j] * s->v[j];
+                softness += c->gradient[j] * c->gradient[j] / s->mass[j];
+            }
+            const double change = fmax(-rate / softness, -c->impulse);
+            c->impulse += change;
+            for (int j = 0; j < COORDINATES; j++)
+                s->v[j] += change * c->gradient[j] / s->mass[j];
+        }
+    for (int j = 0; j < COORDINATES; j++)
+        s->q[j] += s->v[j] * dt / 2;
+}
+
+/* The largest difference in a final coordinate or velocity. */
+static double distance_to_moreau(const struct trial *t, int steps) {
+    struct stepper s = {.shape = shape_of(t)};
+    const double cup = cup_param(t, "cup_mass"), die = cup_param(t, "die_mass");
+    s.mass[CUP_X] = s.mass[CUP_Y] = cup;
+    s.mass[DIE_X] = s.mass[DIE_Y] = die;
+    s.mass[CUP_ANGLE] =
+        cup_param(t, "cup_inertia") * cup * (pow(s.shape.width, 2) + pow(s.shape.height, 2));
+    s.mass[DIE_ANGLE] = cup_param(t, "die_inertia") * die * pow(s.shape.size, 2);
+    for (int j = 0; j < COORDINATES; j++) {
+        s.q[j] = cup_param(t, prefixed("initial", POSITION_NAMES[j]));
+        s.v[j] = cup_param(t, prefixed("initial", VELOCITY_NAMES[j]));
+    }
+
+    const double dt = cup_param(t, "duration") / steps, g = cup_param(t, "gravity");
+    const double amplitude = cup_param(t, "shake_force"), omega = cup_param(t, "shake_omega");
+    const double elevation = cup_param(t, "shake_elevation"), lift = cup_param(t, "cup_lift");
+    const double restitution = cup_param(t, "restitution");
+    for (int step = 0; step < steps; step++) {
+        const double shake = amplitude * cos(omega * (step + 0.5) * dt);
+        const double force[COORDINATES] = {[CUP_X] = shake * cos(elevation),
+                                           [CUP_Y] = shake * sin(elevation) + (lift - 1) * cup * g,
+                                           [DIE_Y] = -die * g};
+        moreau_step(&s, force, restitution, dt);
+    }
+
+    double distance = 0;
+    for (int j = 0; j < COORDINATES; j++) {
+        const double q = trial_result(t, prefixed("final", POSITION_NAMES[j]));
+        const double v = trial_result(t, prefixed("final", VELOCITY_NAMES[j]));
+        distance = fmax(distance, fmax(fabs(s.q[j] - q), fabs(s.v[j] - v)));
+    }
+    return distance;
+}
+
+static void test_sliding_and_rocking(void) {
+    const double on_corner = 0.25 * (cos(0.7) + sin(0.7)) - 1;
+    const struct trial flat = CUP({"initial_die_angle", 0}, {"initial_die_y", -0.75},
+                                  {"restitution", 0}, {"shake_force", 10}, {"duration", 1});
+    const struct trial tipped =
+        VARY(flat, {"initial_die_angle", 0.7}, {"initial_die_y", on_corner});
+    const struct {
+        const char *what;
+        struct trial trial;
+        bool impacts;
+    } cases[] = {
+        {"slides on an edge and tips the cup", VARY(flat, {"initial_die_x", 0.2}), false},
+        {"topples on a corner", VARY(tipped, {"duration", 0.3}, {"cup_lift", 0.8}), false},
+        {"falls flat and slides on", VARY(tipped, {"initial_die_vx", 0.3}), true},
+        {"rocks from corner to corner",
+         VARY(tipped, {"die_inertia", 1}, {"cup_mass", 30}, {"duration", 1.5}), true},
+        {"chatters to rest", VARY(flat, {"initial_die_y", -0.7}, {"restitution", 0.5}), true},
+        {"lifts off and lands",
+         VARY(flat, {"shake_force", 130}, {"shake_elevation", 1.4}, {"duration", 1.3}), true},
+        {"slides into a wall", VARY(flat, {"initial_die_vx", 1}, {"duration", 1.2}), true},
+        {"is flung round a spinning cup",
+         VARY(tipped, {"initial_cup_spin", 3}, {"initial_die_vx", 2}, {"duration", 0.3}), true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct trial t = solved(cases[i].trial);
+        const double distance = distance_to_moreau(&t, 100000);
+        printf("the die %s: %g impacts, contact_fraction %.2f, %.1e from the small steps\n",
+               cases[i].what, trial_result(&t, "impacts"), trial_result(&t, "contact_fraction"),
+               distance);
+        CHECK(t.status == STATUS_OK && trial_result(&t, "contact_fraction") > 0.3);
+        CHECK((trial_result(&t, "impacts") > 0) == cases[i].impacts);
+        CHECK_NEAR(distance, 0, 1e-3); /* the scheme is of first order, with steps of 1e-5 s */
+    }
+}
+
+int main(void) {
+    test_flat_drop();
+    test_vertical_shaking();
+    test_error_follows_tolerance();
+    test_sliding_and_rocking();
+    return check_report();
+}
