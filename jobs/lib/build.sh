@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 # shellcheck source=jobs/lib/packages.sh
 source "$root/jobs/lib/packages.sh"
 
-has_header() { echo "#include <$1>" | "${CC:-cc}" -E -; }
+has_header() { "${CC:-cc}" -E -x c -include "$1" /dev/null; }
 has_library() { has_header "$1" || pkg-config --exists "$2"; }
 has_hdf5() { has_library hdf5.h hdf5 || h5cc -show || h5pcc -show; }
 
@@ -40,12 +40,11 @@ try_configure() {
 # configure FOLDER [CMAKE OPTION]...
 # CMake goes first, since it finds libraries in more places than the probes do.
 configure() {
-    local provided=true
     mkdir -p "$1" 2>/dev/null || true
     [[ -w $1 ]] || fail 1 "cannot write to $1; set ROLLSWEEP_BUILD to a folder of your own"
     try_configure "$@" && return
-    provide "for the build" build_needs || provided=false
-    $provided || fail 1 "cannot build; CMake's own account is in $1/configure.log"
+    provide "for the build" build_needs ||
+        fail 1 "cannot build; CMake's own account is in $1/configure.log"
     try_configure "$@" && return
     cat "$1/configure.log" >&2
     fail 1 "CMake could not configure the build"

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,7 @@ LAUNCHERS = ["srun", "mpirun"]
 
 class Job:
     def __init__(self, slurm, folder, script, *arguments, sbatch=(), **settings):
-        self.slurm, self.log = slurm, folder / "job.log"
+        self.slurm, self.log, self.hurried = slurm, folder / "job.log", 0
         env = {"ROLLSWEEP_BUILD": str(BUILD), "OMPI_MCA_btl": "self,vader,tcp", **settings}
         self.id = slurm("sbatch", "--parsable", "--output", self.log, *sbatch,
                         ROOT / "jobs" / script, *arguments, env=env, cwd=folder).split()[-1]
@@ -28,10 +29,13 @@ class Job:
         return re.search(rf"\b{name}=(\S*)", self.slurm("scontrol", "show", "job", self.id))[1]
 
     def state(self):
-        """Also spares a requeued job the two minutes that Slurm would make it wait."""
+        """Also shortens the two minutes that a requeued job waits. A node refuses a job that
+        comes back within the second in which it was ended."""
         state = self.field("JobState")
-        if state == "PENDING" and self.field("Restarts") != "0":
-            self.slurm("scontrol", "update", f"jobid={self.id}", "StartTime=now", expect=None)
+        if state == "PENDING" and (restarts := int(self.field("Restarts"))) > self.hurried:
+            time.sleep(1.1)
+            self.slurm("scontrol", "update", f"jobid={self.id}", "StartTime=now")
+            self.hurried = restarts
         return state
 
     def active(self):
@@ -165,7 +169,7 @@ exec "{BINARY}" "$@"
 
 def test_bad_input_is_not_requeued(submit, small, output):
     job = submit("long-run.sbatch", small.config, output, "--set", "gravity=-1")
-    assert job.end("FAILED", 2).count("gravity") >= 1
+    assert "gravity" in job.end("FAILED", 2)
     assert not output.exists()
 
 
