@@ -12,3 +12,7 @@ foreach(source IN LISTS programs)
     add_test(NAME ${name} COMMAND ${name})
   endif()
 endforeach()
+
+# fuzz/run.sh links these with clang; here they only meet the warnings and clang-tidy.
+add_library(fuzz_targets OBJECT fuzz/fuzz_config.c fuzz/fuzz_table.c)
+target_link_libraries(fuzz_targets PRIVATE test_support)

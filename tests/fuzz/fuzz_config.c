@@ -1,0 +1,60 @@
+/* The input is a config; anything after a form feed is the argument of one --set. */
+#include "fuzz/fuzz.h"
+
+#include "config/config.h"
+#include "util/memory.h"
+
+#include <string.h>
+
+/* Whatever path the input names, no real file is opened. */
+static FILE *open_table(const struct config *config, const char *path, struct error *error) {
+    (void)config;
+    (void)path;
+    (void)error;
+    static char table[] = "duration,gravity\n1,2\n3,4\n";
+    return memory_must(fmemopen(table, strlen(table), "r"));
+}
+
+static void require_sound(struct sweep *sweep) {
+    require(sweep->cases >= 1 && sweep->cases <= PLAN_MAX_CASES);
+    require(!sweep->tracks.count ||
+            sweep_tracked_case(sweep, sweep->tracks.count - 1) < sweep->cases);
+    if (sweep->sample.count < 10000)
+        sample_prepare(&sweep->sample);
+    struct cursor cursor = {0};
+    for (size_t i = 0; i < 8; i++) {
+        cursor_move(&cursor, sweep, i ? sweep_scattered_case(sweep, i) : sweep->cases - 1, NULL);
+        for (size_t p = 0; p < sweep->model->param_count; p++)
+            if (!isnan(sweep->fixed[p]))
+                require_allowed(&sweep->model->params[p], cursor.params[p]);
+        for (size_t a = 0; a < sweep->axis_count; a++)
+            require_allowed(&sweep->model->params[sweep->axes[a].param],
+                            cursor.params[sweep->axes[a].param]);
+        for (size_t d = 0; d < sweep->sample.dimensions; d++)
+            require_allowed(&sweep->model->params[sweep->sample.sampled[d].param],
+                            cursor.params[sweep->sample.sampled[d].param]);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    char *text = memcpy(memory_zeroed(size + 1, 1), data, size);
+    const char *feed = memchr(text, '\f', size), *set = feed ? feed + 1 : NULL;
+    const struct config config = {
+        .path = "fuzz.yaml",
+        .text = text,
+        .size = feed ? (size_t)(feed - text) : size,
+        .sets = &set,
+        .set_count = set != NULL,
+        .open_table = open_table,
+    };
+    struct plan plan = {0};
+    struct error error = {""};
+    if (config_plan(&config, &plan, &error))
+        for (size_t s = 0; s < plan.count; s++)
+            require_sound(&plan.sweeps[s]);
+    else
+        require(*error.text && !strchr(error.text, '\n'));
+    plan_free(&plan);
+    free(text);
+    return 0;
+}

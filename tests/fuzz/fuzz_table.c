@@ -1,0 +1,33 @@
+/* The input is a table of cases, read for each model. */
+#include "fuzz/fuzz.h"
+
+#include "config/table.h"
+#include "util/memory.h"
+
+#include <string.h>
+
+static void read_for(const struct model *model, const uint8_t *data, size_t size) {
+    FILE *file = memory_must(fmemopen((void *)data, size, "r"));
+    struct sample sample = {0};
+    struct error error = {""};
+    if (table_read(file, "fuzz.csv", model, &sample, &error)) {
+        require(sample.count > 0 && sample.dimensions > 0);
+        for (size_t row = 0; row < sample.count; row++) {
+            double values[MODEL_MAX_PARAMS];
+            sample_points(&sample, row, 1, values);
+            for (size_t d = 0; d < sample.dimensions; d++)
+                require_allowed(&model->params[sample.sampled[d].param], values[d]);
+        }
+    } else {
+        require(strstr(error.text, "fuzz.csv: row ") == error.text && !strchr(error.text, '\n'));
+    }
+    if (sample.table)
+        fclose(sample.table);
+    fclose(file);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    for (size_t m = 0; size && models[m]; m++)
+        read_for(models[m], data, size);
+    return 0;
+}

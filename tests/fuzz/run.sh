@@ -1,0 +1,33 @@
+#!/bin/bash
+# Fuzzes the config reader and the table reader under ASan and UBSan, for SECONDS each.
+#
+#   tests/fuzz/run.sh SECONDS [config | table]...
+#
+# Needs clang with libFuzzer and a finished build. Findings and corpora go to build/fuzz/.
+set -eu
+
+root=$(realpath "$(dirname "$0")/../..")
+build=${ROLLSWEEP_BUILD:-$root/build}
+work=$build/fuzz
+seconds=${1:?usage: tests/fuzz/run.sh SECONDS [config | table]...}
+shift
+(($# > 0)) || set -- config table
+
+mkdir -p "$work"/{config,table,objects}
+cp "$root"/configs/*.yaml "$work/config"
+printf 'sweeps: {a: &a {model: cup, sample: {table: t}}, b: {<<: *a}}\fshake_force=[1, pi/2]' \
+    >"$work/config/merge"
+printf 'duration,gravity,kinematics\n1,9.8,exact\n"2",1e-3,ARC_LENGTH\n' >"$work/table/commas"
+printf '\xef\xbb\xbfTitle;\r\n;\r\nDuration (s);Gravity\r\n1,5;1,234\r\n' >"$work/table/semicolons"
+printf 'duration\tmax_steps\n0.5\t1000\n' | iconv -t UTF-16 >"$work/table/tabs"
+
+flags=(-std=c11 -D_GNU_SOURCE -O1 -g -I "$root/src" -I "$root/tests" -fno-sanitize-recover=all)
+cd "$work/objects"
+clang "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$root"/src/{config,plan,util}/*.c
+for target; do
+    clang "${flags[@]}" -fsanitize=fuzzer,address,undefined -o "$work/fuzz_$target" \
+        "$root/tests/fuzz/fuzz_$target.c" ./*.o "$build/src/model/libmodels.a" \
+        -lyaml -lgsl -lgslcblas -lm
+    "$work/fuzz_$target" -max_total_time="$seconds" -timeout=20 -max_len=4096 -verbosity=0 \
+        -print_final_stats=1 -artifact_prefix="$work/" "$work/$target"
+done
