@@ -1,0 +1,109 @@
+/* Ranges and samples, against decimal arithmetic and GSL's own sequence. */
+#include "config/value.h"
+#include "plan/plan.h"
+#include "unit/check.h"
+
+#include <gsl/gsl_qrng.h>
+#include <gsl/gsl_rng.h>
+#include <stdlib.h>
+
+static double decimal(long digits, int exponent) {
+    char text[64];
+    snprintf(text, sizeof text, "%lde%d", digits, exponent);
+    return strtod(text, NULL);
+}
+
+static void ranges_give_the_decimals_that_people_type(gsl_rng *random) {
+    for (int trial = 0; trial < 3000; trial++) {
+        const long first = (long)gsl_rng_uniform_int(random, 20001) - 10000;
+        const long step = ((long)gsl_rng_uniform_int(random, 999) + 1) * (trial % 2 ? 1 : -1);
+        const long count = (long)gsl_rng_uniform_int(random, 60) + 2;
+        const int exponent = (int)gsl_rng_uniform_int(random, 60) - 30;
+        const struct axis axis = {
+            .count = (size_t)count,
+            .span = {decimal(first, exponent), decimal(first + (count - 1) * step, exponent),
+                     false},
+        };
+        for (long i = 0; i < count; i++)
+            CHECK_NEAR(axis_value(&axis, (size_t)i), decimal(first + i * step, exponent), 0);
+    }
+    const struct axis decades = {.count = 31, .span = {1e-15, 1e15, true}};
+    for (int i = 0; i < 31; i++)
+        CHECK_NEAR(axis_value(&decades, (size_t)i), decimal(1, i - 15), 0);
+    CHECK(axis_value(&(struct axis){.count = 4, .span = {0, 1, false}}, 1) == 1.0 / 3);
+}
+
+static struct sample unit_sample(enum sample_method method, size_t count, size_t dimensions) {
+    struct sample sample = {.method = method, .count = count, .seed = 7, .dimensions = dimensions};
+    for (size_t d = 0; d < dimensions; d++)
+        sample.sampled[d].span = (struct span){0, 1, false};
+    sample_prepare(&sample);
+    return sample;
+}
+
+static void sobol_is_gsl_shifted(size_t count) {
+    const struct sample sample = unit_sample(SAMPLE_SOBOL, count, SOBOL_MAX_DIMENSIONS);
+    gsl_qrng *generator = gsl_qrng_alloc(gsl_qrng_sobol, SOBOL_MAX_DIMENSIONS);
+    double ours[SOBOL_MAX_DIMENSIONS], theirs[SOBOL_MAX_DIMENSIONS];
+    double shift[SOBOL_MAX_DIMENSIONS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        sample_points(&sample, i, 1, ours);
+        gsl_qrng_get(generator, theirs);
+        for (size_t d = 0; d < SOBOL_MAX_DIMENSIONS; d++)
+            if (i == 0)
+                CHECK((shift[d] = ours[d] - theirs[d]) != 0);
+            else
+                CHECK_NEAR(remainder(ours[d] - theirs[d] - shift[d], 1), 0, 1e-15);
+    }
+    gsl_qrng_free(generator);
+}
+
+static void latin_fills_each_stratum_once(size_t count) {
+    const struct sample sample = unit_sample(SAMPLE_LATIN, count, 3);
+    for (size_t d = 0; d < sample.dimensions; d++) {
+        int *held = calloc(count, sizeof *held);
+        for (size_t i = 0; i < count; i++) {
+            double value;
+            sample_column(&sample, d, i, 1, &value);
+            CHECK(held[(size_t)(value * (double)count)]++ == 0);
+        }
+        free(held);
+    }
+}
+
+/* So that a parameter added to a model cannot overrun the driver or clash in the file. */
+static void tables_fit_the_driver(const struct model *model) {
+    CHECK(model->param_count <= MODEL_MAX_PARAMS && model->result_count <= MODEL_MAX_RESULTS);
+    CHECK(model->series_count >= 1 && model->series_count <= MODEL_MAX_SERIES);
+    CHECK(model_result_index(model, "energy_error_max") >= 0);
+    for (size_t s = 0; s < model->series_count; s++)
+        CHECK(model->series[s].quantity_count <= MODEL_MAX_QUANTITIES);
+    for (size_t p = 0; p < model->param_count; p++)
+        CHECK(model_result_index(model, model->params[p].name) < 0);
+}
+
+static void numbers_read_back_exactly(gsl_rng *random) {
+    const struct param any = {.name = "x", .range = RANGE_ANY};
+    for (int trial = 0; trial < 3000; trial++) {
+        const double value =
+            ldexp(gsl_rng_uniform(random) - 0.5, (int)gsl_rng_uniform_int(random, 2000) - 1000) / 3;
+        double read = NAN;
+        struct error error;
+        CHECK(value_parse(&any, text_number(value).text, &read, &error) && read == value);
+    }
+}
+
+int main(void) {
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+    ranges_give_the_decimals_that_people_type(random);
+    numbers_read_back_exactly(random);
+    const size_t counts[] = {1, 2, 3, 16, 17, 1000, 4096};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        sobol_is_gsl_shifted(counts[i]);
+        latin_fills_each_stratum_once(counts[i]);
+    }
+    for (size_t m = 0; models[m]; m++)
+        tables_fit_the_driver(models[m]);
+    gsl_rng_free(random);
+    return check_report();
+}
