@@ -148,6 +148,7 @@ static void test_statuses(void) {
     CHECK(solved(CUP({"die_size", 1.9}, {"initial_die_angle", 0})).status == STATUS_OK);
     CHECK(solved(CUP({"die_size", 2}, {"initial_die_angle", 0})).status == STATUS_OK);
     CHECK(solved(CUP({"initial_die_vx", 1e200})).status == STATUS_DIVERGED);
+    CHECK(solved(CUP({"cup_width", 1e15})).status == STATUS_DIVERGED);
 
     static const double RESTITUTIONS[] = {0, 1};
     for (size_t i = 0; i < COUNT_OF(RESTITUTIONS); i++) {
@@ -161,6 +162,10 @@ static void test_statuses(void) {
 
     const struct trial still = solved(CUP({"gravity", 0}, {"shake_force", 0}));
     CHECK(still.status == STATUS_OK && trial_result(&still, "energy_error_max") == 0);
+    const struct trial pinned =
+        solved(CUP({"gravity", 0}, {"shake_omega", 0}, {"shake_elevation", M_PI_2}, {"duration", 2},
+                   {"initial_die_angle", 0}, {"initial_die_y", -0.75}));
+    CHECK(pinned.status == STATUS_OK && trial_result(&pinned, "energy_error_max") == 0);
 }
 
 int main(void) {

@@ -58,11 +58,11 @@ static gap_set approaching(const struct contacts *c, const double *v, double spe
     return set;
 }
 
-void impact_resolve(const struct plant *p, const struct contacts *c, struct motion *m,
+bool impact_resolve(const struct plant *p, const struct contacts *c, struct motion *m,
                     struct impact *impact) {
     impact->gaps = 0;
     if (!c->touching)
-        return;
+        return true;
     const double speed = rest_speed(p, m);
     gap_set set = approaching(c, m->v, speed);
     bool closed = false;
@@ -70,7 +70,7 @@ void impact_resolve(const struct plant *p, const struct contacts *c, struct moti
         closed |= c->gap[i] <= 2 * p->closed;
     }
     if (!closed)
-        return;
+        return true;
 
     memset(impact->impulse, 0, sizeof impact->impulse);
     for (int repeat = 0; set && repeat < MAX_REPEATS; repeat++) {
@@ -79,6 +79,7 @@ void impact_resolve(const struct plant *p, const struct contacts *c, struct moti
     }
     if (set || approaching(c, m->v, 0))
         collide(p, c, c->touching, 0, m, impact);
+    return impact->gaps && !approaching(c, m->v, speed);
 }
 
 void impact_arrest(const struct plant *p, const struct contacts *c, gap_set touching, gap_set held,

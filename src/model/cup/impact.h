@@ -15,8 +15,9 @@ static inline double rest_speed(const struct plant *plant, const struct motion *
     return sqrt(2 * agitation(plant, motion->v) * plant->touching);
 }
 
-/* Resolves the impact, if a closed gap approaches faster than the rest speed. */
-void impact_resolve(const struct plant *plant, const struct contacts *contacts,
+/* Resolves the impact, if a closed gap approaches faster than the rest speed. False if it cannot
+ * be stopped, because the masses are too unequal for the arithmetic. */
+bool impact_resolve(const struct plant *plant, const struct contacts *contacts,
                     struct motion *motion, struct impact *impact);
 
 /* One inelastic solve that stops the `held` gaps, and lets none of `touching` approach. */

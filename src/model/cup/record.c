@@ -11,8 +11,11 @@ struct impact_row {
 };
 
 double record_energy_scale(const struct recorder *r, const struct run *run) {
-    return run->flight.tally.kinetic_max +
-           r->plant->mass[Q_X] * r->params->gravity * r->params->die_size;
+    const struct plant *p = r->plant;
+    const double scale =
+        run->flight.tally.kinetic_max + p->mass[Q_X] * r->params->gravity * p->die_size;
+    /* A weightless die that the shaking pins to a wall has only round-off for a scale. */
+    return scale < p->mass[Q_X] * p->acceleration_max * p->closed ? 0 : scale;
 }
 
 static double relative(const struct recorder *r, double error) {

@@ -4,7 +4,12 @@ enum {
     MAX_CORRECTIONS = 8
 }; /* Newton steps; one is enough at the default tolerance */
 
-/* Over the die's size: a corner this deep in a wall means that the solver has failed. */
+enum {
+    STRIDE_SEARCHES = 20
+}; /* of the kernel, which take about as long as one stride */
+
+/* Over the die's size. A corner that may be this deep in a wall means that the solver has failed,
+ * or that the cup is too large for a double to resolve the die. */
 static const double ESCAPED = 1e-2;
 
 void run_start(struct run *run, const struct plant *p, const struct motion *motion, double until) {
@@ -84,7 +89,7 @@ bool run_collide(struct run *run, const struct plant *p, struct contacts *c,
     restore_held(run, p, c);
     const double depth = -c->gap[c->nearest];
     if (!isfinite(depth + t->error_max + agitation(p, m->v)) ||
-        depth > ESCAPED * p->die_size + p->touching)
+        depth + p->touching > ESCAPED * p->die_size)
         return false;
     t->penetration_max = real_max(depth, t->penetration_max);
     push_out(run, p, c);
@@ -97,7 +102,8 @@ bool run_collide(struct run *run, const struct plant *p, struct contacts *c,
             break;
         }
     }
-    impact_resolve(p, c, m, impact);
+    if (!impact_resolve(p, c, m, impact))
+        return false;
     if (impact->gaps) {
         tally_impact(t, impact, m->time);
         tally_step(p, m, t, 0);
@@ -148,7 +154,7 @@ void run_stride(struct run *run, const struct plant *p, const struct stride *str
         run->contact_time += stride->length;
         run->first_contact_time = real_min(run->first_contact_time, f->motion.time);
     } else {
-        f->searches++;
+        f->searches += STRIDE_SEARCHES;
     }
     stride_tally(p, stride, &f->motion, &f->tally);
     stride_move(p, stride, &f->motion, stride->length);

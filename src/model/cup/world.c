@@ -43,8 +43,8 @@ static double split_turns(double angle, double *rest) {
     return round((angle - *rest) / (2 * M_PI));
 }
 
-void world_start(const struct cup_params *c, struct plant *plant, struct motion *m) {
-    *plant = plant_of(c);
+void world_start(const struct cup_params *c, struct plant *p, struct motion *m) {
+    *p = plant_of(c);
     *m = (struct motion){
         .phase = remainder(c->shake_phase, 2 * M_PI),
         .q = {c->initial_die_x - c->initial_cup_x, c->initial_die_y - c->initial_cup_y},
@@ -53,7 +53,7 @@ void world_start(const struct cup_params *c, struct plant *plant, struct motion 
     };
     m->cup_turns = split_turns(c->initial_cup_angle, &m->q[Q_CUP]);
     m->die_turns = split_turns(c->initial_die_angle, &m->q[Q_DIE]);
-    plant->energy_initial = ledger_energy(plant, m);
+    p->energy_initial = ledger_energy(p, m);
 }
 
 static struct shaking shake_since_start(const struct cup_params *c, const struct plant *p,

@@ -14,15 +14,13 @@ struct world {
     struct body cup_velocity, die_velocity;
 };
 
-void world_start(const struct cup_params *params, struct plant *plant, struct motion *motion);
+void world_start(const struct cup_params *c, struct plant *p, struct motion *m);
 
 /* Adds the centre of mass, which is in closed form for all time. */
-struct world world_of(const struct cup_params *params, const struct plant *plant,
-                      const struct motion *motion);
+struct world world_of(const struct cup_params *c, const struct plant *p, const struct motion *m);
 
-double world_kinetic(const struct cup_params *params, const struct plant *plant,
-                     const struct world *world);
+double world_kinetic(const struct cup_params *c, const struct plant *p, const struct world *w);
 /* Of gravity and the lift. */
-double world_potential(const struct cup_params *params, const struct world *world);
+double world_potential(const struct cup_params *c, const struct world *w);
 
 #endif
