@@ -47,7 +47,7 @@ static int heading_param(const struct model *model, const char *heading, struct 
 
     const int index = model_param_index(model, name);
     if (index < 0) {
-        error_set(error, "unknown column '%.60s'; %s", heading,
+        error_set(error, "unknown column '%.60s': remove or rename it; %s", heading,
                   text_suggest(name, value_param_names(model).list).text);
         return -1;
     }

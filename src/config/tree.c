@@ -62,6 +62,9 @@ static bool fail_syntax(struct parser *parser) {
                         yaml->context_mark.line + 1);
         if (yaml->error == YAML_SCANNER_ERROR && memchr(parser->text, '\t', parser->size))
             text_append(&more, "; indent with spaces, not tabs");
+        if (memmem(parser->text, parser->size, "\u00a0", 2))
+            text_append(&more,
+                        "; the text has a no-break space, which YAML does not take for a space");
         error_set(parser->error, "not valid YAML: %s%s", problem, more.text);
     }
     locate(parser->tree, line, parser->error);

@@ -34,7 +34,7 @@ bool stop_requested(void) {
 }
 
 const char *stop_cause(void) {
-    switch (caught) {
+    switch (atomic_load(&caught)) {
     case SIGUSR1:
         return "SIGUSR1";
     case SIGTERM:

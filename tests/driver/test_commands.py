@@ -77,7 +77,8 @@ def test_a_log_gets_plain_lines(tmp_path):
 def test_replay_of_the_worst_case_with_changes(sweep, tmp_path):
     path, one = sweep(SMALL), tmp_path / "one.h5"
     rollsweep("replay", path, "--worst", "-o", one)
-    assert read(one, "ball")["energy_error_max"] == read(path, "ball/statistics")["energy_error_max"]
+    errors = read(path, "ball")["energy_error_max"]
+    assert read(one, "ball")["energy_error_max"] == np.nanmax(errors)
     rollsweep("replay", path, "--case", 0, "--set", "ball_radius_ratio=0.5", "--frames", 3,
               "-o", one, "--overwrite")
     assert read(one, "ball")["radius_ratio"] == pytest.approx(0.5)

@@ -110,6 +110,7 @@ def test_a_mistake_gets_file_line_and_cause(refusal, line, cause):
     ("model: ball\nparamters: {}", "did you mean 'parameters'?"),
     ("model: ball\n---\nmodel: cup", ":3: a second YAML document"),
     ("model: ball\nparameters:\n\tduration: 1", "not tabs"),
+    ("model:\u00a0ball\nparameters: {}", "no-break space"),
     ("model: ball\nsweeps: {a: {model: cup}}", "beside 'sweeps'"),
     ("sweeps: {a/b: {model: cup}}", "cannot name a sweep"),
     ("sweeps: {runs: {model: cup}}", "cannot name a sweep"),

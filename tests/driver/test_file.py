@@ -120,7 +120,7 @@ def test_a_file_of_format_1_still_opens_whole(tmp_path):
     rollsweep("run", "format_1.yaml", "--resume", cwd=tmp_path)
     for name, old in before.items():
         new, done = read(path, name), old["status"] != 0
-        assert new["status"].all() and np.array_equal(new["work"][done], old["work"][done])
+        assert new["status"].all() and new["work"][done].tobytes() == old["work"][done].tobytes()
     rollsweep("run", "format_1.yaml", "-o", "today.h5", cwd=tmp_path)
     assert bits(path).keys() <= bits(tmp_path / "today.h5").keys()
 
