@@ -14,10 +14,11 @@
 #include "model/ball/street.h"
 #include "model/simd/vec3.h"
 
-/* Nothing depends on the last two, which are the integrals of the energy ledger. */
+/* Nothing depends on the last two states, which are the integrals of the energy ledger. */
 enum {
-    STATES = 11,
-    MOVING_STATES = 9
+    POSITION_STATES = 2,
+    MOVING_STATES = 9,
+    STATES = 11
 };
 
 typedef union {
@@ -74,7 +75,7 @@ WIDE_INLINE struct contact ball_contact(const struct ball *ball, struct needs ne
 
 /* How fast the contact point moves, and how fast the normal turns as it does. */
 struct rolling {
-    vec3 contact, n;
+    vec3 contact_rate, n_rate;
 };
 
 WIDE_INLINE vec3 along_street(const struct contact *at, wide x_rate, wide z_rate) {
@@ -105,16 +106,17 @@ WIDE_INLINE struct rolling roll_by_arc_length(const struct contact *at, vec3 w) 
     };
 }
 
-WIDE_INLINE struct rolling roll(const struct ball *ball, struct needs needs,
-                                const struct contact *at, vec3 w, vec3 v) {
+WIDE_INLINE struct rolling ball_rolling(const struct ball *ball, struct needs needs,
+                                        const struct contact *at, vec3 w) {
+    const vec3 v = vec3_cross(w, at->n);
     if (!needs.arc_length)
         return roll_exactly(at, v);
     const struct rolling arc = roll_by_arc_length(at, w);
     if (!needs.exact)
         return arc;
     const struct rolling exact = roll_exactly(at, v);
-    return (struct rolling){vec3_select(ball->exact, exact.contact, arc.contact),
-                            vec3_select(ball->exact, exact.n, arc.n)};
+    return (struct rolling){vec3_select(ball->exact, exact.contact_rate, arc.contact_rate),
+                            vec3_select(ball->exact, exact.n_rate, arc.n_rate)};
 }
 
 WIDE_INLINE vec3 observer_offset(const struct ball *ball, struct needs needs, quat attitude) {
@@ -196,30 +198,28 @@ WIDE_INLINE vec3 spin_rate(const struct ball *ball, struct needs needs, const st
 
 /* The street's acceleration over its amplitude. */
 WIDE_INLINE wide ball_shaking(const struct ball *ball, wide t) {
-    wide sine, cosine;
-    wide_sincos(wide_fma(ball->shake_omega, t, ball->shake_phase), &sine, &cosine);
-    return cosine;
+    return wide_cos(wide_fma(ball->shake_omega, t, ball->shake_phase));
 }
 
 /* Everything about one instant. Inlined, only what the caller uses is computed. */
 struct motion {
     state rate;
     vec3 d, v, observer_v, reaction;
-    wide climb; /* of the centre: v.y, unless the kinematics are wrong */
+    wide energy_rate;
 };
 
 WIDE_INLINE struct motion ball_motion(const struct ball *ball, struct needs needs,
-                                      const struct contact *at, wide shaking, const state *y) {
+                                      const struct contact *at, const struct rolling *rolling,
+                                      wide shaking, const state *y) {
     const vec3 w = y->spin, n = at->n;
     const vec3 d = observer_offset(ball, needs, y->attitude);
     const vec3 s = vec3_add(n, d), mu_s = vec3_scale(ball->mu, s);
     const vec3 v = vec3_cross(w, n), orbit = vec3_cross(w, d);
-    const struct rolling rolling = roll(ball, needs, at, w, v);
 
     /* a_c - G and a_o - G, without their terms in w'. */
     const vec3 minus_G = {shaking * ball->shake.x, wide_fma(shaking, ball->shake.y, ball->gravity),
                           shaking * ball->shake.z};
-    const vec3 centre_load = vec3_cross_add(w, rolling.n, minus_G);
+    const vec3 centre_load = vec3_cross_add(w, rolling->n_rate, minus_G);
     const vec3 observer_load = vec3_cross_add(w, orbit, centre_load);
 
     const vec3 brake = vec3_scale(-ball->damping, w);
@@ -227,27 +227,37 @@ WIDE_INLINE struct motion ball_motion(const struct ball *ball, struct needs need
     const vec3 w_rate = spin_rate(ball, needs, y, n, s, mu_s, torque);
 
     const vec3 half = vec3_scale(wide_all(0.5), w), observer_v = vec3_add(v, orbit);
+    const wide power = -shaking * vec3_dot(ball->shake, vec3_scale_add(ball->mu, observer_v, v));
+    const wide loss = -vec3_dot(brake, w);
+    wide energy_rate = power - loss;
+    if (needs.arc_length) {
+        /* There the centre rises at another rate than v.y, which no force pays for. */
+        const wide slip = rolling->contact_rate.y + rolling->n_rate.y - v.y;
+        wide_update(&energy_rate, ~ball->exact,
+                    energy_rate + (1 + ball->mu) * ball->gravity * slip);
+    }
+
     const quat q = y->attitude;
     return (struct motion){
         .rate = {{
-            .x = ball->radius * rolling.contact.x,
-            .z = ball->radius * rolling.contact.z,
+            .x = ball->radius * rolling->contact_rate.x,
+            .z = ball->radius * rolling->contact_rate.z,
             .spin = w_rate,
             .attitude = {-vec3_dot(half, q.v), vec3_cross_add(half, q.v, vec3_scale(q.w, half))},
-            .work = -shaking * vec3_dot(ball->shake, vec3_scale_add(ball->mu, observer_v, v)),
-            .dissipated = -vec3_dot(brake, w),
+            .work = power,
+            .dissipated = loss,
         }},
         .d = d,
         .v = v,
         .observer_v = observer_v,
         .reaction = vec3_cross_add(w_rate, vec3_add(n, mu_s),
                                    vec3_scale_add(ball->mu, observer_load, centre_load)),
-        .climb = wide_select(ball->exact, v.y, rolling.contact.y + rolling.n.y),
+        .energy_rate = energy_rate,
     };
 }
 
 struct energy {
-    wide kinetic, potential, rate; /* of their sum */
+    wide kinetic, potential;
 };
 
 WIDE_INLINE struct energy ball_energy(const struct ball *ball, struct needs needs,
@@ -262,12 +272,25 @@ WIDE_INLINE struct energy ball_energy(const struct ball *ball, struct needs need
     const wide moving = wide_fma(ball->mu, vec3_dot(motion->observer_v, motion->observer_v),
                                  vec3_dot(motion->v, motion->v));
     const wide mass = 1 + ball->mu, centre_y = at->height / ball->radius + at->n.y;
-    const wide leak = mass * ball->gravity * (motion->climb - motion->v.y);
     return (struct energy){
         .kinetic = 0.5 * (spinning + moving),
         .potential = ball->gravity * wide_fma(mass, centre_y, ball->mu * motion->d.y),
-        .rate = motion->rate.work - motion->rate.dissipated + leak,
     };
+}
+
+/* All of the above in one go, for an integrator that has no other work to interleave. */
+struct instant {
+    struct contact at;
+    struct motion motion;
+    struct energy energy;
+};
+
+WIDE_INLINE struct instant ball_instant(const struct ball *ball, struct needs needs, wide t,
+                                        const state *y) {
+    const struct contact at = ball_contact(ball, needs, y->x, y->z);
+    const struct rolling rolling = ball_rolling(ball, needs, &at, y->spin);
+    const struct motion motion = ball_motion(ball, needs, &at, &rolling, ball_shaking(ball, t), y);
+    return (struct instant){at, motion, ball_energy(ball, needs, &at, y, &motion)};
 }
 
 #endif

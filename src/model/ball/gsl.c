@@ -53,9 +53,8 @@ static state widen(const double *y) {
 }
 
 static state rates(struct run *run, wide t, const state *y) {
-    const struct contact at = ball_contact(&run->ball, run->needs, y->x, y->z);
     run->work++;
-    return ball_motion(&run->ball, run->needs, &at, ball_shaking(&run->ball, t), y).rate;
+    return ball_instant(&run->ball, run->needs, t, y).motion.rate;
 }
 
 /* Left to itself, GSL accepts steps that end in NaN. GSL_EDOM has it try a shorter one. */
@@ -78,7 +77,7 @@ static int system_jacobian(double t, const double *y, double *by_state, double *
         state shifted = widen(y);
         wide time = wide_all(t);
         wide *moved = j < MOVING_STATES ? &shifted.all[j] : &time;
-        *moved += sides * (j < 2               ? run->taken->params.ball_radius
+        *moved += sides * (j < POSITION_STATES ? run->taken->params.ball_radius
                            : j < MOVING_STATES ? 1 + fabs(y[j])
                                                : 1 / (1 + run->ball.shake_omega[0]));
         const double width = (*moved)[0] - (*moved)[1];
@@ -119,14 +118,11 @@ static bool side_run(struct run *run, struct knot *copy, double t) {
 
 /* Samples one node of the span, and sets the knot's rate. */
 static struct energy sample(struct run *run, int node, struct knot *knot) {
-    const struct ball *ball = &run->ball;
     const state y = widen(knot->y);
-    const struct contact at = ball_contact(ball, run->needs, y.x, y.z);
-    const struct motion motion =
-        ball_motion(ball, run->needs, &at, ball_shaking(ball, wide_all(knot->t)), &y);
-    span_sample(&run->span, node, &at, &y, motion.reaction);
-    report_lane(knot->rate, &motion.rate, sizeof motion.rate, 0);
-    return ball_energy(ball, run->needs, &at, &y, &motion);
+    const struct instant now = ball_instant(&run->ball, run->needs, wide_all(knot->t), &y);
+    span_sample(&run->span, node, &now.at, &y, &now.motion);
+    report_lane(knot->rate, &now.motion.rate, sizeof now.motion.rate, 0);
+    return now.energy;
 }
 
 /* Hermite's cubic between two knots, plus `bulge` times the quartic that leaves its ends alone. */
@@ -191,16 +187,24 @@ static bool watch_step(struct run *run, const struct knot *from, struct knot *to
         if (by_interpolant)
             sample_by_interpolant(run, from, to);
         extremes_add(&watch->extremes, ALL_LANES, &run->span, wide_all(start), wide_all(h));
-        span_continue(&run->span, ALL_LANES);
         /* A constant energy varies by the main run's error, not by that of a side run. */
-        if (last || energy.rate[0] != 0)
-            ledger_follow(&watch->ledger, ALL_LANES, energy, wide_all(h));
+        if (last || run->span.energy_rate[SPAN_NODES - 1][0] != 0)
+            ledger_follow(&watch->ledger, ALL_LANES, &run->span, energy, wide_all(h));
+        span_continue(&run->span, ALL_LANES);
         if (last) {
             const state y = widen(to->y);
             ledger_book(&watch->ledger, ALL_LANES, energy, &y, wide_all(to->t - from->t));
         }
     }
     return isfinite(watch->ledger.error[0]);
+}
+
+/* bsimp gives up when a component grows a thousandfold, and says so by an infinite error. */
+static bool fixed_step(struct run *run, gsl_odeiv2_step *stepper, double t, double h, double *y) {
+    double error[STATES];
+    return gsl_odeiv2_step_apply(stepper, t, h, y, error, NULL, NULL, &run->system) ==
+               GSL_SUCCESS &&
+           isfinite(error[0]);
 }
 
 /* Takes the neighbour over the step that the main run took, with the same formula, so that their
@@ -215,14 +219,16 @@ static void pair_step(struct run *run, const struct knot *to) {
         return;
 
     gsl_odeiv2_step *stepper = (multistep ? side_driver(run, h) : run->main)->s;
-    double neighbour[STATES], error[STATES];
-    report_lane(neighbour, &run->neighbour, sizeof run->neighbour, 0);
+    double before[STATES], neighbour[STATES];
+    report_lane(before, &run->neighbour, sizeof run->neighbour, 0);
+    memcpy(neighbour, before, sizeof neighbour);
     struct knot beside = multistep ? run->pair_start : *to;
-    int failed = gsl_odeiv2_step_apply(stepper, t, h, neighbour, error, NULL, NULL, &run->system);
-    if (multistep)
-        failed |= gsl_odeiv2_step_apply(stepper, t, h, beside.y, error, NULL, NULL, &run->system);
+    const bool taken = fixed_step(run, stepper, t, h, neighbour) &&
+                       (!multistep || fixed_step(run, stepper, t, h, beside.y));
+    /* Over a step that it cannot take, the neighbour keeps its offset. */
     for (int i = 0; i < MOVING_STATES; i++)
-        neighbour[i] = failed ? NAN : to->y[i] + (neighbour[i] - beside.y[i]);
+        neighbour[i] =
+            to->y[i] + (taken ? neighbour[i] - beside.y[i] : before[i] - run->pair_start.y[i]);
     const state y = widen(to->y);
     lyapunov_add(&run->watch.lyapunov, ALL_LANES, &run->ball, wide_all(to->t), &y, widen(neighbour),
                  &run->neighbour);
@@ -318,7 +324,7 @@ bool WIDE_NAME(ball_gsl)(struct feed *feed, const struct ball_case *taken) {
     for (int lane = 0; lane < LANES; lane++)
         setup_lane(&run.params, lane, p);
     setup_ball(&run.ball, &run.params);
-    run.needs = setup_needs(&run.ball, ALL_LANES);
+    setup_needs(&run.needs, &run.ball, ALL_LANES);
     run.hidden_rate = setup_hidden_rate(&run.ball)[0];
     run.damping_rate =
         run.ball.damping[0] / fmin(p->ball_inertia_x, fmin(p->ball_inertia_y, p->ball_inertia_z));

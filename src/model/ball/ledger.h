@@ -2,12 +2,12 @@
 #ifndef ROLLSWEEP_BALL_LEDGER_H
 #define ROLLSWEEP_BALL_LEDGER_H
 
-#include "model/ball/equations.h"
+#include "model/ball/span.h"
 
 struct ledger {
     wide initial, kinetic_max;
     wide error, error_max, error2_integral;
-    wide energy, rate, energy_min, energy_max; /* the first two are the latest */
+    wide energy, energy_min, energy_max;
 };
 
 static inline void ledger_open(struct ledger *ledger, wide_mask lanes, struct energy now) {
@@ -20,28 +20,49 @@ static inline void ledger_open(struct ledger *ledger, wide_mask lanes, struct en
     }
     wide_update(&ledger->kinetic_max, lanes, now.kinetic);
     wide_update(&ledger->energy, lanes, energy);
-    wide_update(&ledger->rate, lanes, now.rate);
 }
 
 WIDE_INLINE wide ledger_error(const struct ledger *ledger, struct energy now, const state *y) {
     return now.kinetic + now.potential - ledger->initial - y->work + y->dissipated;
 }
 
-/* Follows E over a span of length h. Where its rate changes sign, a cubic gives the turning value.
- */
-WIDE_INLINE void ledger_follow(struct ledger *ledger, wide_mask lanes, struct energy now, wide h) {
+/* E at the nodes of a span: the integral of its rate, with the error spread evenly. */
+static inline void energy_samples(wide *samples, const struct span *span, wide h, wide first,
+                                  wide last) {
+    const struct quartic rate = quartic_through(span->energy_rate);
+    for (int node = 0; node < SPAN_NODES; node++) {
+        wide gain = wide_all(0);
+        for (int power = SPAN_NODES; power > 0; power--)
+            gain = wide_fma(rate.c[power - 1], wide_all(1.0 / power), gain) * span_nodes[node];
+        samples[node] = wide_fma(h, gain, first);
+    }
+    const wide error = last - samples[SPAN_NODES - 1];
+    for (int node = 1; node < SPAN_NODES; node++)
+        samples[node] = wide_fma(wide_all(span_nodes[node]), error, samples[node]);
+}
+
+/* Follows E over a span of length h, and looks inside if E may turn there beyond its range. */
+WIDE_INLINE void ledger_follow(struct ledger *ledger, wide_mask lanes, const struct span *span,
+                               struct energy now, wide h) {
     const wide energy = now.kinetic + now.potential;
-    const wide first = h * ledger->rate, last = h * now.rate, rise = energy - ledger->energy;
-    const wide at = first / (first - last), cubic = first + last - 2 * rise;
-    const wide gain = at * wide_fma(at, wide_fma(at, cubic, rise - first - cubic), first);
-    const wide turning = wide_select(first * last < 0, ledger->energy + gain, energy);
-    wide_update(&ledger->energy_min, lanes,
-                wide_min(wide_min(turning, energy), ledger->energy_min));
-    wide_update(&ledger->energy_max, lanes,
-                wide_max(wide_max(turning, energy), ledger->energy_max));
+    struct interval range = {wide_min(energy, ledger->energy_min),
+                             wide_max(energy, ledger->energy_max)};
+    const struct interval rate = samples_range(span->energy_rate);
+    const wide reach = h * (rate.high - rate.low);
+    const wide_mask turns = lanes & (rate.low < 0) & (rate.high > 0) &
+                            ((energy + reach > range.high) | (energy - reach < range.low));
+    if (wide_any(turns)) {
+        wide samples[SPAN_NODES];
+        energy_samples(samples, span, h, ledger->energy, energy);
+        wide_update(&range.high, turns, wide_max(peak_of(samples).value, range.high));
+        for (int node = 0; node < SPAN_NODES; node++)
+            samples[node] = -samples[node];
+        wide_update(&range.low, turns, wide_min(-peak_of(samples).value, range.low));
+    }
+    wide_update(&ledger->energy_min, lanes, range.low);
+    wide_update(&ledger->energy_max, lanes, range.high);
     wide_update(&ledger->kinetic_max, lanes, wide_max(now.kinetic, ledger->kinetic_max));
     wide_update(&ledger->energy, lanes, energy);
-    wide_update(&ledger->rate, lanes, now.rate);
 }
 
 /* Books the end of a step of length h. */

@@ -9,7 +9,7 @@
 #include <float.h>
 
 enum {
-    PACKS = 2,
+    PACKS = 3,
     POLL_STEPS = 64,   /* between calls to the feed's proceed, and to take after it had nothing */
     POLL_FRAMES = 256, /* the same, while recording */
 };
@@ -34,6 +34,7 @@ struct solver {
     struct pack packs[PACKS];
     struct feed *feed;
     enum isa isa;
+    struct needs needs; /* of all busy lanes */
     bool stopped;
 };
 
@@ -78,7 +79,7 @@ static void pack_fill(struct pack *pack, struct solver *solver, enum intake *int
     }
     if (wide_any(pack->opening))
         pack_open(pack);
-    pack->step.needs = pack->neighbour.needs = setup_needs(&pack->ball, pack->busy);
+    setup_needs(&solver->needs, &pack->ball, pack->busy);
     pack->paired = pack->busy & ~pack->recording & (pack->params.lyapunov != 0);
 }
 
@@ -101,11 +102,11 @@ static void pack_record(struct pack *pack, struct solver *solver, wide_mask acce
         return;
 
     struct interpolant interpolant;
-    step_interpolant(step, &interpolant);
+    step_interpolant(step, solver->needs, &interpolant);
     for (size_t count = 1; wide_any(due) && !solver->stopped; count++) {
         const state y = step_interpolate(step, &interpolant, pack->frame_time);
         const struct frame frame =
-            report_frame(&pack->ball, step->needs, &pack->watch.ledger, pack->frame_time, &y);
+            report_frame(&pack->ball, solver->needs, &pack->watch.ledger, pack->frame_time, &y);
         for (int i = 0; i < LANES; i++) {
             struct lane *lane = &pack->lanes[i];
             if (!due[i])
@@ -163,7 +164,7 @@ static bool pack_settle(struct pack *pack, struct solver *solver) {
 
     if (wide_any(opening))
         ledger_open(&watch->ledger, opening, step->energy);
-    ledger_follow(&watch->ledger, advanced, step->energy, step->h);
+    ledger_follow(&watch->ledger, advanced, &step->span, step->energy, step->h);
     ledger_book(&watch->ledger, advanced, step->energy, &step->end, step->h);
     extremes_add(&watch->extremes, advanced, &step->span, step->t, step->h);
     if (wide_any(advanced & pack->paired))
@@ -205,12 +206,13 @@ static bool solver_step(struct solver *solver) {
         if (wide_any(pack->paired)) {
             pack->neighbour.t = pack->step.t;
             pack->neighbour.h = pack->step.h;
+            pack->neighbour.rates[0] = pack->step.rates[0]; /* any finite value, for stage 0 */
             neighbours[pairs++] = &pack->neighbour;
         }
     }
-    step_stages(steps, count, 1, VERNER_END);
+    step_stages(steps, count, solver->needs, 1, VERNER_END);
     if (pairs > 0)
-        step_stages(neighbours, pairs, 0, VERNER_END);
+        step_stages(neighbours, pairs, solver->needs, 0, VERNER_END);
 
     bool ended = false;
     for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++)
@@ -230,6 +232,8 @@ void WIDE_NAME(ball_native)(struct feed *feed, enum isa isa) {
     for (size_t count = 1; !solver.stopped; count++) {
         enum intake intake = INTAKE_NATIVE;
         bool busy = false;
+        if (refill)
+            solver.needs = (struct needs){0};
         for (struct pack *pack = solver.packs; pack < solver.packs + PACKS; pack++) {
             if (refill)
                 pack_fill(pack, &solver, &intake);

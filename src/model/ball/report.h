@@ -98,26 +98,24 @@ static inline enum status report_results(const struct ball_case *taken, enum sta
 /* Its energy_error is not yet relative. */
 static inline struct frame report_frame(const struct ball *ball, struct needs needs,
                                         const struct ledger *ledger, wide t, const state *y) {
-    const struct contact at = ball_contact(ball, needs, y->x, y->z);
-    const struct motion motion = ball_motion(ball, needs, &at, ball_shaking(ball, t), y);
-    const struct energy energy = ball_energy(ball, needs, &at, y, &motion);
+    const struct instant now = ball_instant(ball, needs, t, y);
     const quat orientation = report_orientation(ball, y);
-    const vec3 centre = vec3_scale_add(ball->radius, at.n, (vec3){y->x, at.height, y->z});
+    const vec3 centre = vec3_scale_add(ball->radius, now.at.n, (vec3){y->x, now.at.height, y->z});
     return (struct frame){
         .time = t,
-        .kinetic = ball->energy_unit * energy.kinetic,
-        .potential = ball->energy_unit * energy.potential,
+        .kinetic = ball->energy_unit * now.energy.kinetic,
+        .potential = ball->energy_unit * now.energy.potential,
         .work = ball->energy_unit * y->work,
         .dissipated = ball->energy_unit * y->dissipated,
-        .energy_error = ledger_error(ledger, energy, y),
+        .energy_error = ledger_error(ledger, now.energy, y),
         .x = y->x,
-        .y = at.height,
+        .y = now.at.height,
         .z = y->z,
         .u = quat_turn(quat_conjugate(orientation), y->spin),
         .centre = centre,
-        .observer = vec3_scale_add(ball->radius, motion.d, centre),
-        .reaction = vec3_scale(ball->force_unit, motion.reaction),
-        .normal_force = ball->force_unit * vec3_dot(motion.reaction, at.n),
+        .observer = vec3_scale_add(ball->radius, now.motion.d, centre),
+        .reaction = vec3_scale(ball->force_unit, now.motion.reaction),
+        .normal_force = ball->force_unit * vec3_dot(now.motion.reaction, now.at.n),
         .orientation = orientation,
     };
 }

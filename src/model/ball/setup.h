@@ -60,17 +60,14 @@ static inline void setup_ball(struct ball *ball, const wide_params *p) {
     ball->shake_phase = p->shake_phase;
 }
 
-static inline struct needs setup_needs(const struct ball *ball, wide_mask lanes) {
-    struct needs needs = {
-        .round = wide_any(lanes & ball->round),
-        .uneven = wide_any(lanes & ~ball->round),
-        .exact = wide_any(lanes & ball->exact),
-        .arc_length = wide_any(lanes & ~ball->exact),
-        .harmonics = 1,
-    };
-    while (wide_any(lanes & (ball->street.harmonics > (double)needs.harmonics)))
-        needs.harmonics++;
-    return needs;
+/* Adds what these lanes need. */
+static inline void setup_needs(struct needs *needs, const struct ball *ball, wide_mask lanes) {
+    needs->round |= wide_any(lanes & ball->round);
+    needs->uneven |= wide_any(lanes & ~ball->round);
+    needs->exact |= wide_any(lanes & ball->exact);
+    needs->arc_length |= wide_any(lanes & ~ball->exact);
+    while (wide_any(lanes & (ball->street.harmonics > (double)needs->harmonics)))
+        needs->harmonics++;
 }
 
 static inline state setup_state(const struct ball *ball, const wide_params *p) {

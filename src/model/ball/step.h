@@ -2,84 +2,115 @@
 #ifndef ROLLSWEEP_BALL_STEP_H
 #define ROLLSWEEP_BALL_STEP_H
 
-#include "model/ball/extremes.h"
+#include "model/ball/span.h"
 #include "model/ball/verner.h"
 
 /* A step under way: from y at time t to `end` at t + h. */
 struct step {
     const struct ball *ball;
-    struct needs needs;
     wide t, h;
     state y, end;
     struct energy energy; /* at the end */
     struct span span;
+    /* The stage in hand. */
+    state stage;
+    struct contact at;
+    struct rolling rolling;
+    wide shaking;
     state rates[VERNER_STAGES];
 };
 
 /* The span's node that each stage samples, or 0 for none. */
 static const int step_samples[VERNER_STAGES] = {[10] = 1, [8] = 2, [12] = 3, [VERNER_END] = 4};
 
-/* The first `count` components of a sum over the stages. */
-WIDE_INLINE state step_sum(const struct step *step, const struct verner_sum *sum, int count) {
-    state total = {.all = {{0}}};
-    for (int j = 0; j < sum->count; j++) {
+/* Components `first` up to `last` of a sum over the stages. */
+WIDE_INLINE state step_sum(const struct step *step, const struct verner_sum *sum, int first,
+                           int last) {
+    state total;
+    for (int i = first; i < last; i++)
+        total.all[i] = sum->terms[0].weight * step->rates[0].all[i];
+    for (int j = 1; j < sum->count; j++) {
         const wide weight = wide_all(sum->terms[j].weight);
         const state *rate = &step->rates[sum->terms[j].stage];
-#pragma GCC unroll 16
-        for (int i = 0; i < count; i++)
+        for (int i = first; i < last; i++)
             total.all[i] = wide_fma(weight, rate->all[i], total.all[i]);
     }
     return total;
 }
 
-WIDE_INLINE state step_to_stage(const struct step *step, int stage, int count) {
-    state y = step_sum(step, &verner_stages[stage], count);
-#pragma GCC unroll 16
-    for (int i = 0; i < count; i++)
-        y.all[i] = wide_fma(step->h, y.all[i], step->y.all[i]);
-    return y;
+WIDE_INLINE void stage_reach(struct step *step, int stage, int first, int last) {
+    const state slope = step_sum(step, &verner_stages[stage], first, last);
+    for (int i = first; i < last; i++)
+        step->stage.all[i] = wide_fma(step->h, slope.all[i], step->y.all[i]);
 }
 
-WIDE_INLINE void step_inner_stage(struct step *step, struct needs needs, int stage) {
-    const struct ball *ball = step->ball;
-    const state y = step_to_stage(step, stage, MOVING_STATES);
-    const wide t = wide_fma(wide_all(verner_nodes[stage]), step->h, step->t);
-    const struct contact at = ball_contact(ball, needs, y.x, y.z);
-    const struct motion motion = ball_motion(ball, needs, &at, ball_shaking(ball, t), &y);
-    step->rates[stage] = motion.rate;
-    if (step_samples[stage])
-        span_sample(&step->span, step_samples[stage], &at, &y, motion.reaction);
+WIDE_INLINE void stage_touch(struct step *step, struct needs needs, int stage) {
+    stage_reach(step, stage, 0, POSITION_STATES);
+    step->at = ball_contact(step->ball, needs, step->stage.x, step->stage.z);
+    stage_reach(step, stage, POSITION_STATES, MOVING_STATES);
 }
 
-WIDE_INLINE void step_end_stage(struct step *step, struct needs needs) {
-    const struct ball *ball = step->ball;
-    state y = step_to_stage(step, VERNER_END, STATES);
+WIDE_INLINE void stage_roll(struct step *step, struct needs needs, int stage) {
+    step->rolling = ball_rolling(step->ball, needs, &step->at, step->stage.spin);
+    step->shaking =
+        ball_shaking(step->ball, wide_fma(wide_all(verner_nodes[stage]), step->h, step->t));
+}
+
+WIDE_INLINE struct motion stage_move(struct step *step, struct needs needs, int stage) {
+    const struct motion motion =
+        ball_motion(step->ball, needs, &step->at, &step->rolling, step->shaking, &step->stage);
+    for (int i = 0; i < MOVING_STATES; i++)
+        step->rates[stage].all[i] = motion.rate.all[i];
+    if (stage >= VERNER_WEIGHTED || stage == 0) {
+        step->rates[stage].work = motion.rate.work;
+        step->rates[stage].dissipated = motion.rate.dissipated;
+        if (step_samples[stage])
+            span_sample(&step->span, step_samples[stage], &step->at, &step->stage, &motion);
+    }
+    return motion;
+}
+
+WIDE_INLINE void stage_end(struct step *step, struct needs needs) {
+    state *y = &step->stage;
+    stage_reach(step, VERNER_END, MOVING_STATES, STATES);
     /* One Newton step takes the attitude back to unit length. */
-    const wide length2 = quat_dot(y.attitude, y.attitude);
-    y.attitude = quat_scale(wide_fma(wide_all(-0.5), length2, wide_all(1.5)), y.attitude);
-    const struct contact at = ball_contact(ball, needs, y.x, y.z);
-    const wide shaking = ball_shaking(ball, step->t + step->h);
-    const struct motion motion = ball_motion(ball, needs, &at, shaking, &y);
-    step->end = y;
-    step->rates[VERNER_END] = motion.rate;
-    step->energy = ball_energy(ball, needs, &at, &y, &motion);
-    span_sample(&step->span, SPAN_NODES - 1, &at, &y, motion.reaction);
+    const wide length2 = quat_dot(y->attitude, y->attitude);
+    y->attitude = quat_scale(wide_fma(wide_all(-0.5), length2, wide_all(1.5)), y->attitude);
+    const struct motion motion = stage_move(step, needs, VERNER_END);
+    step->energy = ball_energy(step->ball, needs, &step->at, y, &motion);
+    step->end = *y;
 }
 
-/* The steps take turns at each stage, so that the processor has another's work to do while one
- * waits for a division. */
-static void step_stages(struct step *const *steps, int count, int first, int last) {
-    for (int stage = first; stage <= last; stage++)
+/* A stage is one long chain of operations, with a division in each third. The steps take turns at
+ * each third, so that the processor has another's work to do while one waits. */
+WIDE_INLINE void stages_run(struct step *const *steps, int count, struct needs needs, int first,
+                            int last) {
+    for (int stage = first; stage <= last; stage++) {
+        for (int i = 0; i < count; i++)
+            stage_touch(steps[i], needs, stage);
+        for (int i = 0; i < count; i++)
+            stage_roll(steps[i], needs, stage);
         for (int i = 0; i < count; i++)
             if (stage == VERNER_END)
-                step_end_stage(steps[i], steps[i]->needs);
+                stage_end(steps[i], needs);
             else
-                step_inner_stage(steps[i], steps[i]->needs, stage);
+                stage_move(steps[i], needs, stage);
+    }
+}
+
+/* Round balls with exact kinematics on a street of one harmonic get a copy without branches. */
+static void step_stages(struct step *const *steps, int count, struct needs needs, int first,
+                        int last) {
+    if (needs.uneven || needs.arc_length || needs.harmonics > 1)
+        stages_run(steps, count, needs, first, last);
+    else
+        stages_run(steps, count, (struct needs){.round = true, .exact = true, .harmonics = 1},
+                   first, last);
 }
 
 /* The square of the error estimate, relative to 1 plus the size of position, spin or attitude. */
 WIDE_INLINE wide step_error2(const struct step *step) {
-    const state e = step_sum(step, &verner_error, MOVING_STATES);
+    const state e = step_sum(step, &verner_error, 0, MOVING_STATES);
     const state *y = &step->y;
     const wide position =
         wide_fma(e.x, e.x, e.z * e.z) / wide_fma(y->x, y->x, wide_fma(y->z, y->z, wide_all(1)));
@@ -105,10 +136,11 @@ struct interpolant {
     state powers[VERNER_DENSE_DEGREE];
 };
 
-static void step_interpolant(struct step *step, struct interpolant *interpolant) {
-    step_stages(&step, 1, VERNER_END + 1, VERNER_STAGES - 1);
+static void step_interpolant(struct step *step, struct needs needs,
+                             struct interpolant *interpolant) {
+    step_stages(&step, 1, needs, VERNER_END + 1, VERNER_STAGES - 1);
     for (int power = 0; power < VERNER_DENSE_DEGREE; power++)
-        interpolant->powers[power] = step_sum(step, &verner_dense[power], STATES);
+        interpolant->powers[power] = step_sum(step, &verner_dense[power], 0, STATES);
 }
 
 static state step_interpolate(const struct step *step, const struct interpolant *interpolant,

@@ -5,12 +5,13 @@
 
 enum {
     VERNER_ORDER = 9,
-    VERNER_END = 16,    /* this stage is the step's result, and stage 0 of the next step */
-    VERNER_STAGES = 21, /* those after VERNER_END are for the interpolant only */
+    VERNER_WEIGHTED = 7, /* stages 1 up to this serve only to reach later ones */
+    VERNER_END = 16,     /* this stage is the step's result, and stage 0 of the next step */
+    VERNER_STAGES = 21,  /* those after VERNER_END are for the interpolant only */
     VERNER_DENSE_DEGREE = 8,
 };
 
-/* A weighted sum of the stages' rates. */
+/* A weighted sum of the stages' rates. Its first term is for stage 0. */
 struct verner_sum {
     int count;
     struct {

@@ -43,4 +43,29 @@ WIDE_INLINE void wide_sincos(wide x, wide *sine, wide *cosine) {
     *cosine = (wide)((wide_bits)wide_select(odd, s, c) ^ (((quadrant + 1) & 2) << 62));
 }
 
+/* The cosine alone, in fewer operations: the sine of the distance to its nearest zero, by Taylor's
+ * series. The absolute error is about 5e-16, over the same range. */
+WIDE_INLINE wide wide_cos(wide x) {
+    static const double S[] = {-1 / 121645100408832000.0,
+                               1 / 355687428096000.0,
+                               -1 / 1307674368000.0,
+                               1 / 6227020800.0,
+                               -1 / 39916800.0,
+                               1 / 362880.0,
+                               -1 / 5040.0,
+                               1 / 120.0,
+                               -1 / 6.0};
+    const wide shift = wide_all(0x1.8p52);
+    const wide shifted = wide_fma(x, wide_all(M_1_PI), wide_all(0.5)) + shift;
+    const wide half_turns = shifted - shift - 0.5;
+    wide r = wide_fma(half_turns, wide_all(-2 * 1.57079632673412561417e+00), x);
+    r = wide_fma(half_turns, wide_all(-2 * 6.07710050650619224932e-11), r);
+
+    const wide r2 = r * r;
+    wide s = wide_all(S[0]);
+    for (int i = 1; i < 9; i++)
+        s = wide_fma(s, r2, wide_all(S[i]));
+    return (wide)((wide_bits)wide_fma(s, r * r2, r) ^ ((wide_bits)shifted << 63));
+}
+
 #endif
