@@ -54,13 +54,14 @@ can_install() {
     if [[ " $(id -Gn) " =~ \ (sudo|admin|wheel)\  && -t 0 ]]; then
         return 0
     fi
-    sudo -n -l apt-get >/dev/null 2>&1
+    sudo -n true 2>/dev/null
 }
 
 apt_get() {
     local sudo=()
     ((EUID == 0)) || sudo=(sudo)
-    DEBIAN_FRONTEND=noninteractive "${sudo[@]}" apt-get -qq -o DPkg::Lock::Timeout=120 "$@" >&2
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq -o DPkg::Lock::Timeout=120 -o DPkg::Use-Pty=0 "$@" >&2
 }
 
 # Installs those that this release has: Ubuntu, for one, has no chromium package.

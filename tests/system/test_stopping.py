@@ -46,6 +46,18 @@ def test_repeated_signals_are_harmless(endless, output):
     assert_stopped_cleanly(output)
 
 
+def test_a_frozen_rank_does_not_keep_the_others_from_stopping(endless, output):
+    """As when a node hangs."""
+    with start(endless, output, ranks=2) as run:
+        run.await_saved(output, 4)
+        pids = run.ranks()
+        os.kill(pids[1], signal.SIGSTOP)
+        os.kill(pids[0], signal.SIGUSR1)
+        run.end(3)
+        assert "no longer answer" in run.text()
+    assert_stopped_cleanly(output)
+
+
 LONG_CASES = {
     **{name: {"model": "ball", "parameters": {"integrator": name}}
        for name in ("native", "rk8pd", "msbdf")},
