@@ -3,7 +3,7 @@
 model: ball
 parameters:
   street_amplitude: {from: 0, to: 0.5, count: 26}
-  initial_u3: {from: 0, to: 8, count: 33}
+  initial_u3: {from: 0, to: 20, count: 41}
   street_frequency: 1
   street_bowl: 0.02
   ball_radius: 0.5
