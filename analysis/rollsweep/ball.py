@@ -45,6 +45,7 @@ def _mark_liftoff(axes: Any, case: Case) -> None:
     liftoff = case.results["liftoff_time"]
     if np.isfinite(liftoff):
         axes.axvline(liftoff, color="black", linestyle="--", linewidth=1, gid="lift-off",
+                     marker="v", markevery=[1], markersize=5, clip_on=False,
                      label=f"lift-off, {liftoff:.3g} s")
         style.legend_above(axes)
 
@@ -92,7 +93,7 @@ def _surface(axes: Any, case: Case) -> None:
     axes.set_title("street and path (height not to scale)")
     axes.invert_yaxis()
     axes.view_init(elev=35, azim=-60)
-    axes.set_box_aspect((1, 1, 0.5), zoom=0.92)
+    axes.set_box_aspect((1, 1, 0.5), zoom=0.84)
     for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
         axis.set_major_locator(MaxNLocator(4))
 
@@ -102,7 +103,7 @@ def case_figure(case: Case) -> Any:
     curves, views = figure.subfigures(1, 2, width_ratios=(2, 1.1))
     panels = curves.subplots(4, 2, sharex=True)
     (spin, energy), (contact, ledger), (centre, error), (forces, normal) = panels
-    against_time(spin, case, "angular speed, body axes (rad/s)",
+    against_time(spin, case, "angular speed,\nbody axes (rad/s)",
                  _components(case.series["u"], "$u_{}$", "123"))
     against_time(contact, case, "contact point (m)", _components(_contact(case), "${}$"))
     against_time(centre, case, "centre (m)", _components(case.series["centre"], "${}$"))

@@ -31,9 +31,9 @@ def energies(axes: Any, case: Case, label: str = "energy (J)") -> None:
 def energy_error(axes: Any, case: Case) -> None:
     against_time(axes, case, "relative energy error", {"energy error": case.series["energy_error"]})
     if np.isfinite(case.results[ERROR]):
-        axes.set_title(f"largest magnitude {case.results[ERROR]:.2g}", loc="right", fontsize=8)
+        axes.set_title(f"largest at a step: {case.results[ERROR]:.2g}", loc="right", fontsize=8)
 
 
-def ledger(axes: Any, case: Case) -> None:
-    against_time(axes, case, "energy transferred (J)",
+def ledger(axes: Any, case: Case, label: str = "energy transferred (J)") -> None:
+    against_time(axes, case, label,
                  {"work by shaking": case.series["work"], "dissipated": case.series["dissipated"]})

@@ -102,6 +102,7 @@ def _run(command: list[str], task: str, patience: float | None) -> None:
                         raise InputError(f"{task} takes over {patience:g} s") from None
         finally:
             process.kill()
+    said = [line.removeprefix("rollsweep: ") for line in said]
     if process.returncode != 0:
         raise InputError(f"{task} failed: {said[-1] if said else f'status {process.returncode}'}")
     for line in said:

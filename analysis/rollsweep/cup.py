@@ -21,7 +21,8 @@ def _impacts(axes: Any, case: Case) -> None:
     for number, wall in enumerate(WALLS):
         here = series["impact_wall"] == number
         axes.plot(series["impact_time"][here], series["impact_impulse"][here], WALL_SYMBOLS[number],
-                  color=PALETTE[number], markersize=3.5, label=wall, clip_on=False)
+                  color=PALETTE[number], markersize=3.5, label=wall, clip_on=False,
+                  in_layout=False)
     axes.set(xlabel="time (s)", ylabel="impulse (N s)", ylim=(0, None))
     axes.grid(True)
     style.legend_above(axes)
@@ -41,7 +42,7 @@ def _tally(axes: Any, case: Case) -> None:
         axes.set_title("logged contacts only", loc="right", fontsize=8)
     axes.bar_label(axes.bar(WALLS, counts, color=PALETTE[:len(WALLS)], width=0.6), fmt="%d")
     axes.set(xlabel="wall", ylabel="number of impacts", ylim=(0, 1.15 * max(counts.max(), 1)))
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
 
 
 def case_figure(case: Case) -> Any:
@@ -54,7 +55,7 @@ def case_figure(case: Case) -> Any:
         coordinates[number].lines[1].set_linestyle("--")  # the two are often close
         style.legend_above(coordinates[number])
     case_panels.energies(energies[0], case, "energy, world frame (J)")
-    case_panels.ledger(energies[1], case)
+    case_panels.ledger(energies[1], case, "energy transferred,\ncentre-of-mass frame (J)")
     case_panels.energy_error(energies[2], case)
     relative = geometry.to_body(position[:, 3:5], position[:, :3])
     against_time(inside, case, "die in the cup's axes (m)",
@@ -73,7 +74,7 @@ def movie(case: Case) -> tuple[Any, Callable[[int], None]]:
     series, points = case.series, geometry.impact_points(case)
     cup_corners, die_corners = geometry.cup_corners(case), geometry.die_corners(case)
     half = 1.08 * float(np.linalg.norm(cup_corners[0]))
-    cup = axes.add_patch(Polygon(cup_corners, facecolor="#f3f6f9", edgecolor="#333333", lw=1.5,
+    cup = axes.add_patch(Polygon(cup_corners, facecolor="#eef2f6", edgecolor="#333333", lw=1.5,
                                  gid="cup"))
     die = axes.add_patch(Polygon(die_corners, facecolor=PALETTE[5], edgecolor="black", gid="die"))
     (bottom,) = axes.plot([], [], color="black", linewidth=3, label="cup's bottom")
@@ -83,10 +84,10 @@ def movie(case: Case) -> tuple[Any, Callable[[int], None]]:
                           label="impact", gid="latest")
     axes.grid(True)
     style.legend_above(axes)
-    spacing = np.diff(MaxNLocator(5).tick_values(-half, half))[0]
+    spacing = np.diff(MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(-half, half))[0]
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MultipleLocator(spacing))
-        axis.set_major_formatter("{x:.7g}")
+        axis.set_major_formatter(lambda x, _: f"{x:.7g}".replace("-", "\N{MINUS SIGN}"))
     axes.yaxis.set_label_coords(-0.14, 0.5)  # or it would jump with the width of the ticks
     logged = np.searchsorted(series["impact_time"], series["time"], side="right")
     log_end = geometry.log_end(case)

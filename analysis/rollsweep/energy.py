@@ -43,8 +43,8 @@ def _distribution(axes: Any, summary: Summary, label: str) -> None:
     axes.stairs(counts, edges, fill=True, color="#9db4c4", gid="histogram")
     axes.set(xscale="log", xlim=(10 ** np.floor(np.log10(edges[0])),
                                  10 ** np.ceil(np.log10(edges[-1]))))
-    axes.tick_params(axis="x", which="minor", labelbottom=False)
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.tick_params(axis="x", which="minor", labelbottom=False)  # both ends are labelled
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     statistics = summary.statistics()
     for name, dashes in (("median", "--"), ("maximum", ":")):
         if statistics[name] > 0:

@@ -21,8 +21,7 @@ def _texts(values: Array) -> list[str]:
 def _column(block: Block, name: str) -> list[str]:
     sweep, rows = block.sweep, int(block.chosen.sum())
     if name == "sweep":
-        # A spreadsheet would take a name such as -A1 for a formula. No name needs quoting.
-        return [sweep.name if sweep.name[0] != "-" else f"'{sweep.name}"] * rows
+        return [sweep.name] * rows  # no name that a config allows needs quoting, or is a formula
     if name == "case":
         return _texts(block.indices()[block.chosen])
     if name == "status":

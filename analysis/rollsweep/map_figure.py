@@ -13,7 +13,7 @@ from matplotlib import colors, patheffects
 from matplotlib.cm import ScalarMappable
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.tri import Triangulation
+from matplotlib.tri import TriAnalyzer, Triangulation
 
 from . import style
 from .labels import INFINITE, NEGATIVE, NO_VALUE, PALETTE, STATUS_MARKS, ZERO, Mark
@@ -119,11 +119,12 @@ class _Painter:
         for code, mark in STATUS_MARKS.items():
             i, j = np.nonzero(other == code)
             if i.size:
+                name = f"some cases: {mark.label}"
                 look = {"linestyle": "", "marker": "o", "color": mark.colour, "mec": "#444444"}
                 axes.plot(x.centres[i], y.centres[j], markersize=min(4, 70 / side),
-                          mew=0.4 * (side <= MOST_SYMBOLS), gid=f"partly {mark.label}",
+                          mew=0.4 * (side <= MOST_SYMBOLS), gid=name,
                           rasterized=side > MOST_SYMBOLS, **look)
-                self.legend[f"partly {mark.label}"] = Line2D([], [], markersize=4, mew=0.4, **look)
+                self.legend[name] = Line2D([], [], markersize=4, mew=0.4, **look)
         if self.map.ratio is not None and min(x.size, y.size) > 1:
             self._limit_contour(axes.contour, x.centres, y.centres, ratio=self.map.ratio[panel].T)
 
@@ -150,7 +151,7 @@ class _Painter:
                 self._rug(axes, x[where], mark, mark.label)
         for code, mark in STATUS_MARKS.items():
             if (other == code).any():
-                self._rug(axes, x[other == code], mark, f"partly {mark.label}")
+                self._rug(axes, x[other == code], mark, f"some cases: {mark.label}")
         if self.map.ratio is not None:
             self._limit_lines(axes, x, self.map.ratio[panel])
 
@@ -179,14 +180,15 @@ class _Painter:
     def _scattered_limit(self, axes: Any, places: list[Array], ratio: Array) -> None:
         known = np.isfinite([ratio, *places]).all(axis=0)
         places, ratio = [place[known] for place in places], ratio[known]
-        if any(axis.variable.axis is None for axis in self.map.axes):
-            return  # a result does not determine the ratio
         if len(places) == 1:
             self._limit_lines(axes, places[0], ratio)
         elif ratio.size > 2 and np.linalg.matrix_rank([p - p.mean() for p in places]) == 2:
             # Triangles are chosen as the points lie on the page, whatever the axes' units.
             page = (axes.transScale + axes.transLimits).transform(np.column_stack(places))
-            mesh = Triangulation(places[0], places[1], Triangulation(*page.T).triangles)
+            on_page = Triangulation(*page.T)
+            slivers = TriAnalyzer(on_page).get_flat_tri_mask(0.1)  # they join far-off points
+            mesh = Triangulation(places[0], places[1], on_page.triangles,
+                                 None if slivers.all() else slivers)
             self._limit_contour(axes.tricontour, mesh, ratio=ratio)
 
     def value_axis(self, axes: Any) -> None:
@@ -206,7 +208,8 @@ def _grid(found: Map, count: int) -> tuple[int, int]:
     if layers > 1 and len(found.panel_titles) > 1:
         columns = layers
     else:
-        columns = found.panel_columns or (count if count <= 3 else math.ceil(math.sqrt(count)))
+        rows = max(1, int(math.sqrt(count)))
+        columns = found.panel_columns or math.ceil(count / rows)
     return math.ceil(count / columns), columns
 
 
@@ -240,12 +243,13 @@ def draw(found: Map, limits: Sequence[float] | None = None) -> Any:
             axes.set_ylabel("")
         lowest = number + columns >= len(panels)
         axes.xaxis.label.set_visible(lowest)
-        axes.tick_params(axis="x", labelbottom=lowest)
+        axes.tick_params(axis="x", which="both", labelbottom=lowest)
     for unused in grid[len(panels):]:
         unused.remove()
     if flat and painter.has_values:
         figure.colorbar(ScalarMappable(**painter.colouring), ax=list(grid[:len(panels)]),
-                        label=textwrap.fill(found.label, 40 * rows), ticks=painter.ticks,
-                        extend=painter.extend, aspect=18 + 8 * rows, pad=0.02)
+                        label=textwrap.fill(found.label, int(14 * height * rows)),
+                        ticks=painter.ticks, extend=painter.extend, aspect=18 + 8 * rows,
+                        pad=0.02)
     style.legend_below(figure, painter.legend)
     return figure

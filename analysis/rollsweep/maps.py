@@ -189,7 +189,9 @@ def compute(selection: Selection, request: MapRequest) -> Map:
             over.append(labels.counted(selection.shape[-1], "sample"))
         if not over or not all(axis.values for axis in axes):
             over = ["the cases in each cell"]
-        title.append(f"{REDUCTION_WORDS.get(how, how)} over {', '.join(over)}")
+        gaps = how != "share" and (cells.reduce(result.name, "mean", np.isnan) > 0).any()
+        title.append(f"{REDUCTION_WORDS.get(how, how)} over {', '.join(over)}"
+                     + ", where there is a value" * bool(gaps))
     log = request.scale == "log" or (not request.scale and how != "share"
                                      and labels.is_error(result.name))
     found = Map(title, label, log, axes, _panel_titles(panels),
@@ -203,7 +205,8 @@ def compute(selection: Selection, request: MapRequest) -> Map:
         found.layers = {"": cells.reduce(result.name, how).reshape(shape)}
 
     has_ratio = RATIO in sweep.results and bool(axes)
-    found.ratio_varies = any(name.startswith(("street_", "ball_radius")) for name in hidden)
+    found.ratio_varies = RATIO not in names and any(
+        name.startswith(("street_", "ball_radius")) for name in hidden)
     if as_points:
         found.points = _points(cells, axes, result.name, has_ratio and not found.ratio_varies)
     elif has_ratio and not (scattered and found.ratio_varies):

@@ -26,6 +26,8 @@ def _write_gif(figure: Any, frames: Iterator[int], path: Path, fps: float) -> No
                                 canvas.buffer_rgba()).convert("RGB")
 
     palette = picture().quantize(method=Image.Quantize.MAXCOVERAGE)  # shared, so nothing flickers
+    # Pillow matches colours coarsely, and would tint the paper with any that is nearly white.
+    palette.putpalette([255 if level > 246 else level for level in palette.getpalette()])
     pictures = (picture().quantize(palette=palette, dither=Image.Dither.NONE) for _ in frames)
     hundredths = max(2, round(100 / fps))  # browsers slow down anything shorter
     next(pictures).save(path, save_all=True, append_images=pictures, duration=10 * hundredths,

@@ -124,7 +124,7 @@ def _worst(sweep: Sweep, summary: Summary) -> tuple[str, dict[str, Any] | None]:
             step = -(-len(case.series["time"]) // TRACE_FRAMES)
             trace = {name: web.listed(case.series[name][::step])
                      for name in ("time", "energy_error")} | {"case": case.index}
-            html += '<div class="trace"></div>'
+            html += '<div class="worst-error"></div>'
     if summary.failed:
         html += "<h3>First failed cases</h3>" + _case_table(sweep, summary.failed, "failed")
     for index in [*summary.worst, *summary.failed][:1]:

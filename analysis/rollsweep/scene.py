@@ -21,12 +21,15 @@ CONTROLS = """<div id="scene"></div>
 def _ball(case: Case) -> tuple[dict[str, Any], str]:
     series, radius = case.series, case.results["radius"]
     x, z, height = geometry.street(case, 120)
+    profiles = {name: web.listed(series[f"street_{name}"])
+                for name in ("x", "z", "profile_x", "profile_z")}
     reach = (series["centre"] - 2 * radius, series["centre"] + 2 * radius)
     spans = [np.concatenate([street.ravel(), *(side[:, c] for side in reach)])
              for c, street in enumerate((x, height, z))]
     data = {
         "radius": radius,
-        "street": {"x": web.listed(x), "z": web.listed(z), "height": web.listed(height)},
+        "street": profiles,
+        "heights": web.listed(np.sort(height, axis=None)[::max(height.size - 1, 1)]),
         "bounds": [[np.nanmin(span), np.nanmax(span)] for span in spans],
         "contact": web.listed(np.column_stack([series[name] for name in "xyz"])),
         "centre": web.listed(series["centre"]),

@@ -9,7 +9,6 @@ from .results import ERROR, FAILED, Array, Status
 from .selection import Selection
 
 LISTED_CASES = 10
-BINS_PER_DECADE = 4
 
 
 @dataclass
@@ -31,8 +30,10 @@ class Summary:
         positive = self.errors[self.errors > 0]
         if positive.size == 0:
             return np.zeros(0, int), np.ones(1)
-        low, high = np.floor(BINS_PER_DECADE * np.log10([positive.min(), positive.max()]))
-        edges = 10 ** (np.arange(low, high + 2) / BINS_PER_DECADE)
+        decades = np.log10([positive.min(), positive.max()])
+        per_decade = max(2, round(min(40, 4 * positive.size**0.5) / max(np.ptp(decades), 1)))
+        low, high = np.floor(per_decade * decades)
+        edges = 10 ** (np.arange(low, high + 2) / per_decade)
         return np.histogram(np.clip(positive, edges[0], edges[-1], out=positive), edges)
 
 

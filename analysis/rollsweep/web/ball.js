@@ -5,9 +5,9 @@ const drawn = (points) => ({
   x: points.map((p) => p[0]), y: points.map((p) => p[2]), z: points.map((p) => p[1]),
 });
 
-// A unit sphere with alternating octants, so that its turning shows.
-function chequeredSphere(bands) {
-  const sphere = { points: [], i: [], j: [], k: [], facecolor: [] };
+// A unit sphere. Its shell lets the observer be seen, and two solid octants show it turning.
+function makeSphere(bands) {
+  const sphere = { points: [], shell: { i: [], j: [], k: [] }, octants: { i: [], j: [], k: [] } };
   const around = 2 * bands;
   for (const a of range(bands + 1)) {
     for (const b of range(around)) {
@@ -16,18 +16,20 @@ function chequeredSphere(bands) {
       sphere.points.push([sine * Math.cos(azimuth), Math.cos(polar), sine * Math.sin(azimuth)]);
       if (a === bands) continue;
       const [here, next] = [a * around + b, a * around + ((b + 1) % around)];
-      sphere.i.push(here, next);
-      sphere.j.push(next, next + around);
-      sphere.k.push(here + around, here + around);
-      const dark = (Math.floor((2 * a) / bands) + Math.floor((2 * b) / bands)) % 2;
-      sphere.facecolor.push(...Array(2).fill(dark ? "#30363d" : "#f5f5f5"));
+      const [half, quarter] = [Math.floor((2 * a) / bands), Math.floor((2 * b) / bands)];
+      const faces = quarter === 2 * half + 1 ? sphere.octants : sphere.shell;
+      faces.i.push(here, next);
+      faces.j.push(next, next + around);
+      faces.k.push(here + around, here + around);
     }
   }
   return sphere;
 }
 
-const sphere = chequeredSphere(12);
+const sphere = makeSphere(12);
 const AXIS_LENGTH = 1.7; // in radii
+const FOLLOW_BOX = [5, 3, 5]; // half its sides, in radii
+const STREET_POINTS = 100; // along a side
 
 function fromBody(point, frame) {
   const axes = DATA.axes[frame];
@@ -37,50 +39,86 @@ function fromBody(point, frame) {
 
 function movingParts(frame) {
   const tips = range(3).map((a) => fromBody(range(3).map((c) => (c === a) * AXIS_LENGTH), frame));
+  const surface = sphere.points.map((point) => fromBody(point, frame));
   return [
-    sphere.points.map((point) => fromBody(point, frame)),
+    surface,
+    surface,
     ...tips.map((tip) => [DATA.centre[frame], tip]),
     [DATA.observer[frame]],
     DATA.contact.slice(0, frame + 1),
   ].map(drawn);
 }
 
+// The box that is shown, and the street within it: all of it, or what is around the ball.
+function view(frame) {
+  const bounds = follow.checked
+    ? DATA.centre[frame].map((centre, c) =>
+      [-1, 1].map((side) => centre + side * FOLLOW_BOX[c] * DATA.radius))
+    : DATA.bounds;
+  const within = (places, [low, high]) => {
+    const inside = range(places.length).filter((i) =>
+      (places[i + 1] ?? Infinity) >= low && (places[i - 1] ?? -Infinity) <= high);
+    const step = Math.ceil(inside.length / STREET_POINTS);
+    return inside.filter((_, n) => n % step === 0 || n === inside.length - 1);
+  };
+  const { x, z, profile_x: alongX, profile_z: alongZ } = DATA.street;
+  const [columns, rows] = [within(x, bounds[0]), within(z, bounds[2])];
+  const sizes = bounds.map(([low, high]) => high - low);
+  const [width, height, depth] = sizes.map((size) => (1.4 * size) / Math.max(...sizes));
+  return {
+    street: { x: columns.map((i) => x[i]), y: rows.map((j) => z[j]),
+              z: rows.map((j) => columns.map((i) => alongX[i] + alongZ[j])) },
+    layout: { "scene.xaxis.range": bounds[0], "scene.yaxis.range": [bounds[2][1], bounds[2][0]],
+              "scene.zaxis.range": bounds[1],
+              "scene.aspectratio": { x: width, y: depth, z: height } },
+  };
+}
+
+const follow = Object.assign(document.createElement("input"), { type: "checkbox", id: "follow" });
+
 const scene = {
   start(plot) {
-    const { points, ...faces } = sphere;
+    const label = Object.assign(document.createElement("label"), { className: "option" });
+    document.querySelector(".controls").appendChild(label).append(follow, "follow the ball");
+    follow.checked = DATA.bounds.some(([low, high]) => high - low > 25 * DATA.radius);
+    follow.addEventListener("change", () => this.show(plot, this.frame));
+
     const line = (name, color, width) =>
       ({ type: "scatter3d", mode: "lines", name, line: { color, width } });
     const looks = [
-      { type: "mesh3d", name: "ball", ...faces, opacity: 0.7, lighting: { ambient: 0.9 } },
+      { type: "mesh3d", name: "ball", ...sphere.shell, color: "#c9d1d9", opacity: 0.5,
+        lighting: { ambient: 1, diffuse: 0, specular: 0 } },
+      { type: "mesh3d", name: "octants", ...sphere.octants, color: "#f2e8cf" },
       ...["x", "y", "z"].map((name, a) => line(`body axis ${name}`, DATA.palette[a], 7)),
       { type: "scatter3d", mode: "markers", name: "observer",
-        marker: { color: "#e6007e", size: 6 } },
-      line("path of the contact point", "#000000", 3),
+        marker: { color: "#e6007e", size: 4 } },
+      line("path of the contact point", DATA.palette[4], 4),
     ];
     const parts = movingParts(0).map((part, n) => ({ ...looks[n], ...part, hoverinfo: "skip" }));
     const street = {
-      type: "surface", name: "street", x: DATA.street.x, y: DATA.street.z, z: DATA.street.height,
+      type: "surface", name: "street", ...view(0).street,
+      cmin: DATA.heights[0], cmax: DATA.heights[1],
       colorscale: "Viridis", colorbar: { title: { text: "height (m)" }, len: 0.6, thickness: 14 },
       hovertemplate: "x %{x:.3g} m<br>z %{y:.3g} m<br>height %{z:.3g} m<extra></extra>",
     };
-    const [x, y, z] = DATA.bounds;
-    const size = (bounds) => (1.6 * (bounds[1] - bounds[0])) /
-      Math.max(...DATA.bounds.map(([low, high]) => high - low));
     return Plotly.newPlot(plot, [...parts, street], {
       font: FONT, margin: { l: 0, r: 0, t: 0, b: 0 }, legend: { orientation: "h", y: 0 },
       scene: {
-        xaxis: axis("x (m)", { range: x }),
-        yaxis: axis("z (m)", { range: [z[1], z[0]] }),
-        zaxis: axis("y (m)", { range: y, nticks: 4 }),
-        aspectmode: "manual", aspectratio: { x: size(x), y: size(z), z: size(y) },
-        camera: { eye: { x: 0.9, y: -1.5, z: 1.1 }, center: { x: 0, y: 0, z: -0.2 } },
+        xaxis: axis("x (m)"), yaxis: axis("z (m)"), zaxis: axis("y (m)", { nticks: 4 }),
+        aspectmode: "manual",
+        camera: { eye: { x: 1, y: -1.65, z: 1.1 }, center: { x: 0, y: 0, z: -0.3 } },
       },
     }, PLOT_OPTIONS);
   },
 
   show(plot, frame) {
-    const parts = movingParts(frame);
+    // A redraw resets the camera to the layout's, which lags behind a quick drag.
+    const camera = plot._fullLayout.scene._scene?.getCamera?.();
+    if (camera) plot.layout.scene.camera = camera;
+    this.frame = frame;
+    const { street, layout } = view(frame);
+    const parts = [...movingParts(frame), street];
     const column = (name) => parts.map((part) => part[name]);
-    Plotly.restyle(plot, { x: column("x"), y: column("y"), z: column("z") }, range(parts.length));
+    Plotly.update(plot, { x: column("x"), y: column("y"), z: column("z") }, layout);
   },
 };

@@ -75,7 +75,7 @@ function setUpMap(section, cube) {
       reducer: REDUCERS[how] ?? ((values) => mean(values.map((value) => value === share))),
     });
     section.querySelector(".explanation").textContent = reduced.length
-      ? `Shown: the ${share === null ? `${how} of ` : ""}${name} among the ok cases, ` +
+      ? `Shown: the ${share === null ? `${how} of ` : ""}${name} among the ok cases that have one, ` +
         `over ${reduced.join(", ")}.` : "";
   }
 
@@ -111,5 +111,5 @@ document.querySelectorAll("section").forEach((section, number) => {
   const sweep = DATA.sweeps[number];
   drawHistogram(section.querySelector(".histogram"), sweep.histogram);
   setUpMap(section, new Cube(sweep));
-  if (sweep.trace) drawTrace(section.querySelector(".trace"), sweep.trace);
+  if (sweep.trace) drawTrace(section.querySelector(".worst-error"), sweep.trace);
 });

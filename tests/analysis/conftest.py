@@ -1,0 +1,148 @@
+"""Real results files, and ways to run rollsweep-plot and to get at what it drew."""
+
+import os
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+
+from rollsweep import cli, style
+from support import BINARY, ENVIRONMENT, rollsweep, write_config
+
+SHORT = {"duration": 2}
+CONFIGS = {
+    "grid": {"model": "ball", "trajectories": {"cases": [7], "frames": 40}, "parameters": {
+        "street_amplitude": {"from": 0, "to": 0.5, "step": 0.1},
+        "street_frequency": {"from": 0.3, "to": 1.5, "count": 5},
+        "ball_radius": [2, 1], "kinematics": ["exact", "arc_length"], **SHORT}},
+    "ratio": {"model": "ball", "parameters": {
+        "ball_radius_ratio": [0.01, 0.1, 0.5, 1.2], "kinematics": ["exact", "arc_length"],
+        "tolerance": [1e-10, 1e-8, 1e-6], "integrator": ["rk8pd", "native"],
+        "street_frequency": 0.5, **SHORT}},
+    "ball": {"model": "ball", "trajectories": {"frames": 12}, "parameters": {"duration": 3}},
+    "cup": {"model": "cup", "trajectories": {"frames": 12}, "parameters": {"duration": 3}},
+    "settling": {"model": "cup", "parameters": {"restitution": 0.5, "shake_force": 0}},
+    "six": {"model": "ball", "parameters": {
+        "initial_u1": [1, 2], "initial_u2": [1, 2, 3], "initial_u3": [1, 2], "ball_mass": [1, 2],
+        "gravity": [5, 10], "kinematics": ["exact", "arc_length"], "duration": 0.5}},
+    "failed": {"sweeps": {
+        model: {"model": model, "parameters": {"gravity": [9, 10], "max_steps": 3}}
+        for model in ("ball", "cup")}},
+    "sampled": {"model": "ball", "parameters": SHORT, "sample": {
+        "method": "sobol", "count": 200, "seed": 1, "ranges": {
+            "street_frequency": {"from": 0.3, "to": 1.5},
+            "street_amplitude": {"from": 0.01, "to": 1, "scale": "log"}}}},
+    "ensemble": {"model": "cup", "parameters": {"duration": [1, 2, 3], "shake_force": [50, 100]},
+                 "sample": {"method": "latin", "count": 24, "seed": 1,
+                            "ranges": {"initial_die_angle": {"from": 0.2, "to": 0.4}}}},
+    "table": {"model": "ball", "parameters": SHORT, "sample": {"table": "cases.csv"}},
+}
+TABLE = "kinematics,initial_u1\nexact,1\narc_length,2\nexact,3\narc_length,4.5\nexact,7\n"
+
+
+def interrupt(path):
+    """Leaves the grid as a kill might: pending cases that already hold values. Some ok cases get
+    the values that no scale can show."""
+    with h5py.File(path, "r+") as file:
+        file["ball/status"][3:, :2] = 0
+        file["ball/status"][0, 1, 0, 0] = 5
+        file["ball/status"][0, 0, 0, 1] = 0
+        file["ball/energy_error_max"][3:, :2] = 1e3
+        file["ball/status"][0, 2:, 0, 0] = 1
+        file["ball/energy_error_max"][0, 2:, 0, 0] = [0, np.inf, np.nan]
+
+
+@pytest.fixture(scope="session")
+def files(tmp_path_factory):
+    """Gives the results file of a config above, or "partial" or "unstarted"."""
+    folder = tmp_path_factory.mktemp("results")
+    (folder / "cases.csv").write_text(TABLE)
+
+    def get(name):
+        path = folder / f"{name}.h5"
+        if path.exists():
+            return path
+        if name in CONFIGS:
+            rollsweep("run", write_config(path.with_suffix(".yaml"), CONFIGS[name]), "-o", path,
+                      "--threads", 1)
+        elif name == "partial":
+            interrupt(shutil.copy(get("grid"), path))
+        else:
+            with h5py.File(shutil.copy(get("grid"), path), "r+") as file:
+                file["ball/status"][...] = 0
+        return path
+
+    return get
+
+
+@pytest.fixture(autouse=True)
+def surroundings(monkeypatch, tmp_path):
+    for name, value in {**ENVIRONMENT, "ROLLSWEEP": str(BINARY)}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def plot(capsys):
+    """Runs the command, asserts its exit status, and gives what it printed."""
+    def run(*arguments, expect=0):
+        status = cli.main([str(word) for word in arguments])
+        printed = capsys.readouterr()
+        assert status == expect, printed.err
+        return printed
+
+    return run
+
+
+@pytest.fixture
+def refused(plot):
+    """Gives the one line with which the command refuses, having left nothing behind."""
+    def run(*arguments):
+        before = sorted(os.listdir())
+        printed = plot(*arguments, expect=2)
+        assert (printed.out, printed.err.count("\n")) == ("", 1)
+        assert sorted(os.listdir()) == before
+        return printed.err
+
+    return run
+
+
+class Picture:
+    def __init__(self, figure):
+        self.figure = figure
+        self.panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
+        self.title = " ".join(figure.texts[0].get_text().split())
+        self.legend = [text.get_text() for legend in figure.legends for text in legend.texts]
+
+    def parts(self, gid, panel=0):
+        return self.panels[panel].findobj(lambda artist: artist.get_gid() == gid)
+
+    def cells(self, gid="values", panel=0):
+        """What a layer of a map holds, shaped (x, y), NaN where it is transparent."""
+        mesh = self.parts(gid, panel)[0]
+        rows, columns, _ = mesh.get_coordinates().shape
+        return np.ma.filled(mesh.get_array(), np.nan).reshape(rows - 1, columns - 1).T
+
+    def labelled(self, label):
+        (axes,) = [axes for axes in self.panels if axes.get_ylabel() == label]
+        return axes
+
+    def curves(self, label):
+        return {line.get_label(): line.get_ydata() for line in self.labelled(label).lines}
+
+
+@pytest.fixture
+def draw(plot, monkeypatch):
+    """Runs a command that makes a picture, and gives the picture. Rendering is slow, and is left
+    to test_commands.py."""
+    def run(*arguments):
+        figures = []
+        with monkeypatch.context() as patch:
+            patch.setattr(style, "save", lambda figure, path, _: (figures.append(figure),
+                                                                  path.touch()))
+            plot(*arguments)
+        return Picture(*figures)
+
+    return run

@@ -1,0 +1,70 @@
+"""Time, peak memory and output size of rollsweep-plot on real files of 10 million cases.
+
+    tests/bench/plots.py [LAYOUT]...    four-axes (the default), two-axes or sampled
+
+Each layout needs 3 GB of disk in the build folder.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("ROLLSWEEP_BUILD", ROOT / "build")).resolve()
+ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT / "analysis"),
+               "ROLLSWEEP": str(BUILD / "rollsweep")}
+
+
+def street(amplitudes: int, frequencies: int) -> dict[str, object]:
+    return {"duration": 0.01, "street_amplitude": {"from": 0, "to": 0.5, "count": amplitudes},
+            "street_frequency": {"from": 0.05, "to": 1.5, "count": frequencies}}
+
+
+LAYOUTS: dict[str, dict[str, object]] = {
+    "four-axes": {"parameters": {**street(100, 100),
+                                 "ball_radius": {"from": 0.5, "to": 2, "count": 10},
+                                 "shake_acceleration": {"from": 0, "to": 1, "count": 100}}},
+    "two-axes": {"parameters": street(4000, 2500)},
+    "sampled": {"parameters": {"duration": 0.01}, "sample": {
+        "method": "sobol", "count": 10_000_000, "ranges": {
+            name: {"from": -5, "to": 5} for name in ("initial_u1", "initial_u2", "initial_u3")}}},
+}
+COMMANDS = ("map -o out.png", "map --reduce median -o out.png", "energy -o out.png",
+            "case -o out.png", "report -o out.html")
+
+
+def measure(command: list[str], folder: Path) -> tuple[float, float]:
+    """Seconds, and the peak resident memory in MB."""
+    started = time.perf_counter()
+    with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {' '.join(command)}")
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6
+
+
+def main(layouts: list[str]) -> None:
+    if not set(layouts) <= set(LAYOUTS):
+        sys.exit(__doc__)
+    print("| 10 million cases | Command | Time (s) | Peak memory (MB) | Output (MB) |")
+    print("|---|---|--:|--:|--:|")
+    for layout in layouts:
+        with tempfile.TemporaryDirectory(dir=BUILD) as name:
+            folder = Path(name)
+            (folder / "big.yaml").write_text(json.dumps({"model": "ball", **LAYOUTS[layout]}))
+            measure([ENVIRONMENT["ROLLSWEEP"], "run", "big.yaml", "--quiet"], folder)
+            for command in COMMANDS:
+                words = command.split()
+                seconds, memory = measure([sys.executable, "-m", "rollsweep", *words, "big.h5"],
+                                          folder)
+                size = (folder / words[-1]).stat().st_size / 1e6
+                print(f"| {layout} | `{' '.join(words[:-2])}` | {seconds:.1f} | {memory:.0f} "
+                      f"| {size:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["four-axes"])
