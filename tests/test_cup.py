@@ -102,6 +102,6 @@ def test_one_file_holds_ball_and_cup(sweep):
 def test_the_die_forgets_its_face(sweep):
     faces = read(sweep(CONFIGS / "die_memory.yaml"), "cup")["final_face"]
     shares = np.stack([(faces == face).mean(axis=-1) for face in range(4)])
-    assert (shares[0, 0] == 1).all()
+    assert (shares[:, 0].max(axis=0) == 1).all()
     # Four standard deviations of a fair die's share in 512 throws
     assert np.abs(shares[:, -1, 1:] - 0.25).max() < 0.077

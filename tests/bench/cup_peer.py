@@ -9,10 +9,10 @@ the refilling of lanes and the cost of calling from Python are free.
 import math
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-import heyoka as hy  # type: ignore[import, unused-ignore]
+import heyoka as hy
 import numpy as np
 
 TOLERANCE = 1e-12
@@ -24,7 +24,7 @@ Case = Mapping[str, float]
 class Tally:
     seconds: float = 0.0
     impacts: int = 0
-    cases: int = 0
+    per_case: list[int] = field(default_factory=list)  # impacts within each finished duration
 
 
 def quarter(pair: Any, index: int) -> Any:
@@ -109,15 +109,20 @@ def integrator(system: list[Any], gaps: list[Any], width: int) -> Any:
                 force_avx512=True)
 
 
+def step_limit(width: int) -> Any:
+    """Plain free fall is a polynomial, for which heyoka would choose an infinite step."""
+    return 1.0 if width == 1 else [1.0] * width
+
+
 def call_overhead(width: int) -> float:
     """The time of a step of x' = -x: Python's share of any step, and a little more."""
     x = hy.make_vars("x", "unused")[0]
     trivial = integrator([(x, -x)], [], width)
-    times = []
+    times, limit = [], step_limit(width)
     for _ in range(2001):
         trivial.state[:] = 1
         before = time.perf_counter()
-        trivial.step()
+        trivial.step(limit)
         times.append(time.perf_counter() - before)
     return float(np.median(times))
 
@@ -151,13 +156,14 @@ class Peer:
         """Yields each impact's lane and time. Lanes are kept full: it stops with the cases."""
         solver = self.solver
         lanes = [next(cases) for _ in range(self.width)]
+        counts = [0] * self.width
         for lane, case in enumerate(lanes):
             self._load(lane, case)
         state, pars = solver.state.reshape(-1, self.width), solver.pars.reshape(-1, self.width)
-        step, clock = solver.step, time.perf_counter
+        step, clock, limit = solver.step, time.perf_counter, step_limit(self.width)
         while True:
             before = clock()
-            result = step()
+            result = step(limit)
             tally.seconds += clock() - before - self.overhead
             outcomes = [result] if self.width == 1 else solver.step_res
             for lane, ((outcome, _), now) in enumerate(zip(outcomes, self._times())):
@@ -165,11 +171,13 @@ class Peer:
                 if 0 <= event < self.events:
                     bounce(lanes[lane], event, self.paired, state[:, lane], pars[:, lane])
                     tally.impacts += 1
+                    counts[lane] += int(now <= lanes[lane]["duration"])
                     yield lane, now
-                elif outcome != hy.taylor_outcome.success:
+                elif outcome not in (hy.taylor_outcome.success, hy.taylor_outcome.time_limit):
                     raise RuntimeError(f"heyoka stopped with {outcome}")
                 if now >= lanes[lane]["duration"]:
-                    tally.cases += 1
+                    tally.per_case.append(counts[lane])
+                    counts[lane] = 0
                     following = next(cases, None)
                     if following is None:
                         return
