@@ -27,36 +27,47 @@ WIDE_INLINE wide signed_by(wide x, wide by) {
 
 /* A step of flight, as far as the power of the shaking depends on it. */
 struct arc {
-    wide sine, cosine; /* of the phase */
-    wide speed;        /* along the shaking */
+    wide phase, sine, cosine;
+    wide speed; /* along the shaking */
     wide energy, length;
 };
 
-/* The power is the product of the shaking and the speed along it. */
-WIDE_INLINE wide power_factor(const struct plant *p, const struct arc *arc, int factor,
-                              struct shaking s, wide h) {
-    return factor == 0 ? s.end : arc->speed - p->fall * p->shake_y * h - s.once;
+WIDE_INLINE wide arc_speed(const struct plant *p, const struct arc *arc, struct shaking s, wide h) {
+    return arc->speed - p->fall * p->shake_y * h - s.once;
 }
 
-/* The energy turns where a factor of the power changes sign. Three rounds of false position find
- * the place well enough, since the energy's error is of second order in the miss. */
-STAGE void tally_turn(struct block *b, const struct arc *arc, int factor, wide first, wide last,
-                      wide_mask wanted) {
-    const struct plant *p = &b->plant;
-    wide early = wide_all(0), late = arc->length, energy = arc->energy;
-    for (int round = 0; round < 3; round++) {
-        const wide h = only(wanted, early + (late - early) * first / (first - last));
-        const struct shaking s = shake_over(p, arc->sine, arc->cosine, h);
-        const wide value = power_factor(p, arc, factor, s, h);
-        const wide_mask before = value * first > 0;
-        early = wide_select(before, h, early);
-        first = wide_select(before, value, first);
-        late = wide_select(before, late, h);
-        last = wide_select(before, last, value);
-        energy = arc->energy + flight_work(p, arc->speed, s, h);
-    }
+/* The power is the shaking times the speed along it, so the energy turns where either is zero. */
+WIDE_INLINE void tally_turn(struct block *b, const struct arc *arc, struct shaking s, wide h,
+                            wide_mask wanted) {
     struct tally *t = &b->flight.tally;
+    const wide energy = arc->energy + flight_work(&b->plant, arc->speed, s, h);
     tally_energy(t, wide_select(wanted, energy, t->energy_max));
+}
+
+STAGE void tally_shake_zero(struct block *b, const struct arc *arc, wide_mask wanted) {
+    const struct plant *p = &b->plant;
+    wide twice = 2 * arc->phase; /* less the nearest whole turn, it has pi to go */
+    unwind(&twice);
+    const wide h = only(wanted, (M_PI - twice) / (2 * p->shake_omega));
+    tally_turn(b, arc, shake_over(p, arc->sine, arc->cosine, h), h, wanted & (h < arc->length));
+}
+
+/* Three rounds of false position are enough: the energy's error is of second order in the miss. */
+STAGE void tally_speed_zero(struct block *b, const struct arc *arc, wide last, wide_mask wanted) {
+    const struct plant *p = &b->plant;
+    wide early = wide_all(0), late = arc->length, first = arc->speed, h;
+    struct shaking s;
+    for (int round = 0; round < 3; round++) {
+        h = only(wanted, early + (late - early) * first / (first - last));
+        s = shake_over(p, arc->sine, arc->cosine, h);
+        const wide speed = arc_speed(p, arc, s, h);
+        const wide_mask before = speed * first > 0;
+        early = wide_select(before, h, early);
+        first = wide_select(before, speed, first);
+        late = wide_select(before, late, h);
+        last = wide_select(before, last, speed);
+    }
+    tally_turn(b, arc, s, h, wanted);
 }
 
 STAGE void move(struct block *b) {
@@ -64,7 +75,10 @@ STAGE void move(struct block *b) {
     struct motion *m = &b->flight.motion;
     struct tally *t = &b->flight.tally;
     const wide h = b->flight.step;
-    struct arc arc = {.speed = along_shake(p, m->v), .energy = ledger_balance(p, m), .length = h};
+    struct arc arc = {.phase = m->phase,
+                      .speed = along_shake(p, m->v),
+                      .energy = ledger_balance(p, m),
+                      .length = h};
     wide_sincos(m->phase, &arc.sine, &arc.cosine);
     const struct shaking s = shake_over(p, arc.sine, arc.cosine, h);
     fly_under(p, m, s, h);
@@ -79,13 +93,13 @@ STAGE void move(struct block *b) {
                        (p->shake_omega * speed_max + p->acceleration_max);
     const wide_mask record = (wide_max(arc.energy, energy) + bulge > t->energy_max) |
                              (wide_min(arc.energy, energy) - bulge < t->energy_min);
-    const wide first[2] = {p->shake * arc.cosine, arc.speed};
-    for (int factor = 0; factor < 2; factor++) {
-        const wide last = power_factor(p, &arc, factor, s, h);
-        const wide_mask wanted = record & (first[factor] * last < 0);
-        if (wide_lanes(wanted))
-            tally_turn(b, &arc, factor, first[factor], last, wanted);
-    }
+    const wide last_speed = arc_speed(p, &arc, s, h);
+    const wide_mask shake_zero = record & (p->shake * arc.cosine * s.end < 0);
+    const wide_mask speed_zero = record & (arc.speed * last_speed < 0);
+    if (wide_lanes(shake_zero))
+        tally_shake_zero(b, &arc, shake_zero);
+    if (wide_lanes(speed_zero))
+        tally_speed_zero(b, &arc, last_speed, speed_zero);
 }
 
 STAGE void look(const struct block *b, struct sight *sight) {
@@ -146,11 +160,55 @@ STAGE void bounce(struct block *b, struct sight *sight) {
     b->flight.impulse = impulse;
 }
 
-/* The last h at which gap + rate h - bound h^2 / 2 is zero, in the form that does not cancel. */
-WIDE_INLINE wide closing_time(wide gap, wide rate, wide bound) {
-    const wide sum = wide_sqrt(rate * rate + 2 * bound * gap) + wide_abs(rate);
-    const wide_mask approaching = rate < 0;
-    return wide_select(approaching, 2 * gap, sum) / wide_select(approaching, sum, bound);
+/* A lower bound on a gap is gap + rate h - bound h^2 / 2; a line is that without the last term. */
+struct line {
+    wide value, rate;
+};
+
+WIDE_INLINE wide lower_bound(struct line gap, wide bound, wide h) {
+    return gap.value + h * (gap.rate - 0.5 * bound * h);
+}
+
+/* The last h at which that is zero, in the form that does not cancel. */
+WIDE_INLINE wide closing_time(struct line gap, wide bound) {
+    const wide sum = wide_sqrt(gap.rate * gap.rate + 2 * bound * gap.value) + wide_abs(gap.rate);
+    const wide_mask approaching = gap.rate < 0;
+    return wide_select(approaching, 2 * gap.value, sum) / wide_select(approaching, sum, bound);
+}
+
+WIDE_INLINE struct line line_less(struct line a, struct line b) {
+    return (struct line){a.value - b.value, a.rate - b.rate};
+}
+
+WIDE_INLINE struct line line_select(wide_mask mask, struct line yes, struct line no) {
+    return (struct line){wide_select(mask, yes.value, no.value),
+                         wide_select(mask, yes.rate, no.rate)};
+}
+
+/* Bounds the die's reach towards every wall, for all time. Of the two corners that face a wall,
+ * one is leaving and the other is coming. The bound is the tangent to the first's reach until
+ * `handover`, the tangent to the second's until `peak`, and then the die's radius. */
+struct envelope {
+    struct line leaving, coming, radius;
+    wide handover, peak;
+};
+
+/* Its times are at most `limit`, which also stands in for 0 / 0. */
+WIDE_INLINE struct envelope envelope_of(const struct plant *p, const struct pose *pose,
+                                        wide tilt_rate, wide limit) {
+    const wide_mask first_leaves =
+        facing_slope(pose, 0) * tilt_rate < facing_slope(pose, 1) * tilt_rate;
+    const wide leaving = wide_abs(wide_select(first_leaves, pose->reach[0], pose->reach[1]));
+    const wide coming = wide_abs(wide_select(first_leaves, pose->reach[1], pose->reach[0]));
+    const wide turning = wide_abs(tilt_rate), zero = wide_all(0);
+    return (struct envelope){
+        .leaving = {leaving, -coming * turning},
+        .coming = {coming, leaving * turning},
+        .radius = {p->die_radius, zero},
+        .handover =
+            wide_min(wide_max(zero, (leaving - coming) / ((leaving + coming) * turning)), limit),
+        .peak = wide_min(wide_max(zero, (p->die_radius - coming) / (leaving * turning)), limit),
+    };
 }
 
 /* Finds the next step, and gives the lanes that need attention before they take it. */
@@ -159,31 +217,28 @@ STAGE unsigned search(struct block *b, const struct sight *sight) {
     const struct pose *pose = &sight->pose;
     struct flight *f = &b->flight;
     const wide *v = f->motion.v;
-    const wide bound = offset_bound(p, v), tilt_rate = v[Q_DIE] - v[Q_CUP];
-
-    /* A time of 0 / 0 belongs to a gap that never changes, and wide_min drops it. */
+    const wide bound = offset_bound(p, v);
     const wide limit = wide_min(f->until - f->motion.time, p->longest_step);
-    wide step = limit;
+    const struct envelope die = envelope_of(p, pose, v[Q_DIE] - v[Q_CUP], limit);
+
+    wide offset_rate[2], step = limit;
+    for (int axis = 0; axis < 2; axis++)
+        offset_rate[axis] =
+            along_normal(pose, axis, v) + quarter(pose->offset, axis + 1) * v[Q_CUP];
 #pragma GCC unroll 4
     for (int wall = 0; wall < WALLS; wall++) {
-        const int axis = wall & 1;
-        const wide axis_rate =
-            along_normal(pose, axis, v) + quarter(pose->offset, axis + 1) * v[Q_CUP];
-        const wide room = p->half[axis] + quarter(pose->offset, wall);
-        const wide room_rate = wall & 2 ? -axis_rate : axis_rate;
-
-        /* The die reaches no further than the tangents to its two facing corners' reaches... */
-        wide safe = limit;
-        for (int k = 0; k < 2; k++) {
-            const wide gap = wide_max(room - wide_abs(pose->reach[k]), wide_all(0));
-            const wide rate = room_rate - facing_slope(pose, k) * tilt_rate;
-            safe = wide_min(closing_time(gap, rate, bound), safe);
-        }
-        /* ...nor than its circumcircle, which takes over if it is clear of the wall by then. */
-        const wide clearance = room - p->die_radius;
-        const wide_mask clear = clearance + safe * (room_rate - 0.5 * bound * safe) > 0;
-        safe = wide_select(clear, closing_time(clearance, room_rate, bound), safe);
-        step = wide_min(safe, step);
+        /* From the die's centre to the wall; a gap that round-off made negative counts as zero. */
+        const struct line room = {wide_max(p->half[wall & 1] + quarter(pose->offset, wall),
+                                           wide_max(die.leaving.value, die.coming.value)),
+                                  quarter(offset_rate, wall)};
+        /* Each piece is concave, so it has no zero if it is clear at its end. */
+        const struct line first = line_less(room, die.leaving), last = line_less(room, die.radius);
+        const struct line later =
+            line_select(lower_bound(last, bound, die.peak) > 0, last, line_less(room, die.coming));
+        const struct line piece =
+            line_select(lower_bound(first, bound, die.handover) >= 0, later, first);
+        /* A time of 0 / 0 belongs to a gap that never changes, and wide_min drops it. */
+        step = wide_min(closing_time(piece, bound), step);
     }
     f->step = step;
 
