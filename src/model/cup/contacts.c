@@ -35,6 +35,11 @@ bool contacts_basis(const struct plant *p, const struct contacts *c, gap_set set
             return false;
         b->gap[b->count++] = i;
     }
+    if (b->count == 1) { /* by far the commonest */
+        const struct gradient *g = &c->gradient[b->gap[0]];
+        b->inverse[0][0] = 1 / coupling(p, g, g);
+        return true;
+    }
     double a[MAX_RANK][MAX_RANK] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     for (int i = 0; i < b->count; i++)
         for (int j = 0; j <= i; j++)

@@ -61,6 +61,7 @@ static gap_set approaching(const struct contacts *c, const double *v, double spe
 bool impact_resolve(const struct plant *p, const struct contacts *c, struct motion *m,
                     struct impact *impact) {
     impact->gaps = 0;
+    impact->repeats = 0;
     if (!c->touching)
         return true;
     const double speed = rest_speed(p, m);
@@ -73,7 +74,7 @@ bool impact_resolve(const struct plant *p, const struct contacts *c, struct moti
         return true;
 
     memset(impact->impulse, 0, sizeof impact->impulse);
-    for (int repeat = 0; set && repeat < MAX_REPEATS; repeat++) {
+    for (; set && impact->repeats < MAX_REPEATS; impact->repeats++) {
         collide(p, c, set, p->restitution, m, impact);
         set = approaching(c, m->v, speed);
     }

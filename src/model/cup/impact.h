@@ -7,6 +7,7 @@
 struct impact {
     gap_set gaps;         /* those that took an impulse; none if there was no impact */
     double impulse[GAPS]; /* summed over the repeats */
+    int repeats;
 };
 
 /* The speed below which a touching corner rests rather than bounces: at the scale of the gaps'

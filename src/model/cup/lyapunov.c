@@ -7,8 +7,8 @@ enum {
 };
 
 /* A stretch should end about this far apart: still linear, with room for a lucky run of impacts. */
-static const double AIM = 1e-4;
-static const double FIRST_STEPS = 4, MOST_STEPS = 64;
+static const double AIM = 3e-4;
+static const double FIRST_STEPS = 5, MOST_STEPS = 64;
 
 /* Any direction that no symmetry of the problem singles out. */
 static const double FIRST_DIRECTION[STATES] = {0.43, -0.31, 0.23, 0.37, -0.29, 0.41, -0.19, 0.47};
@@ -68,7 +68,7 @@ void lyapunov_start(struct lyapunov *l, const struct plant *p, const struct run 
         .goal = *m,
         .weight = {1 / size, 1 / size, 1, 1, time / size, time / size, time, time},
         /* Well above the touching distance and the solver's error, which would pass for growth */
-        .separation = real_min(real_max(30 * p->touching / size, tolerance), AIM / 10),
+        .separation = real_min(real_max(10 * p->touching / size, tolerance), AIM / 30),
         .due_steps = FIRST_STEPS,
         .stretch = FIRST_STEPS,
         .calm_distance = 1e-3 * size * play * play,

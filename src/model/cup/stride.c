@@ -9,7 +9,7 @@
 static const struct {
     int order;
     double reach, reach_held;
-} STAGES[] = {{6, 0.005, 0.02}, {STRIDE_ORDER, 0.4, 2}};
+} STAGES[] = {{6, 0.01, 0.02}, {STRIDE_ORDER, 0.4, 2}};
 
 /* A step's error in velocity, over the tolerance: errors add up over thousands of steps. */
 static const double SAFETY = 0.01;
@@ -26,27 +26,46 @@ static double time_unit(const struct plant *p, const double *v) {
     return real_min(1 / real_max(turning, crossing), p->longest_step / 2);
 }
 
-/* Coefficient n of the pose, from q up to n. A pair's rate is the pair a quarter turn on, times
- * the rate of its angle. */
-static void expand_pose(struct stride *s, int n) {
-    double normal[2] = {0}, reach[2] = {0}, offset[2] = {0};
-    for (int k = 1; k <= n; k++) {
-        const struct pose *earlier = &s->pose[n - k];
-        const double cup = k * s->q[k][Q_CUP], tilt = k * (s->q[k][Q_DIE] - s->q[k][Q_CUP]);
-        for (int i = 0; i < 2; i++) {
-            normal[i] += cup * quarter(earlier->normal_x, i + 1);
-            reach[i] += tilt * quarter(earlier->reach, i + 1);
-            offset[i] += along_normal(earlier, i, s->q[k]);
-        }
-    }
-    struct pose *pose = &s->pose[n];
-    const double share = 1.0 / n;
+/* Sums towards one coefficient of the pose. */
+struct pose_terms {
+    double normal[2], reach[2], offset[2];
+};
+
+/* Adds what q's coefficient k makes with an earlier one of the pose. A pair's rate is the pair a
+ * quarter turn on, times the rate of its angle. */
+static inline void add_terms(struct pose_terms *sum, const struct pose *earlier, const double *q,
+                             int k) {
+    const double cup = k * q[Q_CUP], tilt = k * (q[Q_DIE] - q[Q_CUP]);
     for (int i = 0; i < 2; i++) {
-        pose->normal_x[i] = normal[i] * share;
-        pose->normal_y[i] = quarter(normal, i - 1) * share;
-        pose->reach[i] = reach[i] * share;
-        pose->offset[i] = offset[i] + along_normal(pose, i, s->q[0]);
+        sum->normal[i] += cup * quarter(earlier->normal_x, i + 1);
+        sum->reach[i] += tilt * quarter(earlier->reach, i + 1);
+        sum->offset[i] += along_normal(earlier, i, q);
     }
+}
+
+static inline void add_to_pose(struct stride *s, int n, const struct pose_terms *sum) {
+    const double share = 1.0 / n;
+    struct pose change, *pose = &s->pose[n];
+    for (int i = 0; i < 2; i++) {
+        change.normal_x[i] = sum->normal[i] * share;
+        change.normal_y[i] = quarter(sum->normal, i - 1) * share;
+        pose->normal_x[i] += change.normal_x[i];
+        pose->normal_y[i] += change.normal_y[i];
+        pose->reach[i] += sum->reach[i] * share;
+        pose->offset[i] += sum->offset[i] + along_normal(&change, i, s->q[0]);
+    }
+}
+
+/* Coefficient n of the pose, from q up to n. The newest terms come last, as they are ready last. */
+static inline void expand_pose(struct stride *s, int n) {
+    struct pose_terms sum = {0};
+    for (int k = 2; k < n; k++)
+        add_terms(&sum, &s->pose[n - k], s->q[k], k);
+    if (n > 1)
+        add_terms(&sum, &s->pose[n - 1], s->q[1], 1);
+    add_terms(&sum, &s->pose[0], s->q[n], n);
+    s->pose[n] = (struct pose){0};
+    add_to_pose(s, n, &sum);
 }
 
 static void begin(const struct plant *p, const struct motion *m, const struct contacts *c,
@@ -98,9 +117,13 @@ static void raise_order(const struct plant *p, struct stride *s) {
         for (int j = 0; j < FREEDOMS; j++)
             newest[j] += lambda * s->gradient[h][0].by[j];
     }
-    for (int j = 0; j < FREEDOMS; j++)
-        s->q[n][j] += p->mobility[j] * newest[j];
-    expand_pose(s, n);
+    for (int j = 0; j < FREEDOMS; j++) {
+        newest[j] *= p->mobility[j];
+        s->q[n][j] += newest[j];
+    }
+    struct pose_terms change = {0};
+    add_terms(&change, &s->pose[0], newest, n);
+    add_to_pose(s, n, &change);
 }
 
 gap_set stride_held(const struct plant *p, const struct motion *m, const struct contacts *c,
@@ -169,14 +192,17 @@ static double first_event(const struct plant *p, const struct contacts *c, const
     return reach;
 }
 
-/* The whole product of the two series, since its terms fall off more slowly than theirs. */
-static void expand_power(const struct plant *p, struct stride *s) {
-    memset(s->power, 0, 2 * (size_t)s->order * sizeof *s->power);
+/* The power is the whole product of two series, since its terms fall off more slowly than theirs.
+ */
+static void expand_work(const struct plant *p, struct stride *s) {
+    memset(s->work, 0, 2 * (size_t)s->order * sizeof *s->work);
     for (int k = 0; k < s->order; k++) {
         const double momentum = p->mass[Q_X] * (k + 1) * along_shake(p, s->q[k + 1]);
         for (int i = 0; i <= s->order; i++)
-            s->power[k + i] -= s->shake[i] * momentum;
+            s->work[k + i] -= s->shake[i] * momentum;
     }
+    for (int k = 0; k < 2 * s->order; k++)
+        s->work[k] /= k + 1;
 }
 
 void stride_plan(const struct plant *p, const struct motion *m, const struct contacts *c,
@@ -199,14 +225,7 @@ void stride_plan(const struct plant *p, const struct motion *m, const struct con
             break;
     }
     s->length = event == most ? limit : event * s->unit;
-    expand_power(p, s);
-}
-
-static double work_until(const struct stride *s, double t) {
-    double work = 0;
-    for (int k = 2 * s->order; k > 0; k--)
-        work = (work + s->power[k - 1] / k) * t;
-    return work;
+    expand_work(p, s);
 }
 
 void stride_move(const struct plant *p, const struct stride *s, struct motion *m, double h) {
@@ -225,21 +244,30 @@ void stride_move(const struct plant *p, const struct stride *s, struct motion *m
         m->q[j] += m->v[j] * h + shift[j] * t;
         m->v[j] += gain[j] / s->unit;
     }
-    m->work += work_until(s, t);
+    double work = 0;
+    for (int k = 2 * s->order; k > 0; k--)
+        work = (work + s->work[k - 1]) * t;
+    m->work += work;
     pass_time(p, m, h);
 }
 
 void stride_tally(const struct plant *p, const struct stride *s, const struct motion *m,
                   struct tally *tally) {
-    const int samples = 32;     /* which miss a peak by under 0.1% of the energy's range */
+    enum {
+        SAMPLES = 32
+    };                          /* which miss a peak by under 0.1% of the energy's range */
     const double slight = 1e-4; /* of that range */
     const double end = s->length / s->unit, energy = ledger_balance(p, m);
     double swing = 0;
     for (int k = 2 * s->order; k > 0; k--)
-        swing = (swing + fabs(s->power[k - 1])) * end;
+        swing = (swing + fabs(s->work[k - 1])) * end;
     swing -= slight * (tally->energy_max - tally->energy_min);
     if (swing <= 0 || (energy + swing <= tally->energy_max && energy - swing >= tally->energy_min))
         return;
-    for (int i = 1; i < samples; i++)
-        tally_energy(tally, energy + work_until(s, end * i / samples));
+    double work[SAMPLES] = {0};
+    for (int k = 2 * s->order; k > 0; k--)
+        for (int i = 0; i < SAMPLES; i++)
+            work[i] = (work[i] + s->work[k - 1]) * (end * i / SAMPLES);
+    for (int i = 0; i < SAMPLES; i++)
+        tally_energy(tally, energy + work[i]);
 }

@@ -20,7 +20,7 @@ struct stride {
     double shake[STRIDE_ORDER + 1];
     double force[MAX_RANK][STRIDE_ORDER + 1];             /* times unit^2 */
     struct gradient gradient[MAX_RANK][STRIDE_ORDER + 1]; /* of the held gaps */
-    double power[2 * STRIDE_ORDER];                       /* of the shaking, times unit */
+    double work[2 * STRIDE_ORDER]; /* of the shaking, from the term of order 1 */
 };
 
 /* Those of the resting gaps that bear a force, by 0 <= force, 0 <= gap'', complementary. */
