@@ -91,7 +91,7 @@ static void test_endless_neighbour(enum isa isa) {
         f = (struct impatient_feed){
             .feed = {.take = take, .record = record, .finish = finish, .proceed = proceed},
             .jobs = {kinds[kind].job},
-            .polls_left = 2000,
+            .polls_left = 4000,
         };
         for (int i = 1; i <= CASES; i++)
             f.jobs[i] = CUP({"duration", 2}, {"restitution", i % 2}).job;

@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A turn is some microseconds of work. */
 enum {
-    FRAMES_PER_TURN = 32
+    FRAMES_PER_TURN = 32,
+    REPEATS_PER_TURN = 16,
 };
 
 /* `steps` leaves out the search in flight, yet that must end too: a case may take this many
@@ -217,12 +219,13 @@ static enum need stride_turn(struct cup_case *c) {
     return NEED_TIME;
 }
 
-static enum need scalar_turn(struct cup_case *c) {
+static enum need scalar_turn(struct cup_case *c, int *turns) {
     struct run *run = c->active;
     struct contacts contacts;
     struct impact impact;
     if (!run_collide(run, &c->plant, &contacts, &impact))
         return end_run(c, STATUS_DIVERGED);
+    *turns -= impact.repeats / REPEATS_PER_TURN;
     if (over_limit(c))
         return end_run(c, STATUS_STEP_LIMIT);
     if (c->recording)
@@ -240,9 +243,9 @@ static enum need scalar_turn(struct cup_case *c) {
 
 enum need cup_case_resume(struct cup_case *c, int turns) {
     enum need need = NEED_TIME;
-    for (int turn = 0; turn < turns && need == NEED_TIME; turn++)
+    while (need == NEED_TIME && turns-- > 0)
         need = c->planned            ? stride_turn(c)
                : c->active->airborne ? airborne_turn(c)
-                                     : scalar_turn(c);
+                                     : scalar_turn(c, &turns);
     return need;
 }

@@ -22,6 +22,7 @@ struct pool {
     struct feed *feed;
     const struct cup_kernel *kernel;
     unsigned empty, flying, waiting;
+    bool stopped;
 };
 
 static double *lane_field(struct pool *pool, int slot, size_t offset) {
@@ -44,7 +45,9 @@ static void gather(struct pool *pool, int slot, size_t offset, void *to, size_t 
         memcpy((char *)to + i * sizeof(double), &lane[i * lanes], sizeof(double));
 }
 
+/* Files a slot by what its case needs, after a spell of scalar work. */
 static void place(struct pool *pool, int slot, enum need need) {
+    pool->stopped = !pool->feed->proceed(pool->feed);
     const unsigned bit = 1U << slot;
     pool->empty = (pool->empty & ~bit) | (need == NEED_NOTHING ? bit : 0);
     pool->flying = (pool->flying & ~bit) | (need == NEED_LANE ? bit : 0);
@@ -62,7 +65,7 @@ static void place(struct pool *pool, int slot, enum need need) {
 
 /* Gives each empty slot one case, if there are any. False if the feed ran out. */
 static bool refill(struct pool *pool) {
-    for (unsigned left = pool->empty; left; left &= left - 1) {
+    for (unsigned left = pool->empty; left && !pool->stopped; left &= left - 1) {
         struct job *job = pool->feed->take(pool->feed);
         if (!job)
             return false;
@@ -76,7 +79,7 @@ static bool refill(struct pool *pool) {
 
 static void advance_flying(struct pool *pool) {
     unsigned reported = pool->kernel->advance(pool->blocks, pool->flying, KERNEL_ROUNDS);
-    for (; reported; reported &= reported - 1) {
+    for (; reported && !pool->stopped; reported &= reported - 1) {
         const int slot = __builtin_ctz(reported);
         struct cup_case *c = &pool->cases[slot];
         gather(pool, slot, offsetof(struct block, flight), &c->active->flight,
@@ -101,14 +104,15 @@ void cup_lanes_simulate(struct feed *feed, enum isa isa) {
     pool.kernel = KERNELS[isa];
     pool.empty = ~0U >> (MAX_SLOTS - KERNEL_BLOCKS * pool.kernel->lanes);
     pool.flying = pool.waiting = 0;
+    pool.stopped = false;
 
     int served = 0;
-    while (feed->proceed(feed)) {
+    while (!pool.stopped && feed->proceed(feed)) {
         if (!refill(&pool) && !pool.flying && !pool.waiting)
             return;
-        if (pool.flying)
+        if (pool.flying && !pool.stopped)
             advance_flying(&pool);
-        if (pool.waiting)
+        if (pool.waiting && !pool.stopped)
             served = advance_waiting(&pool, served);
     }
 }
