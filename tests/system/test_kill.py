@@ -7,6 +7,7 @@ import contextlib
 import os
 import random
 import signal
+import subprocess
 import time
 
 import pytest
@@ -34,12 +35,16 @@ def run_and_kill(config, output, dice):
     with start(config, output, "--resume", ranks=ranks, threads=threads, env=quick_exit) as run:
         until(lambda: victim in run.ranks() or not run.running(), 0.002)
         time.sleep(delay)
-        pids = run.ranks()
-        with contextlib.suppress(KeyError, ProcessLookupError):
-            os.kill(pids[victim], signal.SIGKILL)
-        status = run.end(None)
-        assert status in (0, -signal.SIGKILL, 128 + signal.SIGKILL), run.text()
-    return status != 0
+        try:
+            os.kill(run.ranks()[victim], signal.SIGKILL)
+        except (KeyError, ProcessLookupError):
+            run.end(0)
+            return False
+        until(lambda: not run.ranks())
+        # With all ranks gone, mpirun 4.1 can deadlock if one died while connecting to it.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            run.process.wait(10)
+        return run.process.returncode != 0
 
 
 def test_ranks_killed_at_random_moments(medium, output):
