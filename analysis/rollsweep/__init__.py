@@ -19,6 +19,7 @@ def open(path: str | os.PathLike[str]) -> dict[str, xarray.Dataset]:
 
     Results are read when they are used, and are NaN for pending cases. The fixed parameters are
     in `attrs`. The file may still be being written, and is not kept open or locked.
+    `tolerance` is also an option of xarray's `sel`, so write `sel({"tolerance": 1e-8})`.
     """
     from .dataset import as_dataset  # xarray is slow to import, and the command does without it
 

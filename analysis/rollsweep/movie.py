@@ -48,7 +48,9 @@ def write(figure: Any, show: Callable[[int], None], count: int, path: Path, fps:
           dpi: float) -> None:
     figure.set_dpi(dpi)
     show(count - 1)
-    figure.draw_without_rendering()
+    figure.get_layout_engine().set(w_pad=0.12, h_pad=0.08)
+    for _ in range(3):  # with axes of a fixed aspect, the layout settles only step by step
+        figure.draw_without_rendering()
     figure.set_layout_engine("none")  # the axes stay where they are from here on
 
     with progress("drawing", count, "frames") as bar:

@@ -94,8 +94,9 @@ def mark_handle(mark: Mark) -> Any:
 def legend_below(figure: Any, entries: dict[str, Any]) -> None:
     if entries:
         widest = 0.065 * max(map(len, entries)) + 0.6
+        rows = math.ceil(len(entries) / max(1, int(figure.get_figwidth() / widest)))
         figure.legend(entries.values(), entries.keys(), loc="upper center", bbox_to_anchor=(0.5, 0),
-                      ncol=max(1, int(figure.get_figwidth() / widest)), borderaxespad=0)
+                      ncol=math.ceil(len(entries) / rows), borderaxespad=0)
 
 
 def legend_above(axes: Any, handles: Sequence[Any] | None = None) -> None:

@@ -49,8 +49,7 @@ def interrupt(path):
         file["ball/status"][0, 1, 0, 0] = 5
         file["ball/status"][0, 0, 0, 1] = 0
         file["ball/energy_error_max"][3:, :2] = 1e3
-        file["ball/status"][0, 2:, 0, 0] = 1
-        file["ball/energy_error_max"][0, 2:, 0, 0] = [0, np.inf, np.nan]
+        file["ball/energy_error_max"][:3, 2, 0, 0] = [0, np.inf, np.nan]
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 
 import rollsweep
 from rollsweep import export, results
-from support import read
+from support import ROOT, read
 
 
 @pytest.mark.parametrize("name, group", [("grid", "ball"), ("cup", "cup"), ("ensemble", "cup"),
@@ -35,6 +35,18 @@ def test_range_values_select_as_typed(files):
             found = ball.sel(street_amplitude=amplitude, street_frequency=frequency,
                              kinematics="arc_length")
             assert_array_equal(found.radius_ratio, stored["radius_ratio"][i, j, :, 1])
+
+
+def test_a_tolerance_is_selected_as_the_manual_says(files):
+    steps = rollsweep.open(files("ratio"))["ball"].steps.sel({"tolerance": 1e-8})
+    assert_array_equal(steps, read(files("ratio"), "ball")["steps"][:, :, 1])
+
+
+def test_the_example_in_the_manual_runs(files, capsys):
+    shutil.copy(files("grid"), "quickstart.h5")
+    exec((ROOT / "docs" / "plots.md").read_text().split("```python")[1].split("```")[0], {})
+    worst = np.nanmax(read(files("grid"), "ball")["energy_error_max"][1])
+    assert list(map(float, capsys.readouterr().out.split())) == [worst, 2]
 
 
 def test_pending_cases_are_masked(files):

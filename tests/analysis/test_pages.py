@@ -101,7 +101,7 @@ def test_the_map_follows_its_controls_and_shows_values_on_hover(files, visit):
     page.choose(ball_radius="2", kinematics="exact")
     for name, code in {"pending": 0, "radius too large": 2, "diverged": 5}.items():
         assert_array_equal(page.trace(name, "z").T == 1, stored["status"][..., 0, 0] == code)
-    assert page.trace("ok, exactly 0", "z")[2, 0] == page.trace("ok, infinite", "z")[3, 0] == 1
+    assert page.trace("ok, exactly 0", "z")[2, 0] == page.trace("ok, infinite", "z")[2, 1] == 1
     assert_allclose(page.trace("radius limit", "z")[4], stored["radius_ratio"][:, 4, 0, 0], SINGLE)
 
     page.choose(result="final_x", ball_radius="1", kinematics="arc_length")

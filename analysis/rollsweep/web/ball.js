@@ -86,12 +86,12 @@ const scene = {
     const line = (name, color, width) =>
       ({ type: "scatter3d", mode: "lines", name, line: { color, width } });
     const looks = [
-      { type: "mesh3d", name: "ball", ...sphere.shell, color: "#c9d1d9", opacity: 0.5,
+      { type: "mesh3d", name: "ball", ...sphere.shell, color: "#e8edf2", opacity: 0.4,
         lighting: { ambient: 1, diffuse: 0, specular: 0 } },
-      { type: "mesh3d", name: "octants", ...sphere.octants, color: "#f2e8cf" },
+      { type: "mesh3d", name: "octants", ...sphere.octants, color: "#14181d" },
       ...["x", "y", "z"].map((name, a) => line(`body axis ${name}`, DATA.palette[a], 7)),
       { type: "scatter3d", mode: "markers", name: "observer",
-        marker: { color: "#e6007e", size: 4 } },
+        marker: { color: "#e6007e", size: 5 } },
       line("path of the contact point", DATA.palette[4], 4),
     ];
     const parts = movingParts(0).map((part, n) => ({ ...looks[n], ...part, hoverinfo: "skip" }));
