@@ -34,7 +34,8 @@ struct table {
     struct error *error;
 };
 
-/* The parameter that a heading such as "Ball Radius (m)" names, or -1 with an error. */
+/* The parameter that a heading such as "Ball Radius (m)" names, or -1 with an error if that is
+ * not NULL. */
 static int heading_param(const struct model *model, const char *heading, struct error *error) {
     char name[64];
     size_t length = size_min(strcspn(heading, "(["), sizeof name - 1);
@@ -47,13 +48,15 @@ static int heading_param(const struct model *model, const char *heading, struct 
 
     const int index = model_param_index(model, name);
     if (index < 0) {
-        error_set(error, "unknown column '%.60s': remove or rename it; %s", heading,
-                  text_suggest(name, value_param_names(model).list).text);
+        if (error)
+            error_set(error, "unknown column '%.60s': remove or rename it; %s", heading,
+                      text_suggest(name, value_param_names(model).list).text);
         return -1;
     }
     const char *own = model->params[index].unit;
     if (*unit && (strlen(unit) != strlen(own) + 2 || strncmp(unit + 1, own, strlen(own)) != 0)) {
-        error_set(error, "column '%.60s': the unit of %s must be %s", heading, name, own);
+        if (error)
+            error_set(error, "column '%.60s': the unit of %s must be %s", heading, name, own);
         return -1;
     }
     return index;
@@ -63,20 +66,23 @@ static int heading_param(const struct model *model, const char *heading, struct 
 struct reading {
     char delimiter;
     size_t filled, names, numbers;
-    struct error fault; /* about the first cell that is no name */
+    char stranger[128]; /* the first cell that is no name */
 };
 
 static struct reading read_as(struct table *table, char delimiter) {
     struct csv *csv = &table->csv;
     struct reading reading = {.delimiter = delimiter};
-    if (!csv_split(csv, delimiter, &reading.fault))
+    if (!csv_split(csv, delimiter, table->error))
         return reading;
     for (size_t c = csv->count; c-- > 0;) {
         const char *cell = csv->cells[c];
         if (!*cell)
             continue;
         reading.filled++;
-        reading.names += heading_param(table->model, cell, &reading.fault) >= 0;
+        if (heading_param(table->model, cell, NULL) >= 0)
+            reading.names++;
+        else
+            snprintf(reading.stranger, sizeof reading.stranger, "%s", cell);
         reading.numbers += !cell[strspn(cell, "0123456789+-.,eE")] && strpbrk(cell, "0123456789");
     }
     return reading;
@@ -117,8 +123,8 @@ static bool find_header(struct table *table) {
         }
     }
     csv->number = size_max(likeliest_row, 1);
-    if (likeliest_row)
-        return FAIL(table->error, "%s", likeliest.fault.text);
+    if (likeliest_row && heading_param(table->model, likeliest.stranger, table->error) < 0)
+        return false;
     return FAIL(table->error, "the table must start with a header of parameter names; allowed: %s",
                 text_list(value_param_names(table->model).list).text);
 }
@@ -127,7 +133,7 @@ static bool read_header(struct table *table) {
     struct sample *sample = table->sample;
     table->columns = table->csv.count;
     for (size_t c = 0; c < table->columns; c++) {
-        const int param = heading_param(table->model, table->csv.cells[c], table->error);
+        const int param = heading_param(table->model, table->csv.cells[c], NULL);
         table->params[c] = param;
         if (param < 0)
             continue;

@@ -3,6 +3,7 @@
 #include "util/clock.h"
 #include "util/memory.h"
 
+#include <malloc.h>
 #include <mpi.h>
 #include <omp.h>
 #include <sched.h>
@@ -16,6 +17,11 @@ static int variable(const char *name) {
 
 bool team_start(struct team *team, int *argc, char ***argv) {
     *team = (struct team){.size = 1};
+#ifdef __GLIBC__
+    /* Parcels come and go all the time. By default each would get fresh pages from the kernel. */
+    mallopt(M_MMAP_THRESHOLD, 3 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
     const bool single_step = variable("SLURM_STEP_NUM_TASKS") == 1;
     team->launched = getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") ||
                      (getenv("PMI_RANK") && !single_step);

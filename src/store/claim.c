@@ -33,8 +33,15 @@ static bool lock(struct claim *claim, int descriptor, const char *path, struct e
         return fail_busy(claim, error);
     struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
     if (fcntl(descriptor, F_OFD_SETLK, &whole) != 0) {
-        if (errno == EAGAIN || errno == EACCES)
+        if (errno == EAGAIN || errno == EACCES) {
+            /* NFS turns a reader's flock into a lock of this kind. */
+            if (fcntl(descriptor, F_OFD_GETLK, &whole) == 0 && whole.l_type == F_RDLCK)
+                return FAIL(
+                    error,
+                    "a reader has locked %s; close it, or have it set HDF5_USE_FILE_LOCKING=FALSE",
+                    claim->name);
             return fail_busy(claim, error);
+        }
         if (!claim->warned)
             warning_print("the file system of %s has no locks (%s), so a second writer cannot be "
                           "detected",

@@ -29,5 +29,7 @@ for target; do
         "$root/tests/fuzz/fuzz_$target.c" ./*.o "$build/src/model/libmodels.a" \
         -lyaml -lgsl -lgslcblas -lm
     "$work/fuzz_$target" -max_total_time="$seconds" -timeout=20 -max_len=4096 -verbosity=0 \
-        -print_final_stats=1 -artifact_prefix="$work/" "$work/$target"
+        -print_final_stats=1 -artifact_prefix="$work/" "$work/$target" 2>"$work/$target.log" ||
+        { tail -n 60 "$work/$target.log" && exit 1; }
+    echo "$target: $(sed -n 's/^stat::number_of_executed_units: //p' "$work/$target.log") inputs, no finding"
 done
