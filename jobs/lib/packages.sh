@@ -18,9 +18,11 @@ need() {
 # need_command COMMAND ["DEBIAN PACKAGES"]
 need_command() { need "$1" "${2:-$1}" have "$1"; }
 
+# A mere folder of the same name, such as build/, is found too, but has no origin.
 has_modules() {
-    "$1" -c 'import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' \
-        "${@:2}" 2>/dev/null
+    "$1" -c 'import importlib.util, sys
+specs = map(importlib.util.find_spec, sys.argv[1:])
+sys.exit(not all(spec and spec.origin for spec in specs))' "${@:2}" 2>/dev/null
 }
 
 # Sets `python` to the first interpreter that has all the given modules. Failing that, it is set to

@@ -98,5 +98,15 @@ def test_what_cannot_be_installed_is_listed(bare_machine, why):
     assert all(word in text for word in ["GSL", "libhdf5-dev", "libopenmpi-dev", "site.sh"])
 
 
+def test_a_folder_does_not_pass_for_a_python_module(small, tmp_path):
+    (tmp_path / "plotly").mkdir()
+    python = tmp_path / "python"
+    python.write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "$@"\n')
+    python.chmod(0o755)
+    text = call(LOCAL, small.config, env={**BUILT, "PYTHON": str(python), "PYTHONPATH": ""},
+                cwd=tmp_path).stdout
+    assert "python3-plotly" in text
+
+
 def test_a_mistyped_config_is_noticed_before_any_set_up(bare_machine):
     assert call(LOCAL, "typo.yaml", env=bare_machine, expect=2).stdout.count("\n") == 1
