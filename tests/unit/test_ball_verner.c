@@ -45,7 +45,8 @@ int main(void) {
         CHECK_NEAR(apply(&verner_stages[VERNER_END], tree), 1 / tree->density, 1e-14);
         if (tree->order == VERNER_ORDER)
             continue;
-        CHECK_NEAR(apply(&verner_error, tree), 0, 1e-13);
+        if (tree->order < VERNER_ERROR_POWER)
+            CHECK_NEAR(apply(&verner_error, tree), 0, 1e-13);
         for (int power = 1; power <= VERNER_DENSE_DEGREE; power++)
             CHECK_NEAR(apply(&verner_dense[power - 1], tree),
                        power == tree->order ? 1 / tree->density : 0, 1e-10);

@@ -47,7 +47,7 @@ struct ball {
 /* Which formulas any lane needs. Where the lanes differ, both are computed and each lane picks its
  * own, so a lane's bits never depend on this. */
 struct needs {
-    bool round, uneven, exact, arc_length;
+    bool round, uneven, exact, arc_length, damped;
     int harmonics;
 };
 
@@ -57,10 +57,10 @@ struct contact {
     vec3 n;
 };
 
-WIDE_INLINE struct contact ball_contact(const struct ball *ball, struct needs needs, wide x,
-                                        wide z) {
-    const struct profile fx = street_profile(&ball->street, needs.harmonics, x);
-    const struct profile fz = street_profile(&ball->street, needs.harmonics, z);
+WIDE_INLINE struct contact ball_contact(const struct ball *ball, struct needs needs, const state *y,
+                                        struct phase phase_x, struct phase phase_z) {
+    const struct profile fx = street_profile(&ball->street, needs.harmonics, y->x, phase_x);
+    const struct profile fz = street_profile(&ball->street, needs.harmonics, y->z, phase_z);
     const wide ny =
         1 / wide_sqrt(wide_fma(fx.slope, fx.slope, wide_fma(fz.slope, fz.slope, wide_all(1))));
     return (struct contact){
@@ -222,13 +222,13 @@ WIDE_INLINE struct motion ball_motion(const struct ball *ball, struct needs need
     const vec3 centre_load = vec3_cross_add(w, rolling->n_rate, minus_G);
     const vec3 observer_load = vec3_cross_add(w, orbit, centre_load);
 
-    const vec3 brake = vec3_scale(-ball->damping, w);
+    const vec3 brake = needs.damped ? vec3_scale(-ball->damping, w) : (vec3){0};
     const vec3 torque = vec3_cross_add(centre_load, n, vec3_cross_add(observer_load, mu_s, brake));
     const vec3 w_rate = spin_rate(ball, needs, y, n, s, mu_s, torque);
 
     const vec3 half = vec3_scale(wide_all(0.5), w), observer_v = vec3_add(v, orbit);
     const wide power = -shaking * vec3_dot(ball->shake, vec3_scale_add(ball->mu, observer_v, v));
-    const wide loss = -vec3_dot(brake, w);
+    const wide loss = needs.damped ? -vec3_dot(brake, w) : wide_all(0);
     wide energy_rate = power - loss;
     if (needs.arc_length) {
         /* There the centre rises at another rate than v.y, which no force pays for. */
@@ -287,7 +287,8 @@ struct instant {
 
 WIDE_INLINE struct instant ball_instant(const struct ball *ball, struct needs needs, wide t,
                                         const state *y) {
-    const struct contact at = ball_contact(ball, needs, y->x, y->z);
+    const struct contact at = ball_contact(ball, needs, y, street_phase(&ball->street, y->x),
+                                           street_phase(&ball->street, y->z));
     const struct rolling rolling = ball_rolling(ball, needs, &at, y->spin);
     const struct motion motion = ball_motion(ball, needs, &at, &rolling, ball_shaking(ball, t), y);
     return (struct instant){at, motion, ball_energy(ball, needs, &at, y, &motion)};

@@ -27,11 +27,11 @@ struct frame {
     BALL_FRAME(AS_WIDE_FIELD, AS_VEC3_FIELD, AS_QUAT_FIELD)
 };
 
-/* Copies one lane of a struct of wides. */
+/* Copies one lane of a struct of wides. A term that is zero in this lane is computed only if
+ * another lane needs it, which can change the sign of a zero; so every zero is made positive. */
 static inline void report_lane(double *values, const void *wides, size_t size, int lane) {
     for (size_t i = 0; i < size / sizeof(wide); i++)
-        memcpy(&values[i], (const char *)wides + i * sizeof(wide) + lane * sizeof(double),
-               sizeof(double));
+        values[i] = ((const wide *)wides)[i][lane] + 0.0;
 }
 
 WIDE_INLINE quat report_orientation(const struct ball *ball, const state *y) {
@@ -56,7 +56,7 @@ static inline struct outcome report_outcome(const struct ball *ball, const struc
         .steps = watch->steps,
         .lyapunov_exponent = wide_all(NAN),
         .predictable_time = wide_all(NAN),
-        .normal_force_min = 0 - ball->force_unit * extremes->pull,
+        .normal_force_min = -ball->force_unit * extremes->pull,
         .reaction_max = ball->force_unit * wide_sqrt(extremes->reaction2),
         .liftoff_time = wide_select(lifted, extremes->liftoff_time, wide_all(NAN)),
         .friction_required =
@@ -125,7 +125,7 @@ static inline void report_record(struct trajectory *trajectory, struct feed *fee
     double row[sizeof *frame / sizeof(wide)];
     report_lane(row, frame, sizeof *frame, lane);
     row[offsetof(struct frame, energy_error) / sizeof(wide)] =
-        ledger_relative(frame->energy_error, wide_all(trajectory->energy_scale))[lane];
+        ledger_relative(frame->energy_error, wide_all(trajectory->energy_scale))[lane] + 0.0;
     feed->record(feed, job, SERIES_FRAMES, row);
     trajectory_pass(trajectory, frame->x[lane], frame->z[lane]);
     trajectory->frame++;

@@ -66,6 +66,7 @@ static inline void setup_needs(struct needs *needs, const struct ball *ball, wid
     needs->uneven |= wide_any(lanes & ~ball->round);
     needs->exact |= wide_any(lanes & ball->exact);
     needs->arc_length |= wide_any(lanes & ~ball->exact);
+    needs->damped |= wide_any(lanes & (ball->damping != 0));
     while (wide_any(lanes & (ball->street.harmonics > (double)needs->harmonics)))
         needs->harmonics++;
 }

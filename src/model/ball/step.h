@@ -5,6 +5,29 @@
 #include "model/ball/span.h"
 #include "model/ball/verner.h"
 
+/* The street's phase near the middle of a step. The inner stages turn it by a short series, which
+ * is exact to the method's order and much quicker than a sine and cosine of their own. */
+struct anchor {
+    wide angle;
+    struct phase phase;
+};
+
+WIDE_INLINE struct phase anchor_turn(const struct anchor *anchor, wide frequency, wide s) {
+    static const double S[] = {1 / 362880.0, -1 / 5040.0, 1 / 120.0, -1 / 6.0};
+    static const double C[] = {1 / 40320.0, -1 / 720.0, 1 / 24.0, -1 / 2.0};
+    const wide angle = wide_fma(frequency, s, -anchor->angle), angle2 = angle * angle;
+    wide sine = wide_all(S[0]), cosine = wide_all(C[0]);
+    for (int i = 1; i < 4; i++) {
+        sine = wide_fma(sine, angle2, wide_all(S[i]));
+        cosine = wide_fma(cosine, angle2, wide_all(C[i]));
+    }
+    sine = wide_fma(sine, angle * angle2, angle);
+    cosine = wide_fma(cosine, angle2, wide_all(1));
+    const struct phase from = anchor->phase;
+    return (struct phase){wide_fma(from.cosine, sine, from.sine * cosine),
+                          wide_fma(-from.sine, sine, from.cosine * cosine)};
+}
+
 /* A step under way: from y at time t to `end` at t + h. */
 struct step {
     const struct ball *ball;
@@ -12,6 +35,7 @@ struct step {
     state y, end;
     struct energy energy; /* at the end */
     struct span span;
+    struct anchor anchors[POSITION_STATES];
     /* The stage in hand. */
     state stage;
     struct contact at;
@@ -44,9 +68,31 @@ WIDE_INLINE void stage_reach(struct step *step, int stage, int first, int last) 
         step->stage.all[i] = wide_fma(step->h, slope.all[i], step->y.all[i]);
 }
 
+WIDE_INLINE void step_anchor(struct step *step) {
+    const struct street *street = &step->ball->street;
+    for (int i = 0; i < POSITION_STATES; i++) {
+        const wide middle = wide_fma(0.5 * step->h, step->rates[0].all[i], step->y.all[i]);
+        step->anchors[i] =
+            (struct anchor){street->frequency * middle, street_phase(street, middle)};
+    }
+}
+
 WIDE_INLINE void stage_touch(struct step *step, struct needs needs, int stage) {
+    const struct street *street = &step->ball->street;
+    const state *y = &step->stage;
     stage_reach(step, stage, 0, POSITION_STATES);
-    step->at = ball_contact(step->ball, needs, step->stage.x, step->stage.z);
+    struct phase x, z;
+    if (stage == 0 || stage == VERNER_END) {
+        x = street_phase(street, y->x);
+        z = street_phase(street, y->z);
+    } else {
+        x = anchor_turn(&step->anchors[0], street->frequency, y->x);
+        z = anchor_turn(&step->anchors[1], street->frequency, y->z);
+    }
+    struct contact at = ball_contact(step->ball, needs, y, x, z);
+    if (!step_samples[stage])
+        at.height = wide_all(0); /* which saves computing it */
+    step->at = at;
     stage_reach(step, stage, POSITION_STATES, MOVING_STATES);
 }
 
@@ -86,6 +132,8 @@ WIDE_INLINE void stage_end(struct step *step, struct needs needs) {
 WIDE_INLINE void stages_run(struct step *const *steps, int count, struct needs needs, int first,
                             int last) {
     for (int stage = first; stage <= last; stage++) {
+        for (int i = 0; i < count && stage == 1; i++)
+            step_anchor(steps[i]);
         for (int i = 0; i < count; i++)
             stage_touch(steps[i], needs, stage);
         for (int i = 0; i < count; i++)
@@ -98,10 +146,11 @@ WIDE_INLINE void stages_run(struct step *const *steps, int count, struct needs n
     }
 }
 
-/* Round balls with exact kinematics on a street of one harmonic get a copy without branches. */
+/* Round, undamped balls with exact kinematics on a street of one harmonic get a copy without
+ * branches. */
 static void step_stages(struct step *const *steps, int count, struct needs needs, int first,
                         int last) {
-    if (needs.uneven || needs.arc_length || needs.harmonics > 1)
+    if (needs.uneven || needs.arc_length || needs.damped || needs.harmonics > 1)
         stages_run(steps, count, needs, first, last);
     else
         stages_run(steps, count, (struct needs){.round = true, .exact = true, .harmonics = 1},
@@ -119,14 +168,15 @@ WIDE_INLINE wide step_error2(const struct step *step) {
            (1.0 / MOVING_STATES);
 }
 
-/* The factor for the next step size, about 0.8 error^(-1/9), given the error's square over the
+/* The factor for the next step size, about 0.8 error^(-1/8), given the error's square over the
  * tolerance's. It is between 0.1 and 4, and the least for NaN. */
 WIDE_INLINE wide step_factor(wide error2) {
     wide power;
     const wide mantissa =
         wide_split(wide_max(wide_min(error2, wide_all(1e12)), wide_all(1e-14)), &power);
     const wide log2_error2 = power + mantissa - 1;
-    const wide x = wide_fma(log2_error2, wide_all(-M_LN2 / (2 * VERNER_ORDER)), wide_all(-0.223));
+    const wide x =
+        wide_fma(log2_error2, wide_all(-M_LN2 / (2 * VERNER_ERROR_POWER)), wide_all(-0.223));
     return wide_fma(x, wide_fma(x, wide_fma(x, wide_all(0.1), wide_all(0.5)), wide_all(1)),
                     wide_all(1));
 }

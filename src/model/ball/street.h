@@ -30,10 +30,20 @@ static inline struct street street_of(wide amplitude, wide k, wide harmonics, wi
     };
 }
 
-/* No lane has more than most_harmonics. */
-WIDE_INLINE struct profile street_profile(const struct street *street, int most_harmonics, wide s) {
+struct phase {
     wide sine, cosine;
-    wide_sincos(street->frequency * s, &sine, &cosine);
+};
+
+WIDE_INLINE struct phase street_phase(const struct street *street, wide s) {
+    struct phase phase;
+    wide_sincos(street->frequency * s, &phase.sine, &phase.cosine);
+    return phase;
+}
+
+/* The phase is that at s. No lane has more than most_harmonics. */
+WIDE_INLINE struct profile street_profile(const struct street *street, int most_harmonics, wide s,
+                                          struct phase phase) {
+    wide sine = phase.sine, cosine = phase.cosine;
     wide heights = sine, slopes = cosine, bends = sine;
 
     /* Chebyshev's recurrence gives the sine and cosine of j k s. */

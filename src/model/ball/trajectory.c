@@ -43,7 +43,8 @@ void trajectory_end(const struct trajectory *trajectory, struct feed *feed,
     const wide last = (wide){trajectory->x_max, trajectory->z_max} + MARGIN * p->ball_radius;
     for (size_t i = 0; i < taken->job->rows[SERIES_STREET]; i++) {
         const wide s = first + (last - first) * ((double)i / (STREET_POINTS - 1));
-        const wide height = street_profile(&street, (int)p->street_harmonics, s).height;
+        const wide height =
+            street_profile(&street, (int)p->street_harmonics, s, street_phase(&street, s)).height;
         feed->record(feed, taken->job, SERIES_STREET, (double[]){s[0], s[1], height[0], height[1]});
     }
 }
