@@ -10,21 +10,23 @@ struct extremes {
 };
 
 WIDE_INLINE void record_raise(wide *record, wide_mask lanes, const wide *samples) {
-    lanes &= peak_bound(samples) > *record;
-    if (wide_any(lanes))
-        wide_update(record, lanes, wide_max(peak_of(samples).value, *record));
+    wide best = wide_max(samples_range(samples).high, *record);
+    const wide_mask inside = lanes & (peak_bound(samples) > *record) & samples_turn(samples);
+    if (wide_any(inside))
+        wide_update(&best, inside, wide_max(peak_of(samples).value, best));
+    wide_update(record, lanes, best);
 }
 
 /* The largest tangential2 / pull^2. It is sharp where the ball nearly lifts off, so the two are
  * interpolated apart. */
-static inline wide friction2_peak(const struct span *span, wide lightest_at) {
+static inline wide friction2_peak(const struct span *span) {
     const struct quartic tangential2 = quartic_through(span->tangential2);
     const struct quartic pull = quartic_through(span->pull);
     struct peak best = {wide_all(0), wide_all(0)};
     for (int i = 0; i < SPAN_NODES; i++)
         best = peak_higher(best, wide_all(span_nodes[i]),
                            span->tangential2[i] / (span->pull[i] * span->pull[i]));
-    wide at = lightest_at;
+    wide at = peak_of(span->pull).at;
     for (int i = 0; i < 4; i++) {
         const struct curve T = quartic_at(&tangential2, at), N = quartic_at(&pull, at);
         best = peak_higher(best, at, T.value / (N.value * N.value));
@@ -36,8 +38,9 @@ static inline wide friction2_peak(const struct span *span, wide lightest_at) {
     return best.value;
 }
 
-/* Where the pull, positive at `after`, became so. */
-static inline wide liftoff_at(const wide *samples, wide after) {
+/* Where the pull first became positive. */
+static inline wide liftoff_at(const wide *samples) {
+    wide after = peak_of(samples).at;
     for (int i = SPAN_NODES - 1; i >= 0; i--)
         after = wide_select(samples[i] > 0, wide_min(after, wide_all(span_nodes[i])), after);
     const struct quartic pull = quartic_through(samples);
@@ -60,6 +63,21 @@ static inline void extremes_reset(struct extremes *extremes, wide_mask lanes) {
     wide_update(&extremes->liftoff_time, lanes, wide_all(INFINITY));
 }
 
+/* For lanes that had not lifted off before the span. */
+static inline void extremes_add_grounded(struct extremes *extremes, wide_mask lanes,
+                                         const struct span *span, wide t, wide h) {
+    const wide_mask lifts = lanes & (extremes->pull > 0);
+    if (wide_any(lifts))
+        wide_update(&extremes->liftoff_time, lifts, wide_fma(h, liftoff_at(span->pull), t));
+
+    const wide pull = peak_bound(span->pull);
+    const wide_mask slippery =
+        lanes & ((pull >= 0) | (peak_bound(span->tangential2) > extremes->friction2 * pull * pull));
+    if (wide_any(slippery))
+        wide_update(&extremes->friction2, slippery,
+                    wide_max(friction2_peak(span), extremes->friction2));
+}
+
 /* Adds the span from t to t + h, in these lanes. */
 static inline void extremes_add(struct extremes *extremes, wide_mask lanes, const struct span *span,
                                 wide t, wide h) {
@@ -67,26 +85,10 @@ static inline void extremes_add(struct extremes *extremes, wide_mask lanes, cons
     record_raise(&extremes->height, lanes, span->height);
     record_raise(&extremes->distance2, lanes, span->distance2);
 
-    const wide most_pull = peak_bound(span->pull);
     const wide_mask grounded = lanes & (extremes->pull <= 0);
-    const wide_mask light = lanes & (most_pull > extremes->pull);
-    const wide_mask slippery =
-        grounded & ((most_pull >= 0) |
-                    (peak_bound(span->tangential2) > extremes->friction2 * most_pull * most_pull));
-    if (!wide_any(light | slippery))
-        return;
-
-    const struct peak pull = peak_of(span->pull);
-    wide_update(&extremes->pull, light, wide_max(pull.value, extremes->pull));
-    const wide_mask lifts = grounded & (extremes->pull > 0);
-    if (wide_any(lifts)) {
-        const wide time = wide_fma(h, liftoff_at(span->pull, pull.at), t);
-        wide_update(&extremes->liftoff_time, lifts, time);
-    }
-    if (wide_any(slippery)) {
-        const wide friction2 = wide_max(friction2_peak(span, pull.at), extremes->friction2);
-        wide_update(&extremes->friction2, slippery, friction2);
-    }
+    record_raise(&extremes->pull, lanes, span->pull);
+    if (wide_any(grounded))
+        extremes_add_grounded(extremes, grounded, span, t, h);
 }
 
 #endif

@@ -124,4 +124,18 @@ WIDE_INLINE wide peak_bound(const wide *samples) {
     return wide_fma(wide_all(0.25), range.high - range.low, range.high);
 }
 
+/* Whether the quantity both rises and falls, by the samples and by parabolas at the two ends. */
+WIDE_INLINE wide_mask samples_turn(const wide *samples) {
+    const double *at = span_nodes;
+    wide slopes[SPAN_NODES - 1];
+    for (int i = 0; i < SPAN_NODES - 1; i++)
+        slopes[i] = (samples[i + 1] - samples[i]) * (1 / (at[i + 1] - at[i]));
+    const wide first = wide_fma(slopes[0] - slopes[1], wide_all(at[1] / at[2]), slopes[0]);
+    const wide last =
+        wide_fma(slopes[3] - slopes[2], wide_all((1 - at[3]) / (1 - at[2])), slopes[3]);
+    const wide low = wide_min(wide_min(first, last), wide_min(slopes[1], slopes[2]));
+    const wide high = wide_max(wide_max(first, last), wide_max(slopes[1], slopes[2]));
+    return (low < 0) & (high > 0);
+}
+
 #endif

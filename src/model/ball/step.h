@@ -68,6 +68,14 @@ WIDE_INLINE void stage_reach(struct step *step, int stage, int first, int last) 
         step->stage.all[i] = wide_fma(step->h, slope.all[i], step->y.all[i]);
 }
 
+/* Each stage gets its own copy of the sum, in which the weights and addresses are constants. */
+static __attribute__((noinline)) void stage_start(struct step *step, int stage) {
+#pragma GCC unroll 32
+    for (int each = 0; each < VERNER_STAGES; each++)
+        if (each == stage)
+            stage_reach(step, each, 0, MOVING_STATES);
+}
+
 WIDE_INLINE void step_anchor(struct step *step) {
     const struct street *street = &step->ball->street;
     for (int i = 0; i < POSITION_STATES; i++) {
@@ -80,7 +88,7 @@ WIDE_INLINE void step_anchor(struct step *step) {
 WIDE_INLINE void stage_touch(struct step *step, struct needs needs, int stage) {
     const struct street *street = &step->ball->street;
     const state *y = &step->stage;
-    stage_reach(step, stage, 0, POSITION_STATES);
+    stage_start(step, stage);
     struct phase x, z;
     if (stage == 0 || stage == VERNER_END) {
         x = street_phase(street, y->x);
@@ -93,11 +101,6 @@ WIDE_INLINE void stage_touch(struct step *step, struct needs needs, int stage) {
     if (!step_samples[stage])
         at.height = wide_all(0); /* which saves computing it */
     step->at = at;
-    stage_reach(step, stage, POSITION_STATES, MOVING_STATES);
-}
-
-WIDE_INLINE void stage_roll(struct step *step, struct needs needs, int stage) {
-    step->rolling = ball_rolling(step->ball, needs, &step->at, step->stage.spin);
     step->shaking =
         ball_shaking(step->ball, wide_fma(wide_all(verner_nodes[stage]), step->h, step->t));
 }
@@ -137,7 +140,8 @@ WIDE_INLINE void stages_run(struct step *const *steps, int count, struct needs n
         for (int i = 0; i < count; i++)
             stage_touch(steps[i], needs, stage);
         for (int i = 0; i < count; i++)
-            stage_roll(steps[i], needs, stage);
+            steps[i]->rolling =
+                ball_rolling(steps[i]->ball, needs, &steps[i]->at, steps[i]->stage.spin);
         for (int i = 0; i < count; i++)
             if (stage == VERNER_END)
                 stage_end(steps[i], needs);
