@@ -157,8 +157,8 @@ static struct shape create_grid(hid_t group, const struct sweep *sweep, struct p
 static void put_flags(hid_t status) {
     int8_t values[STATUS_COUNT];
     struct phrase meanings = {""};
-    for (int8_t s = 0; s < STATUS_COUNT; s++) {
-        values[s] = s;
+    for (int s = 0; s < STATUS_COUNT; s++) {
+        values[s] = (int8_t)s;
         text_append(&meanings, "%s%s", s ? " " : "", status_names[s]);
     }
     const hid_t space = H5Screate_simple(1, &(hsize_t){STATUS_COUNT}, NULL);

@@ -74,10 +74,10 @@ static bool count_block(const struct stored_sweep *sweep, size_t first, size_t c
                         int8_t *statuses, int64_t *counts, struct error *error) {
     if (!archive_statuses(sweep, first, count, statuses, error))
         return false;
-    for (int8_t status = 0; status < STATUS_COUNT; status++) {
+    for (int status = 0; status < STATUS_COUNT; status++) {
         uint32_t found = 0;
         for (size_t i = 0; i < count; i++)
-            found += statuses[i] == status;
+            found += statuses[i] == (int8_t)status;
         counts[status] += found;
     }
     return true;
@@ -141,7 +141,7 @@ bool statistics_compute(const struct stored_sweep *sweep, struct statistics *sta
     for (size_t edge = 0; edge <= HISTOGRAM_BINS; edge++)
         scan->edges[edge] = statistics_edge(edge);
     *statistics = statistics_initial(0);
-    double deadline = INFINITY;
+    static double deadline = INFINITY; /* one for all sweeps */
     bool ok = true;
     for (size_t first = 0; ok && first < sweep->cases && !statistics->abandoned; first += BLOCK) {
         if (stop_requested())
