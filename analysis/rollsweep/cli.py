@@ -113,8 +113,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         note("out of memory; narrow the cases down with --select")
         return 1
-    except BrokenPipeError:  # as with `export -o - | head`
+    except OSError as error:  # files have their own messages, so this is standard output
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # `export -o - | head` is no failure
+            note(f"cannot write: {error.strerror}")
+            return 1
     except KeyboardInterrupt:
         return 130
     return 0

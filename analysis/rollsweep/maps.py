@@ -126,12 +126,9 @@ def _classes(selection: Selection, request: MapRequest) -> dict[str, Condition]:
 
 
 def _points(cells: Cells, axes: Sequence[Dimension], result: str, with_ratio: bool) -> Points:
-    """Every case of a small selection, and of a large one a seeded random choice."""
-    selection = cells.selection
     panels = cells.dimensions[:len(cells.dimensions) - len(axes)]
-    random = np.random.default_rng(0)
     parts = []
-    for block in selection.blocks("reading"):
+    for block in cells.selection.blocks("reading"):
         panel = np.zeros(block.status.shape, int)
         for dimension in panels:
             panel = panel * dimension.size + dimension.locate(block)
@@ -139,8 +136,7 @@ def _points(cells: Cells, axes: Sequence[Dimension], result: str, with_ratio: bo
                   for axis in axes]
         columns = [panel, block.status, block.values(result),
                    block.values(RATIO if with_ratio else result), *places]
-        kept = block.chosen & (random.random(block.status.shape) < MOST_POINTS / selection.size)
-        parts.append([column[kept] for column in columns])
+        parts.append([column[block.chosen] for column in columns])
     panel, status, values, ratio, *places = map(np.concatenate, zip(*parts))
     return Points(panel, places, status, values, ratio if with_ratio else None)
 
@@ -174,7 +170,10 @@ def compute(selection: Selection, request: MapRequest) -> Map:
     shown = [dimension.name for dimension in cells.dimensions]
     hidden = [name for name in sweep.varied if selection.varies(name) and name not in shown]
     scattered = any(name not in sweep.axes for name in names)
-    as_points = (scattered and selection.size <= MOST_POINTS
+    # Cases that differ only along a hidden grid axis would be drawn on top of each other.
+    stacked = (len(names) == 2 and set(names) <= set(sweep.varied)
+               and any(name in sweep.axes and name != SAMPLE for name in hidden))
+    as_points = (scattered and selection.size <= MOST_POINTS and not stacked
                  and not (request.bins or request.reduce or request.where))
     reduces = not as_points and counts.sum(axis=-1).max() > 1
     is_class = result.name in labels.CLASS_RESULTS
@@ -188,7 +187,7 @@ def compute(selection: Selection, request: MapRequest) -> Map:
         if SAMPLE in hidden and not scattered:
             over.append(labels.counted(selection.shape[-1], "sample"))
         if not over or not all(axis.values for axis in axes):
-            over = ["the cases in each cell"]
+            over.append("the cases in each cell")
         gaps = how != "share" and (cells.reduce(result.name, "mean", np.isnan) > 0).any()
         title.append(f"{REDUCTION_WORDS.get(how, how)} over {', '.join(over)}"
                      + ", where there is a value" * bool(gaps))

@@ -132,6 +132,14 @@ def test_sampled_cases_are_binned(files, draw):
     assert_allclose(picture.cells(), total / np.where(count, count, np.nan))
 
 
+def test_points_that_would_hide_each_other_are_reduced(files, draw, monkeypatch):
+    monkeypatch.setattr(maps, "FEW_VALUES", 1)  # no room for panels
+    picture = draw("map", files("ensemble"), "-x", "initial_die_angle", "-y", "duration")
+    errors = read(files("ensemble"), "cup")["energy_error_max"]
+    assert "maximum over shake force, the cases in each cell" in picture.title
+    assert_array_equal(picture.cells().max(0), errors.max((1, 2)))
+
+
 def test_a_choice_in_a_table_is_an_axis(files, draw):
     picture = draw("map", files("table"), "-r", "steps", "-x", "kinematics", "--reduce", "mean")
     steps = read(files("table"), "ball")["steps"]

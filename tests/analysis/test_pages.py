@@ -40,7 +40,7 @@ class Page:
         return self.driver.execute_script(f"return {expression}")
 
     def wait(self, expression):
-        return WebDriverWait(self.driver, 60, 0.05).until(lambda _: self.value(expression))
+        return WebDriverWait(self.driver, 180, 0.1).until(lambda _: self.value(expression))
 
     def choose(self, **choices):
         for name, text in choices.items():

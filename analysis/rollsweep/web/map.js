@@ -107,8 +107,8 @@ function heatMapTraces(view, cells, [x, y]) {
   if (mixed.length) {
     traces.push(pointTrace("not all cases ok", mixed, {
       hoverinfo: "skip", showlegend: true,
-      marker: { color: "white", size: cells.length > 1024 ? 2 : 6,
-                line: { color: "#444444", width: 0.5 } },
+      marker: { color: "#e0443e", size: cells.length > 1024 ? 2 : 5,
+                line: { color: "white", width: 0.5 } },
     }));
   }
   const known = cells.filter((cell) => cell.ratio !== null);
