@@ -1,8 +1,9 @@
 """The ball against heyoka.py and GSL's rk8pd, per core and at equal accuracy.
 
-Accuracy is the median distance of the final contact point from that of a much tighter run. It is
-measured on the benchmark grid with 8 values of the shaking, where the peer is timed too. rollsweep
-is timed as a whole process that writes every result of the full grid. All times are CPU times.
+Accuracy is the median distance of the final contact point from that of a much tighter run of the
+peer. It is measured on the benchmark grid with 8 values of the shaking, where the peer and rk8pd
+are timed too. The native integrator is timed as a whole process that writes every result of the
+full grid. All times are CPU times.
 """
 
 import platform
@@ -24,6 +25,7 @@ from support import BUILD, CONFIGS, rollsweep
 AXES = ("street_amplitude", "street_frequency", "ball_radius", "shake_acceleration")
 SHORT_GRID = {"shake_acceleration": "{from: 0, to: 1, count: 8}"}
 ROUNDS = 3
+REFERENCE_ORDER = 17
 ACCURACY = 1e-9
 UNEQUAL = {"ball_inertia_x": 0.35, "ball_inertia_z": 0.5}
 COMPARISONS: list[tuple[str, dict[str, Any], float]] = [
@@ -74,11 +76,13 @@ def run(settings: dict[str, Any], isa: str | None = None) -> Run:
 class Workload:
     def __init__(self, settings: dict[str, Any]) -> None:
         self.settings = settings
-        self.reference = run({**settings, **SHORT_GRID, "tolerance": 1e-15})
+        self.grid = run({**settings, **SHORT_GRID})
         self.peers: dict[tuple[int, Layout], Peer] = {}
+        layout = Layout(hy.recommended_simd_size(), False)
+        _, self.reference = Peer(self.grid.fixed, REFERENCE_ORDER, layout).run(self.grid.cases)
 
     def error(self, ends: Array) -> float:
-        return float(np.median(np.linalg.norm(ends - self.reference.ends, axis=1)))
+        return float(np.median(np.linalg.norm(ends - self.reference, axis=1)))
 
     def short_run(self, integrator: str, tolerance: float) -> Point:
         done = run({**self.settings, **SHORT_GRID, "integrator": integrator,
@@ -86,19 +90,23 @@ class Workload:
         return Point(self.error(done.ends), done.seconds)
 
     def tolerance_for(self, integrator: str, accuracy: float) -> float:
-        """One that gives that accuracy, or up to a fifth better."""
-        tolerance = accuracy / 100
-        for _ in range(12):
+        """One that gives that accuracy, or a little better."""
+        tolerance, good = accuracy / 60, []
+        for _ in range(8):
             error = self.short_run(integrator, tolerance).error
-            if 0.8 * accuracy <= error <= accuracy:
-                return tolerance
-            tolerance = max(tolerance * 0.9 * accuracy / error, 1e-15)
-        raise SystemExit(f"{integrator} does not settle at an error of {accuracy}")
+            if error <= accuracy:
+                good.append(tolerance)
+                if error >= 0.88 * accuracy:
+                    break
+            tolerance = max(tolerance * (0.95 * accuracy / error)**0.9, 1e-15)
+        if not good:
+            raise SystemExit(f"{integrator} does not come within {accuracy} m of heyoka")
+        return max(good)
 
     def peer_run(self, order: int, layout: Layout) -> Point:
         if (order, layout) not in self.peers:
-            self.peers[order, layout] = Peer(self.reference.fixed, order, layout)
-        seconds, ends = self.peers[order, layout].run(self.reference.cases)
+            self.peers[order, layout] = Peer(self.grid.fixed, order, layout)
+        seconds, ends = self.peers[order, layout].run(self.grid.cases)
         return Point(self.error(ends), seconds / len(ends))
 
     def peer_order_for(self, layout: Layout, accuracy: float) -> int:
@@ -106,8 +114,6 @@ class Workload:
         order = round(-0.7 * np.log10(accuracy) + 6.7)
         while self.peer_run(order, layout).error > accuracy:
             order += 1
-            if order > 20:
-                raise SystemExit(f"heyoka does not come within {accuracy} of rollsweep")
         while self.peer_run(order - 1, layout).error <= accuracy:
             order -= 1
         return int(order)
@@ -155,26 +161,27 @@ def compare_with_peer(name: str, workload: Workload, accuracy: float, layout: La
         f"{theirs:.0f}", f"**{theirs / ours:.1f}**")
 
 
-def compare_with_gsl(base: Workload, widest: str) -> None:
+def compare_with_gsl(base: Workload) -> None:
     table("Against GSL's rk8pd, at an error of 1e-09 m", "Integrator", "Instruction set",
           "µs a case", "Ratio")
     scalar = 1e6 * base.short_run("rk8pd", base.tolerance_for("rk8pd", ACCURACY)).seconds
     row("`rk8pd`", "scalar", f"{scalar:.0f}", 1)
     tolerance = base.tolerance_for("native", ACCURACY)
     isas = ["baseline", "avx2", "avx512"]
-    for isa in isas[:isas.index(widest) + 1]:
+    for isa in isas[:isas.index(base.grid.isa) + 1]:
         seconds = 1e6 * run({"tolerance": tolerance}, isa).seconds
         row("`native`", isa, f"{seconds:.0f}", f"**{scalar / seconds:.1f}**")
 
 
 def plot_work_precision(base: Workload, layout: Layout, path: Path) -> None:
-    native = [Point(base.short_run("native", tolerance).error, run({"tolerance": tolerance}).seconds)
+    native = [Point(base.short_run("native", tolerance).error,
+                    run({"tolerance": tolerance}).seconds)
               for tolerance in (1e-7, 1e-9, 1e-11, 1e-13)]
     curves = {
         "GSL rk8pd": [base.short_run("rk8pd", tolerance) for tolerance in (1e-7, 1e-10, 1e-13)],
         f"heyoka.py, batches of {layout.width}":
             [base.peer_run(order, layout) for order in range(10, 16)],
-        f"rollsweep native, {base.reference.isa}": native,
+        f"rollsweep native, {base.grid.isa}": native,
     }
     figure = Figure(figsize=(6, 4), layout="constrained")
     axes = figure.subplots()
@@ -195,13 +202,13 @@ def processor() -> str:
 
 def main() -> None:
     base = Workload({})
-    print(f"## The ball\n\n{processor()}, {base.reference.isa}, heyoka.py {hy.__version__}.")
+    print(f"## The ball\n\n{processor()}, {base.grid.isa}, heyoka.py {hy.__version__}.")
     layout = choose_layout(base)
     table("Against heyoka.py", "Workload", "Error, m", "Tolerance", "rollsweep, µs a case",
           "Taylor order", "heyoka, µs a case", "Ratio")
     for name, settings, accuracy in COMPARISONS:
         compare_with_peer(name, Workload(settings) if settings else base, accuracy, layout)
-    compare_with_gsl(base, base.reference.isa)
+    compare_with_gsl(base)
     print(subprocess.check_output([BUILD / "bench_ball"], text=True))
     path = BUILD / "work-precision.png"
     plot_work_precision(base, layout, path)

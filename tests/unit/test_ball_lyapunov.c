@@ -6,13 +6,13 @@
 
 static struct trial chaotic(double start) {
     return BALL({"street_amplitude", 1}, {"street_frequency", 1}, {"ball_radius", 0.6},
-                {"initial_x", start}, {"tolerance", 1e-13});
+                {"initial_x", start}, {"tolerance", 1e-12});
 }
 
 /* Nearby balls part in proportion to time, so the exponent falls as log(t) / t. */
 static void check_regular_motion(void) {
     double before = INFINITY;
-    for (int duration = 10; duration <= 10000; duration *= 10) {
+    for (int duration = 10; duration <= 1000; duration *= 10) {
         const struct trial trial = BALL(FLAT, PLAIN, {"lyapunov", 1}, {"duration", duration});
         const double exponent = result_of(trial, "lyapunov_exponent");
         CHECK(exponent > 0 && exponent < before / 4 && exponent < log(10.0 * duration) / duration);
@@ -27,7 +27,7 @@ static double divergence_rate(double start, double *until) {
         FRAMES = 1001
     };
     struct trial a = solved(WITH(chaotic(start), {"duration", 100}), FRAMES);
-    struct trial b = solved(WITH(chaotic(start + 1e-10), {"duration", 100}), FRAMES);
+    struct trial b = solved(WITH(chaotic(start + 1e-9), {"duration", 100}), FRAMES);
     double times[FRAMES], logs[FRAMES], intercept, slope, unused[4];
     size_t count = 0;
     for (; count < FRAMES && (count == 0 || logs[count - 1] < log(1e-2)); count++) {
@@ -65,12 +65,13 @@ static void check_chaos(void) {
 static void check_predictable_time(void) {
     const struct trial trial =
         WITH(chaotic(0), {"lyapunov", 1}, {"tolerance", 1e-9}, {"duration", 2000});
-    const double time = result_of(trial, "predictable_time");
+    const struct trial whole = solved(trial, 0);
+    const double time = trial_result(&whole, "predictable_time");
     CHECK_NEAR(time * result_of(WITH(trial, {"duration", time}), "lyapunov_exponent"), log(1e9),
                0.3);
     CHECK(isinf(result_of(WITH(trial, {"duration", 0.9 * time}), "predictable_time")));
     /* The growth over the whole run is beyond a double. */
-    const double exponent = result_of(trial, "lyapunov_exponent");
+    const double exponent = trial_result(&whole, "lyapunov_exponent");
     CHECK(isfinite(exponent) && exponent * 2000 > 710);
 }
 

@@ -16,7 +16,12 @@
 #define WIDE_JOIN(name, isa) WIDE_JOIN_(name, isa)
 #define WIDE_NAME(name) WIDE_JOIN(name, WIDE_ISA)
 
+/* A kernel that is both inlined throughout and instrumented takes minutes to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define WIDE_INLINE static inline
+#else
 #define WIDE_INLINE static inline __attribute__((always_inline))
+#endif
 
 #if defined(__AVX512F__) && !defined(WIDE_NARROW)
 #define LANES 8
