@@ -48,10 +48,12 @@ run_sweep() {
     trap request_stop TERM HUP USR1
     trap 'kill -TSTP "$launcher_pid"; kill -STOP $$; kill -CONT "$launcher_pid"' TSTP
     show_progress_bar
-    # Within one machine, looking for network hardware and displays only costs time.
+    # Within one machine, looking for network hardware and displays only costs time. Unless told to
+    # use loopback, mpirun fails on a machine that is offline.
+    export OMPI_MCA_oob_tcp_if_include=${OMPI_MCA_oob_tcp_if_include:-lo}
     export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} HWLOC_COMPONENTS=${HWLOC_COMPONENTS:--gl}
-    launch setsid mpirun --quiet --oversubscribe --bind-to none -np "$(rank_count)" "$program" ||
-        exit_after_stop $?
+    launch setsid mpirun --quiet --host localhost --oversubscribe --bind-to none \
+        -np "$(rank_count)" "$program" || exit_after_stop $?
     trap - INT TERM HUP USR1 TSTP
 }
 

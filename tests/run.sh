@@ -59,7 +59,7 @@ set_up() {
     # One second build serves both the sanitizers and parallel HDF5.
     if has_sanitizers 2>/dev/null; then
         configure "$checked_build" "${cmake_options[@]}" -DROLLSWEEP_SANITIZE=ON \
-            -DHDF5_PREFER_PARALLEL=ON
+            -DHDF5_PREFER_PARALLEL=ON -DCMAKE_C_FLAGS_RELEASE=-O1
         compile "$checked_build"
     fi
 }
@@ -68,7 +68,8 @@ set_up() {
 # Name look-ups need a second address there; see system/slurm-local.sh.
 confined() {
     if unshare --net ip link set lo up 2>/dev/null; then
-        unshare --net sh -ec 'ip link set lo up; ip addr add 127.0.0.2/8 dev lo; exec "$@"' - "$@"
+        OMPI_MCA_oob_tcp_if_include=lo unshare --net \
+            sh -ec 'ip link set lo up; ip addr add 127.0.0.2/8 dev lo; exec "$@"' - "$@"
     else
         "$@"
     fi

@@ -36,12 +36,27 @@ choose_launcher() {
     say "job $SLURM_JOB_ID, run $((${SLURM_RESTART_COUNT:-0} + 1)): ${launcher[*]}"
 }
 
+# A requeued job gets the same arguments again. It must not discard its own work, nor resume the old
+# file if it was stopped before replacing it. Until then, a note beside that file holds its inode.
+overwrite_once() {
+    old_file_note=$output.replace-$SLURM_JOB_ID
+    if ((${SLURM_RESTART_COUNT:-0} > 0)); then
+        old_file_remains || overwrite=false
+    elif [[ -f $output ]]; then
+        stat -L -c %i -- "$output" >"$old_file_note" || fail 2 "cannot write beside $output"
+    fi
+    trap 'if job_is_wanted || ! old_file_remains; then rm -f -- "$old_file_note"; fi' EXIT
+}
+
+old_file_remains() {
+    [[ -f $old_file_note && $(<"$old_file_note") == "$(stat -L -c %i -- "$output")" ]]
+}
+
 prepare_job() {
     read_arguments "$@"
     [[ $config ]] || fail 2 "no config given; usage: sbatch SCRIPT CONFIG [OUTPUT] [OPTION]..."
     default_output
-    # A requeued job gets the same arguments again, and must not discard its own work.
-    ((${SLURM_RESTART_COUNT:-0} == 0)) || overwrite=false
+    ! $overwrite || overwrite_once
     program=$(program_path)
     # An existing build is left alone: other jobs may be part-way through a sweep with it.
     # shellcheck disable=SC2119
@@ -75,7 +90,7 @@ count_stall() {
 }
 
 run_until_done() {
-    local status=0 before=0 after total
+    local status=0 before=0 after=0 total=all
     prepare_job "$@"
     stall_file=$output.stalls-$SLURM_JOB_ID
     $overwrite || read -r before total < <(progress "$program")
@@ -84,7 +99,9 @@ run_until_done() {
         rm -f "$stall_file"
         return "$status"
     fi
-    read -r after total < <(progress "$program")
+    if ! $overwrite || ! old_file_remains; then
+        read -r after total < <(progress "$program")
+    fi
     if ((after > before)); then rm -f "$stall_file"; else count_stall; fi
     say "$after of $total cases done; requeueing"
     scontrol requeue "$SLURM_JOB_ID" ||

@@ -9,7 +9,7 @@ import h5py
 import pytest
 
 from support import BINARY, assert_same_bits, command, rollsweep
-from system.running import assert_finished_cases_match, call, needs
+from system.running import assert_finished_cases_match, call, finished, needs, start, until
 
 # Root obeys file modes once it has lost these rights.
 AS_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
@@ -52,7 +52,9 @@ def test_overwriting_on_a_full_disk_keeps_the_old_file(small, output, small_disk
 
 
 def test_a_started_sweep_needs_no_more_space(medium, output, small_disk):
-    rollsweep("run", medium.config, "-o", output, "--time-limit", 0.05, expect=3)
+    with start(medium.config, output) as run:
+        until(lambda: output.exists() or not run.running(), 0.002)
+    assert finished(output) < finished(medium.complete)
     fill(output.parent)
     rollsweep("run", medium.config, "-o", output, "--resume")
     assert_same_bits(output, medium.complete)

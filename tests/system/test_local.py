@@ -36,7 +36,7 @@ def test_running_again_overwrites_nothing(small, tmp_path):
 def test_options_reach_the_program_and_no_python_costs_only_the_report(small, output):
     output.write_text("an old file")
     text = call(LOCAL, small.config, "-o", output, "--overwrite", "--threads", 2,
-                env={**NO_REPORT, "ROLLSWEEP_RANKS": "3"}).stdout
+                env={**NO_REPORT, "ROLLSWEEP_RANKS": "3", "OMPI_MCA_oob_tcp_if_include": ""}).stdout
     assert "python3-h5py" in text and "report:" not in text.splitlines()[-1]
     assert [(run["ranks"], run["threads"]) for run in runs(output)] == [(3, 2)]
     assert_same_bits(output, small.complete)
@@ -54,7 +54,8 @@ def test_a_terminal_shows_the_bar_and_ctrl_c_stops_cleanly(endless, output):
 
     with Background([LOCAL, endless, "-o", output], env={**NO_REPORT, "TERM": "xterm"},
                     stdin=terminal, stdout=terminal, stderr=terminal) as run:
-        until(lambda: shows(b"50") and finished(output) == 4 and shows(b"%"))
+        until(lambda: shows(b"50%") and finished(output) == 4 or not run.running())
+        assert run.running(), screen
         assert b"\r" in screen.replace(b"\r\n", b"")
         os.killpg(run.process.pid, signal.SIGINT)
         run.end(3)

@@ -3,6 +3,8 @@
 import copy
 import json
 import shutil
+import signal
+import time
 
 import h5py
 import numpy as np
@@ -10,7 +12,8 @@ import pytest
 import yaml
 
 from support import assert_same_bits, read, rollsweep, write_config
-from system.running import SMALL, assert_finished_cases_match, progress, runs, sweeps
+from system.running import (SMALL, assert_finished_cases_match, progress, runs, start, sweeps,
+                            until)
 
 
 def resume(config, output, *options, **how):
@@ -33,15 +36,18 @@ def partial(small, output):
 
 def test_short_runs_in_changing_layouts_give_the_same_bits(medium, output):
     for ranks, threads in [(None, 1), (2, 1), (1, 2)]:
-        done = resume(medium.config, output, "--threads", threads, "--time-limit", 0.2,
-                      ranks=ranks, expect=None)
-        assert done.returncode in (0, 3), done.stderr
+        with start(medium.config, output, "--resume", ranks=ranks, threads=threads) as run:
+            until(lambda: "cases on" in run.text() or not run.running())
+            time.sleep(0.1)
+            run.process.send_signal(signal.SIGUSR1)
+            assert run.end(None) in (0, 3), run.text()
         assert_finished_cases_match(output, medium.complete)
     resume(medium.config, output, "--threads", 2, ranks=3)
     assert_same_bits(output, medium.complete)
     history = runs(output)
     assert [(run["ranks"], run["threads"]) for run in history] == [(1, 1), (2, 1), (1, 2), (3, 2)]
     assert sum(run["cases"] for run in history) == progress(output)[1]
+    assert sum(run["cases"] > 0 for run in history) > 1
 
 
 @pytest.mark.parametrize("ranks", [None, 3])

@@ -57,6 +57,14 @@ class Job:
         return log
 
 
+def wrapped(folder, script):
+    """The path of a program that runs some shell code and then becomes rollsweep."""
+    program = folder / "wrapper"
+    program.write_text(f'#!/bin/sh\n{script}\nexec "{BINARY}" "$@"\n')
+    program.chmod(0o755)
+    return str(program)
+
+
 @pytest.fixture(scope="module")
 def slurm():
     if os.geteuid() != 0 or call("unshare", "-num", "true", expect=None).returncode:
@@ -114,14 +122,18 @@ def test_the_warning_stops_a_job_cleanly(submit, endless, output, launcher):
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
-def test_a_long_run_requeues_itself_until_done(submit, medium, output, launcher):
-    """--overwrite must apply to the first run alone."""
+def test_a_long_run_requeues_itself_until_done(submit, medium, output, tmp_path, launcher):
+    """The first run stops before it has replaced the old file, the second just after."""
     output.write_text("an old file")
-    job = submit("long-run.sbatch", medium.config, output, "--overwrite", "--time-limit", 0.6,
+    program = wrapped(tmp_path, f"""case $1${{SLURM_RESTART_COUNT:-0}} in
+run0) set -- "$@" --time-limit 1e-6 ;;
+run1) (while [ "$(stat -c %i "{output}")" = {output.stat().st_ino} ]; do sleep 0.02; done
+       sleep 0.1; kill -USR1 $$) & ;;
+esac""")
+    job = submit("long-run.sbatch", medium.config, output, "--overwrite", ROLLSWEEP=program,
                  ROLLSWEEP_LAUNCHER=launcher)
-    until(lambda: not job.active(), 0.1)
-    job.end("COMPLETED", 0, restarts=len(runs(output)) - 1)
-    assert len(runs(output)) > 1
+    job.end("COMPLETED", 0, restarts=2)
+    assert len(runs(output)) == 2
     assert_same_bits(output, medium.complete)
     assert list(output.parent.iterdir()) == [output]
 
@@ -130,12 +142,15 @@ def test_slurm_itself_warns_before_the_time_limit(submit, endless, output):
     """With a limit of one minute, the warning comes at Slurm's next half-minute check."""
     job = submit("long-run.sbatch", endless, output, "--threads", 1,
                  sbatch=["--time=1", "--nodes=1"])
-    job.reach(lambda: job.field("Restarts") == "1")
-    assert runs(output)[0]["end_time"] and "requeueing" in job.log.read_text()
+    job.reach(lambda: job.field("Restarts") != "0")
+    assert "requeueing" in job.log.read_text() and "TIME LIMIT" not in job.log.read_text()
 
 
 def test_a_long_run_without_progress_gives_up(submit, endless, output):
-    job = submit("long-run.sbatch", endless, output, "--time-limit", 0.5, ROLLSWEEP_MAX_STALLS="2")
+    job = submit("long-run.sbatch", endless, output, ROLLSWEEP_MAX_STALLS="2")
+    for number in (1, 2, 3):
+        job.reach(lambda: finished(output) == 4 and len(runs(output)) == number)
+        job.warn()
     assert "giving up after 2" in job.end("FAILED", 1, restarts=2)
     assert [run["cases"] for run in runs(output)] == [4, 0, 0]
     assert list(output.parent.iterdir()) == [output]
@@ -155,15 +170,11 @@ def test_a_preempted_job_resumes_and_a_cancelled_one_stays_cancelled(submit, slu
 
 def test_a_long_run_outlives_the_death_of_a_rank(submit, medium, output, tmp_path):
     """In the job's first run, rank 1 kills itself as soon as the output exists."""
-    program = tmp_path / "mortal"
-    program.write_text(f"""#!/bin/sh
-if [ "$SLURM_PROCID" = 1 ] && [ "${{SLURM_RESTART_COUNT:-0}}" = 0 ]; then
+    program = wrapped(tmp_path, f"""
+if [ "$1$SLURM_PROCID${{SLURM_RESTART_COUNT:-0}}" = run10 ]; then
     (until [ -e "{output}" ]; do sleep 0.02; done; kill -9 $$) &
-fi
-exec "{BINARY}" "$@"
-""")
-    program.chmod(0o755)
-    submit("long-run.sbatch", medium.config, output, ROLLSWEEP=str(program)).end("COMPLETED", 0, 1)
+fi""")
+    submit("long-run.sbatch", medium.config, output, ROLLSWEEP=program).end("COMPLETED", 0, 1)
     assert_same_bits(output, medium.complete)
 
 

@@ -66,16 +66,28 @@ LONG_CASES = {
 }
 
 
+def run_limited(config, output, got_going, ranks=None):
+    """On a busy machine, a short limit can pass before the work begins."""
+    for limit in (0.3, 1, 3, 10):
+        done = rollsweep("run", config, "-o", output, "--overwrite", "--time-limit", limit,
+                         ranks=ranks, expect=3, timeout=60)
+        assert "time limit" in done.stderr
+        if got_going():
+            return
+
+
 @pytest.mark.parametrize("kind", LONG_CASES)
-def test_the_time_limit_interrupts_a_case(sweep, kind):
+def test_the_time_limit_interrupts_a_case(tmp_path, output, kind):
     config = LONG_CASES[kind]
     parameters = {**config["parameters"], "duration": 1e9, "max_steps": 1e12}
-    output = sweep({**config, "parameters": parameters}, "--time-limit", 0.3, expect=3, timeout=30)
+    path = write_config(tmp_path / "c.yaml", {**config, "parameters": parameters})
+    run_limited(path, output, output.exists)
     assert progress(output) == (0, 1)
 
 
-def test_the_time_limit_holds_across_ranks(sweep):
-    assert_stopped_cleanly(sweep(ENDLESS, "--time-limit", 1.5, ranks=2, expect=3, timeout=30))
+def test_the_time_limit_holds_across_ranks(endless, output):
+    run_limited(endless, output, lambda: finished(output) == 4, ranks=2)
+    assert_stopped_cleanly(output)
 
 
 def test_a_generous_time_limit_changes_nothing(sweep, small):
