@@ -44,23 +44,25 @@ def new_figure(width: float, height: float, *title: str) -> Any:
     return figure
 
 
-def _label_between_decades(axis: Any, digits: tuple[int, ...]) -> None:
-    """Matplotlib leaves a log axis of one or two decades with as little as one label."""
+def _label_between_decades(axis: Any, short: str, long: str) -> None:
+    """Matplotlib leaves a log axis of one or two decades with as little as one label. This
+    labels the ticks that start with the `short` digits up to about a decade, else the `long`."""
     low, high = axis.get_view_interval()
     if axis.get_scale() != "log" or not 0.5 < math.log10(high / low) < 2.1:
         return
+    digits = short if high < 12 * low else long
 
     def label(value: float, _: int) -> str:
-        digit, power = map(int, f"{value:.0e}".split("e"))
-        return rf"$\mathdefault{{{digit}\times10^{{{power}}}}}$" if digit in digits else ""
+        digit, power = f"{value:.0e}".split("e")
+        return rf"$\mathdefault{{{digit}\times10^{{{int(power)}}}}}$" if digit in digits else ""
 
     axis.set_minor_formatter(label)
 
 
 def save(figure: Any, path: Path, dpi: float) -> None:
     for axes in figure.axes:
-        _label_between_decades(axes.xaxis, (3,))
-        _label_between_decades(axes.yaxis, (2, 5))
+        _label_between_decades(axes.xaxis, "235", "3")
+        _label_between_decades(axes.yaxis, "23468", "25")
     figure.savefig(path, dpi=dpi, bbox_inches="tight", pad_inches=0.08)
 
 
