@@ -119,10 +119,15 @@ class Workload:
         return int(order)
 
     def peer_seconds(self, order: int, layout: Layout, accuracy: float) -> float:
-        """Between two orders, so that the peer pays for no more accuracy than is asked."""
-        points = [self.peer_run(order, layout), self.peer_run(order - 1, layout)]
-        return float(np.exp(np.interp(np.log(accuracy), np.log([p.error for p in points]),
-                                      np.log([p.seconds for p in points]))))
+        """Between two orders, so that the peer pays for no more accuracy than is asked. Even
+        orders tend to be the better buy, so the two even ones around it are tried as well."""
+        even = order + order % 2
+        pairs = [(order, order - 1), (even, even - 2)]
+        points = {each: self.peer_run(each, layout) for each in {*pairs[0], *pairs[1]}}
+        return min(float(np.exp(np.interp(np.log(accuracy),
+                                          np.log([points[each].error for each in pair]),
+                                          np.log([points[each].seconds for each in pair]))))
+                   for pair in pairs)
 
 
 def fastest(*timers: Callable[[], float], rounds: int = ROUNDS) -> list[float]:
@@ -157,7 +162,7 @@ def compare_with_peer(name: str, workload: Workload, accuracy: float, layout: La
     ours, theirs = fastest(lambda: run({**workload.settings, "tolerance": tolerance}).seconds,
                            lambda: workload.peer_seconds(order, layout, accuracy),
                            rounds=ROUNDS if name == COMPARISONS[0][0] else 2)
-    row(name, f"{accuracy:.0e}", f"{tolerance:.1e}", f"{ours:.0f}", f"{order - 1} to {order}",
+    row(name, f"{accuracy:.0e}", f"{tolerance:.1e}", f"{ours:.0f}", order,
         f"{theirs:.0f}", f"**{theirs / ours:.1f}**")
 
 
@@ -190,7 +195,7 @@ def plot_work_precision(base: Workload, layout: Layout, path: Path) -> None:
                     label=label)
     axes.set(xlabel="median error of the final contact point (m)", ylabel="CPU time per case (µs)")
     axes.grid(which="both", axis="y", alpha=0.3)
-    axes.legend()
+    axes.legend(loc="lower left")
     figure.savefig(path, dpi=110)
 
 
@@ -205,7 +210,7 @@ def main() -> None:
     print(f"## The ball\n\n{processor()}, {base.grid.isa}, heyoka.py {hy.__version__}.")
     layout = choose_layout(base)
     table("Against heyoka.py", "Workload", "Error, m", "Tolerance", "rollsweep, µs a case",
-          "Taylor order", "heyoka, µs a case", "Ratio")
+          "Taylor order needed", "heyoka, µs a case", "Ratio")
     for name, settings, accuracy in COMPARISONS:
         compare_with_peer(name, Workload(settings) if settings else base, accuracy, layout)
     compare_with_gsl(base)

@@ -19,6 +19,9 @@ enum {
 /* A step is stiff when it is longer than this many damping times. */
 static const double STIFF_STEP = 2;
 
+/* Down from this tolerance, extremes are good to 0.1% of their range. */
+static const double SPAN_TOLERANCE = 1e-10;
+
 /* The state and its rate at one time. */
 struct knot {
     double t, y[STATES], rate[STATES];
@@ -35,6 +38,7 @@ struct run {
     struct feed *feed;
     struct trajectory *trajectory; /* NULL unless this is the recorded run */
     double hidden_rate, damping_rate;
+    double slack; /* spans grow with a loose tolerance, as the native integrator's steps do */
     gsl_odeiv2_system system;
     gsl_odeiv2_driver *main, *side_smooth, *side_stiff;
     struct knot pair_start; /* where the neighbour is */
@@ -160,8 +164,8 @@ static int count_spans(const struct run *run, const struct knot *from, const str
     const double speed2 = fmax(rate.x[0] * rate.x[0], rate.z[0] * rate.z[0]);
     const struct ball_params *p = &run->taken->params;
     const double bumps = p->street_amplitude ? p->street_harmonics * p->street_frequency : 0;
-    const double fastest =
-        fmax(run->hidden_rate, sqrt(fmax(vec3_dot(y.spin, y.spin)[0], bumps * bumps * speed2)));
+    const double turning = sqrt(fmax(vec3_dot(y.spin, y.spin)[0], bumps * bumps * speed2));
+    const double fastest = fmax(run->hidden_rate, turning / run->slack);
     const double spans = fmin((to->t - from->t) * fastest / SPAN_RADIANS, 4 * MAX_SPANS);
     /* The steps of bsimp are too long to say how sharp the forces are. */
     return p->integrator == INTEGRATOR_BSIMP ? 4 + (int)(3 * spans) : 1 + (int)spans;
@@ -328,6 +332,7 @@ bool WIDE_NAME(ball_gsl)(struct feed *feed, const struct ball_case *taken) {
     run.hidden_rate = setup_hidden_rate(&run.ball)[0];
     run.damping_rate =
         run.ball.damping[0] / fmin(p->ball_inertia_x, fmin(p->ball_inertia_y, p->ball_inertia_z));
+    run.slack = pow(fmax(p->tolerance / SPAN_TOLERANCE, 1), 1.0 / 8);
     run.system = (gsl_odeiv2_system){system_rates, system_jacobian, STATES, &run};
     /* Tighter than this, a side run would only fight round-off. */
     const double side_tolerance = fmax(p->tolerance, 1e-13);

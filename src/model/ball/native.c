@@ -10,8 +10,7 @@
 
 enum {
     PACKS = 3,
-    POLL_STEPS = 64,   /* between calls to the feed's proceed, and to take after it had nothing */
-    POLL_FRAMES = 256, /* the same, while recording */
+    POLL_WORK = 64, /* steps or frames between calls to the feed's proceed */
 };
 
 struct lane {
@@ -35,8 +34,19 @@ struct solver {
     struct feed *feed;
     enum isa isa;
     struct needs needs; /* of all busy lanes */
-    bool stopped;
+    int work;           /* since the feed was last asked whether to proceed */
+    bool refill, stopped;
 };
+
+/* A feed that had no case for a free lane is asked again after each poll. */
+static void solver_poll(struct solver *solver, int work) {
+    solver->work += work;
+    if (solver->work < POLL_WORK || solver->stopped)
+        return;
+    solver->work = 0;
+    solver->refill = true;
+    solver->stopped = !solver->feed->proceed(solver->feed);
+}
 
 /* Starts the cases in the opening lanes, whose parameters are in place. */
 static void pack_open(struct pack *pack) {
@@ -103,7 +113,7 @@ static void pack_record(struct pack *pack, struct solver *solver, wide_mask acce
 
     struct interpolant interpolant;
     step_interpolant(step, solver->needs, &interpolant);
-    for (size_t count = 1; wide_any(due) && !solver->stopped; count++) {
+    while (wide_any(due) && !solver->stopped) {
         const state y = step_interpolate(step, &interpolant, pack->frame_time);
         const struct frame frame =
             report_frame(&pack->ball, solver->needs, &pack->watch.ledger, pack->frame_time, &y);
@@ -115,13 +125,13 @@ static void pack_record(struct pack *pack, struct solver *solver, wide_mask acce
             pack->frame_time[i] = trajectory_next_time(&lane->trajectory);
         }
         due &= pack->frame_time <= end;
-        if (count % POLL_FRAMES == 0)
-            solver->stopped = !solver->feed->proceed(solver->feed);
+        solver_poll(solver, 1);
     }
 }
 
 /* Finishes the cases that have ended, or runs them again for their trajectories. */
-static void pack_close(struct pack *pack, struct feed *feed, wide_mask ended, wide_mask stuck) {
+static void pack_close(struct pack *pack, struct solver *solver, wide_mask ended, wide_mask stuck) {
+    struct feed *feed = solver->feed;
     const struct watch *watch = &pack->watch;
     struct outcome outcome =
         report_outcome(&pack->ball, watch, &pack->step.y, pack->params.duration);
@@ -131,6 +141,7 @@ static void pack_close(struct pack *pack, struct feed *feed, wide_mask ended, wi
             continue;
         if (pack->recording[i]) {
             trajectory_end(&lane->trajectory, feed, &lane->taken);
+            solver->work += POLL_WORK;
         } else {
             const enum status status = pack->step.t[i] == lane->taken.params.duration ? STATUS_OK
                                        : stuck[i] ? STATUS_DIVERGED
@@ -149,8 +160,8 @@ static void pack_close(struct pack *pack, struct feed *feed, wide_mask ended, wi
     }
 }
 
-/* Accepts or rejects each lane's step, and gives whether any case ended. */
-static bool pack_settle(struct pack *pack, struct solver *solver) {
+/* Accepts or rejects each lane's step. */
+static void pack_settle(struct pack *pack, struct solver *solver) {
     struct step *step = &pack->step;
     struct watch *watch = &pack->watch;
     const wide duration = pack->params.duration;
@@ -188,14 +199,14 @@ static bool pack_settle(struct pack *pack, struct solver *solver) {
         (opening & ~finite) | ~(wide_min(pack->longest_h, pack->next_h) > shortest_h);
     const wide_mask ended =
         pack->busy & (stuck | (step->t == duration) | (watch->steps >= pack->params.max_steps));
-    if (!wide_any(ended) || solver->stopped)
-        return false;
-    pack_close(pack, solver->feed, ended, stuck);
-    return true;
+    if (wide_any(ended) && !solver->stopped) {
+        pack_close(pack, solver, ended, stuck);
+        solver->refill = true;
+    }
 }
 
-/* Takes one step in every busy lane, and gives whether any case ended. */
-static bool solver_step(struct solver *solver) {
+/* Takes one step in every busy lane. */
+static void solver_step(struct solver *solver) {
     struct step *steps[PACKS], *neighbours[PACKS];
     int count = 0, pairs = 0;
     for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++) {
@@ -214,37 +225,31 @@ static bool solver_step(struct solver *solver) {
     if (pairs > 0)
         step_stages(neighbours, pairs, solver->needs, 0, VERNER_END);
 
-    bool ended = false;
     for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++)
         if (wide_any(pack->busy))
-            ended |= pack_settle(pack, solver);
-    return ended;
+            pack_settle(pack, solver);
+    solver_poll(solver, 1);
+}
+
+/* Fills free lanes, and gives whether to go on. */
+static bool solver_fill(struct solver *solver) {
+    enum intake intake = INTAKE_NATIVE;
+    bool busy = false;
+    solver->needs = (struct needs){0};
+    for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++) {
+        pack_fill(pack, solver, &intake);
+        busy |= wide_any(pack->busy);
+    }
+    solver->refill = intake == INTAKE_SETTLED;
+    return intake != INTAKE_STOP && (busy || intake != INTAKE_EMPTY);
 }
 
 ball_native_solver WIDE_NAME(ball_native);
 
 void WIDE_NAME(ball_native)(struct feed *feed, enum isa isa) {
-    struct solver solver = {.feed = feed, .isa = isa};
+    struct solver solver = {.feed = feed, .isa = isa, .refill = true};
     for (struct pack *pack = solver.packs; pack < solver.packs + PACKS; pack++)
         pack->step.ball = pack->neighbour.ball = &pack->ball;
-
-    bool refill = true;
-    for (size_t count = 1; !solver.stopped; count++) {
-        enum intake intake = INTAKE_NATIVE;
-        bool busy = false;
-        if (refill)
-            solver.needs = (struct needs){0};
-        for (struct pack *pack = solver.packs; pack < solver.packs + PACKS; pack++) {
-            if (refill)
-                pack_fill(pack, &solver, &intake);
-            busy |= wide_any(pack->busy);
-        }
-        if (intake == INTAKE_STOP || (intake == INTAKE_EMPTY && !busy))
-            return;
-        refill = solver_step(&solver) || intake == INTAKE_SETTLED;
-        if (count % POLL_STEPS == 0 && !solver.stopped) {
-            solver.stopped = !feed->proceed(feed);
-            refill = true;
-        }
-    }
+    while (!solver.stopped && (!solver.refill || solver_fill(&solver)))
+        solver_step(&solver);
 }
