@@ -1,6 +1,6 @@
 """Time, peak memory and output size of rollsweep-plot on real files of 10 million cases.
 
-    tests/bench/plots.py [LAYOUT]...    four-axes (the default), two-axes or sampled
+    tests/bench/bench_plots.py [LAYOUT]...    four-axes (the default), two-axes or sampled
 
 Each layout needs 3 GB of disk in the build folder.
 """
