@@ -62,6 +62,15 @@ static int heading_param(const struct model *model, const char *heading, struct 
     return index;
 }
 
+static bool is_number(const char *cell) {
+    char plain[64], *end;
+    snprintf(plain, sizeof plain, "%s", cell);
+    char *comma = strchr(plain, ',');
+    if (comma)
+        *comma = '.';
+    return isfinite(strtod(plain, &end)) && *end == '\0';
+}
+
 /* How the current row reads when split at one delimiter. */
 struct reading {
     char delimiter;
@@ -83,7 +92,7 @@ static struct reading read_as(struct table *table, char delimiter) {
             reading.names++;
         else
             snprintf(reading.stranger, sizeof reading.stranger, "%s", cell);
-        reading.numbers += !cell[strspn(cell, "0123456789+-.,eE")] && strpbrk(cell, "0123456789");
+        reading.numbers += is_number(cell);
     }
     return reading;
 }
@@ -115,9 +124,11 @@ static bool find_header(struct table *table) {
             table->undelimited = !strchr(csv->row, row.delimiter);
             return csv_split(csv, row.delimiter, table->error);
         }
-        if (row.numbers > 1 ? 2 * row.numbers > row.filled : row.numbers && likeliest.names)
+        const bool year =
+            row.filled == 1 && strlen(row.stranger) == 4 && strspn(row.stranger, "0123456789") == 4;
+        if (row.numbers && (likeliest.names || (2 * row.numbers > row.filled && !year)))
             break;
-        if (row.filled > row.numbers && row.names >= likeliest.names) {
+        if (!row.numbers && isalpha((unsigned char)*row.stranger) && row.names >= likeliest.names) {
             likeliest = row;
             likeliest_row = csv->number;
         }
@@ -155,6 +166,9 @@ static bool may_group(const char *cell, const char *mark) {
 }
 
 static bool read_cell(struct table *table, const struct param *param, char *cell, double *value) {
+    if (strchr(cell, '/') && !strcasestr(cell, "pi") && *cell != '#')
+        return FAIL(table->error, "%s: '%.60s' may be a date; write it as a decimal number",
+                    param->name, cell);
     char *found = param->choices ? NULL : strpbrk(cell, ".,");
     if (found) {
         const bool comma = *found == ',';

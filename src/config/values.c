@@ -29,25 +29,24 @@ bool values_whole(const struct node *node, const char *name, size_t min, size_t 
     return true;
 }
 
-static bool all_digits(const char *text) {
-    return *text && !text[strspn(text, "0123456789")];
+/* Whether two items could be the halves of one number, such as -1,5e-3. */
+static bool may_be_one_number(const char *before, const char *after) {
+    before += strspn(before, "+-");
+    return *before && !before[strspn(before, "0123456789")] && *after >= '0' && *after <= '9' &&
+           !strchr(after, '.');
 }
 
 /* [0,5, 1,2] may be four numbers or two with decimal commas; [0,5,1,2] and [0, 5] are plain. */
 static bool refuse_decimal_commas(const struct node *list, const char *name, struct error *error) {
     const struct member *suspect = NULL;
+    bool spaced = false;
     for (size_t i = 1; i < list->count; i++) {
         const struct node *before = list->entries[i - 1].value, *item = list->entries[i].value;
-        if (!item->glued)
-            continue;
-        const bool chained = i > 1 && before->glued;
-        if (chained || !all_digits(before->text + (*before->text == '-')) ||
-            !all_digits(item->text))
-            return true;
-        if (!suspect)
+        spaced |= !item->glued;
+        if (!suspect && item->glued && may_be_one_number(before->text, item->text))
             suspect = &list->entries[i];
     }
-    if (!suspect || list->count == 2)
+    if (!suspect || !spaced)
         return true;
     return FAIL_AT(suspect->value, error,
                    "%s: '%.20s,%.20s' is ambiguous; write decimals with a point, and put a space "

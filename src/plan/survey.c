@@ -8,6 +8,9 @@
 #include <string.h>
 #include <sys/queue.h>
 
+/* One rank searches; beyond this, the run itself screens faster, on all of them. */
+static const double SEARCH_SECONDS = 3;
+
 static enum status screen(const struct sweep *sweep, struct cursor *cursor, size_t index,
                           char *reason) {
     cursor_move(cursor, sweep, index, NULL);
@@ -18,13 +21,21 @@ bool survey_require_runnable(const struct sweep *sweep, struct error *error) {
     /* Scattered cases find a runnable region soonest; then all in order, where caches work. */
     const size_t scattered = size_min(sweep->cases, 4096);
     struct cursor cursor = {0};
-    for (size_t i = 0; i < scattered + sweep->cases; i++) {
+    const double deadline = clock_now() + SEARCH_SECONDS;
+    bool out_of_time = false;
+    for (size_t i = 0; i < scattered + sweep->cases && !out_of_time; i++) {
         const size_t index = i < scattered ? sweep_scattered_case(sweep, i) : i - scattered;
         if (screen(sweep, &cursor, index, NULL) == STATUS_OK || stop_requested())
             return true;
+        out_of_time = i >= 2 * scattered && clock_now() > deadline;
     }
     char reason[MODEL_REASON_SIZE] = "";
     const enum status status = screen(sweep, &cursor, 0, reason);
+    if (out_of_time) {
+        warning_print("a search of %g s found no case of sweep '%s' that can run; case 0 is %s: %s",
+                      SEARCH_SECONDS, sweep->name, status_names[status], reason);
+        return true;
+    }
     if (sweep->cases == 1)
         return FAIL(error, "the case cannot run; it is %s: %s", status_names[status], reason);
     return FAIL(error, "no case of sweep '%s' can run; case 0 is %s: %s", sweep->name,

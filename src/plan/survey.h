@@ -5,7 +5,8 @@
 #include "plan/plan.h"
 #include "util/error.h"
 
-/* Fails, with the reason and the limit, if no case can run. */
+/* Fails, with the reason and the limit, if no case can run. Only warns if the sweep is too large to
+ * tell within seconds. */
 bool survey_require_runnable(const struct sweep *sweep, struct error *error);
 
 struct screening {

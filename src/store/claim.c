@@ -110,6 +110,9 @@ bool claim_start_fresh(struct claim *claim, struct error *error) {
     claim->fresh = descriptor;
     if (claim->existing < 0 && access(claim->path, F_OK) == 0)
         return fail_busy(claim, error); /* it was published since claim_take looked */
+    struct stat old;
+    if (claim->existing >= 0 && fstat(claim->existing, &old) == 0)
+        fchmod(descriptor, old.st_mode & 0777); /* where the file system has permissions */
     return ftruncate(descriptor, 0) == 0 || fail_errno(claim, error);
 }
 

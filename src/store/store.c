@@ -75,6 +75,8 @@ bool store_create(struct store *store, const struct provenance *provenance, stru
             return false;
     if (stop_requested())
         return FAIL(error, "stopped by %s before %s was created", stop_cause(), claim->name);
+    for (size_t s = 0; s < store->archive.count; s++)
+        store->archive.sweeps[s].path = claim->name;
     return claim_publish(claim, error);
 }
 
@@ -148,8 +150,19 @@ static bool update_statistics(struct store *store, struct stored *stored, struct
     return wrote(store, failure, error);
 }
 
+/* No lock stops `rm`, or HDF5 from emptying a file that another program opens with mode "w". */
+static bool require_intact(const struct store *store, struct error *error) {
+    struct stat about;
+    char signature[4];
+    const bool intact = fstat(store->descriptor, &about) == 0 && about.st_nlink > 0 &&
+                        pread(store->descriptor, signature, 4, 0) == 4 &&
+                        memcmp(signature, "\x89HDF", 4) == 0;
+    return intact || FAIL(error, "another program deleted, replaced or emptied %s during the run",
+                          store->claim.name);
+}
+
 bool store_finish(struct store *store, bool *complete, struct error *error) {
-    if (!wrote(store, journal_finish(store->journal), error))
+    if (!wrote(store, journal_finish(store->journal), error) || !require_intact(store, error))
         return false;
     *complete = true;
     for (struct stored *stored = store->sweeps; stored < store->sweeps + store->plan->count;
@@ -159,13 +172,8 @@ bool store_finish(struct store *store, bool *complete, struct error *error) {
         *complete = *complete && !stored->statistics.abandoned &&
                     stored->statistics.counts[STATUS_PENDING] == 0;
     }
-    if (!wrote(store, write_run_entry(store, *complete ? "finished" : "stopped"), error) ||
-        !wrote(store, fdatasync(store->descriptor) ? errno : 0, error))
-        return false;
-    struct stat about;
-    if (fstat(store->descriptor, &about) == 0 && about.st_nlink == 0)
-        return FAIL(error, "%s was deleted or replaced during the run", store->claim.name);
-    return true;
+    return wrote(store, write_run_entry(store, *complete ? "finished" : "stopped"), error) &&
+           wrote(store, fdatasync(store->descriptor) ? errno : 0, error);
 }
 
 void store_release(struct store *store) {

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,9 +90,10 @@ struct phrase text_suggest(const char *typed, const char *const *words) {
     const char *nearest = NULL;
     size_t least = 0;
     for (size_t i = 0; words[i]; i++) {
-        const size_t distance = edit_distance(typed, words[i]);
+        /* A part of a name, such as "radius", counts as a slip of two letters. */
         const bool part = strlen(typed) >= 3 && strcasestr(words[i], typed);
-        const bool close = part || distance <= (strlen(words[i]) + 1) / 2;
+        const size_t distance = size_min(edit_distance(typed, words[i]), part ? 2 : SIZE_MAX);
+        const bool close = distance <= (strlen(words[i]) + 1) / 2;
         if (close && (!nearest || distance < least)) {
             nearest = words[i];
             least = distance;

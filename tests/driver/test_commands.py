@@ -50,6 +50,31 @@ def test_check_does_not_wait_for_an_endless_case(tmp_path):
     assert "cost: more than" in rollsweep("check", config, "--set", "duration=1e9").stdout
 
 
+def test_check_does_not_screen_a_billion_cases_that_cannot_run(tmp_path):
+    config = write_config(tmp_path / "c.yaml", {"model": "ball", "parameters": {
+        "ball_radius": {"from": 200, "to": 300, "count": 10**9}}})
+    done = rollsweep("check", config)
+    assert "found no case" in done.stderr and "about 1000000000 cannot run" in done.stdout
+
+
+def test_overwrite_keeps_the_permissions(sweep):
+    path = sweep(SMALL)
+    path.chmod(0o600)
+    rollsweep("run", path.with_suffix(".yaml"), "-o", path, "--overwrite")
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("harm", [os.unlink, lambda path: os.truncate(path, 0)])
+def test_a_run_notices_the_loss_of_its_file(tmp_path, harm):
+    config = write_config(tmp_path / "c.yaml", LONG)
+    with subprocess.Popen(command("run", config), cwd=tmp_path, text=True, env=environment(),
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        harm(tmp_path / "c.h5")
+        process.terminate()
+        assert "c.h5" in process.communicate()[1] and process.returncode == 1
+
+
 def test_a_terminal_gets_a_bar(tmp_path):
     ours, theirs = pty.openpty()
     config = write_config(tmp_path / "c.yaml", LONG)

@@ -66,6 +66,8 @@ def test_spellings_of_one_config(sweep, tmp_path, content):
     ("kinematics: [exact, EXACT]", "duplicate value exact"),
     ("ball_radius: 0,5", "with a point"),
     ("initial_x: [0,5, 1,2]", "'0,5' is ambiguous"),
+    *[(f"initial_x: {text}", "is ambiguous")
+      for text in ("[1,5e-3, 2,5e-2]", "[+1,5, 2,6]", "[1,5, 2,25, 3,75,4]", "[0.5, 1,5, 2]")],
     ("initial_x: {from: 0,5, to: 1, count: 2}", "with a point"),
     *[(f"initial_x: {text}", "not a finite number")
       for text in ".nan .inf nan inf 1e999 1e-999 1/0 0x10 2m 1/2/2026 1/2pi 1.2.3 ~ 1e".split()],
