@@ -195,7 +195,7 @@ def plot_work_precision(base: Workload, layout: Layout, path: Path) -> None:
                     label=label)
     axes.set(xlabel="median error of the final contact point (m)", ylabel="CPU time per case (µs)")
     axes.grid(which="both", axis="y", alpha=0.3)
-    axes.legend(loc="lower left")
+    figure.legend(loc="outside upper center", ncols=3, fontsize="small", frameon=False)
     figure.savefig(path, dpi=110)
 
 
@@ -215,7 +215,7 @@ def main() -> None:
         compare_with_peer(name, Workload(settings) if settings else base, accuracy, layout)
     compare_with_gsl(base)
     print(subprocess.check_output([BUILD / "bench_ball"], text=True))
-    path = BUILD / "work-precision.png"
+    path = BUILD / "work_precision.png"
     plot_work_precision(base, layout, path)
     print(f"The work-precision plot is {path}.")
 

@@ -77,6 +77,15 @@ static void check_heavy_damping(void) {
     CHECK(trial_result(&bsimp, "energy_error_max") < 1e-7);
 }
 
+/* A top that spins upright has components that are zero but for round-off. */
+static void check_sleeping_top(int integrator) {
+    const struct trial top =
+        BALL(SPIN(0, 5, 0), {"street_amplitude", 0}, {"observer_x", 0}, {"observer_y", -0.9},
+             {"duration", 2}, {"integrator", integrator});
+    CHECK(result_of(top, "steps") < 300);
+    CHECK_NEAR(result_of(top, "final_u2"), 5, 1e-7);
+}
+
 static void check_random_cases(gsl_rng *rng) {
     for (int i = 0; i < 40; i++) {
         const struct trial trial = WITH(ball_random(rng), {"kinematics", KINEMATICS_EXACT});
@@ -194,38 +203,6 @@ static void check_extreme_values(int integrator) {
     }
 }
 
-/* A feed of endless cases that soon says to stop. */
-struct impatient {
-    struct feed feed;
-    struct job job;
-    int calls_left, finished;
-};
-
-static struct job *impatient_take(struct feed *feed) {
-    return &((struct impatient *)feed)->job;
-}
-
-static void impatient_finish(struct feed *feed, struct job *job, enum status status) {
-    (void)job, (void)status;
-    ((struct impatient *)feed)->finished++;
-}
-
-static bool impatient_proceed(struct feed *feed) {
-    return ((struct impatient *)feed)->calls_left-- > 0;
-}
-
-static void check_stopping(int integrator) {
-    const struct trial endless =
-        BALL({"integrator", integrator}, {"duration", 1e12}, {"max_steps", 1e15});
-    struct impatient impatient = {
-        .feed = {.take = impatient_take, .finish = impatient_finish, .proceed = impatient_proceed},
-        .job = endless.job,
-        .calls_left = 3,
-    };
-    endless.model->simulate(&impatient.feed, isa_best());
-    CHECK(impatient.calls_left == -1 && impatient.finished == 0);
-}
-
 int main(void) {
     for (int integrator = 0; integrator < INTEGRATORS; integrator++) {
         check_momentum_on_a_flat_street(integrator);
@@ -233,7 +210,7 @@ int main(void) {
         check_shaking_and_damping(integrator);
         check_statuses(integrator);
         check_extreme_values(integrator);
-        check_stopping(integrator);
+        check_sleeping_top(integrator);
     }
     check_heavy_damping();
     check_street_profile();

@@ -72,8 +72,7 @@ static void reduce_angles(struct ball_params *p) {
             *angles[i] = atan2(sin(*angles[i]), cos(*angles[i]));
 }
 
-enum intake ball_take(struct feed *feed, enum isa isa, struct ball_case *taken) {
-    static ball_gsl_solver *const gsl[] = {ISA_LIST(ball_gsl)};
+enum intake ball_take(struct feed *feed, struct ball_case *taken) {
     struct ball_params *p = &taken->params;
     while ((taken->job = feed->take(feed))) {
         memcpy(p, taken->job->params, sizeof *p);
@@ -83,9 +82,7 @@ enum intake ball_take(struct feed *feed, enum isa isa, struct ball_case *taken) 
         if (status == STATUS_OK) {
             p->ball_radius = fit.radius;
             reduce_angles(p);
-            if (p->integrator == INTEGRATOR_NATIVE)
-                return INTAKE_NATIVE;
-            return gsl[isa](feed, taken) && feed->proceed(feed) ? INTAKE_SETTLED : INTAKE_STOP;
+            return p->integrator == INTEGRATOR_NATIVE ? INTAKE_NATIVE : INTAKE_GSL;
         }
         feed->finish(feed, taken->job, status);
         if (!feed->proceed(feed))
@@ -96,7 +93,7 @@ enum intake ball_take(struct feed *feed, enum isa isa, struct ball_case *taken) 
 
 static void simulate(struct feed *feed, enum isa isa) {
     static ball_native_solver *const native[] = {ISA_LIST(ball_native)};
-    native[isa](feed, isa);
+    native[isa](feed);
 }
 
 const struct model ball_model = {

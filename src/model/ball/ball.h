@@ -11,21 +11,23 @@ struct ball_case {
 };
 
 enum intake {
-    INTAKE_NATIVE,  /* a case for the native integrator */
-    INTAKE_SETTLED, /* a case was solved by GSL, which takes long: step the lanes before another */
+    INTAKE_NATIVE,
+    INTAKE_GSL,
     INTAKE_EMPTY,
     INTAKE_STOP,
 };
 
-/* Takes from the feed, and finishes the cases that cannot run or that ask for a GSL integrator. */
-enum intake ball_take(struct feed *feed, enum isa isa, struct ball_case *taken);
+/* Takes from the feed until a case can run, and finishes those that cannot. */
+enum intake ball_take(struct feed *feed, struct ball_case *taken);
 
 /* Does what a model's simulate does. */
-typedef void ball_native_solver(struct feed *feed, enum isa isa);
+typedef void ball_native_solver(struct feed *feed);
 ISA_DECLARE(ball_native_solver, ball_native);
 
-/* Solves and finishes one case; false if the feed said to stop. */
-typedef bool ball_gsl_solver(struct feed *feed, const struct ball_case *taken);
+/* Solves and finishes one case. It calls `proceed` in place of the feed's, about every millisecond,
+ * and gives up the case if that says false. */
+typedef void ball_gsl_solver(struct feed *feed, const struct ball_case *taken,
+                             bool (*proceed)(void *context), void *context);
 ISA_DECLARE(ball_gsl_solver, ball_gsl);
 
 #endif

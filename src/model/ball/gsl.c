@@ -10,7 +10,7 @@
 #include <gsl/gsl_odeiv2.h>
 
 enum {
-    POLL_WORK = 2048,     /* evaluations of the equations between calls to the feed's proceed */
+    POLL_WORK = 2048,     /* evaluations of the equations between calls to proceed */
     MAX_SPANS = 16,       /* a step is at most this many spans of the hidden rate */
     MAX_SIDE_STEPS = 999, /* a side run covers one step of the main run at most */
     PAIR_STEPS = 16,      /* the neighbour of a multistep run catches up this often */
@@ -36,6 +36,8 @@ struct run {
     struct needs needs;
     const struct ball_case *taken;
     struct feed *feed;
+    bool (*proceed)(void *context);
+    void *context;
     struct trajectory *trajectory; /* NULL unless this is the recorded run */
     double hidden_rate, damping_rate;
     double slack; /* spans grow with a loose tolerance, as the native integrator's steps do */
@@ -43,6 +45,7 @@ struct run {
     gsl_odeiv2_driver *main, *side_smooth, *side_stiff;
     struct knot pair_start; /* where the neighbour is */
     int pair_lag;
+    double shift; /* of the state that GSL has in hand */
     size_t work;
     bool stopped;
 };
@@ -56,6 +59,30 @@ static state widen(const double *y) {
     return wide_y;
 }
 
+/* bsimp refuses a step in which a component changes by a thousand times its size, as one that is
+ * zero but for round-off always does. So it is given the state plus this. */
+static const double BSIMP_SHIFT = 0x1p-10;
+
+/* These two enclose every call that hands GSL a state. */
+static void state_lend(struct run *run, const gsl_odeiv2_step *stepper, double *y) {
+    run->shift = stepper->type == gsl_odeiv2_step_bsimp ? BSIMP_SHIFT : 0;
+    for (int i = 0; i < STATES; i++)
+        y[i] += run->shift;
+}
+
+static void state_reclaim(struct run *run, double *y) {
+    for (int i = 0; i < STATES; i++)
+        y[i] -= run->shift;
+    run->shift = 0;
+}
+
+static state widen_lent(const struct run *run, const double *y) {
+    state wide_y = widen(y);
+    for (int i = 0; i < STATES && run->shift != 0; i++)
+        wide_y.all[i] -= run->shift;
+    return wide_y;
+}
+
 static state rates(struct run *run, wide t, const state *y) {
     run->work++;
     return ball_instant(&run->ball, run->needs, t, y).motion.rate;
@@ -63,7 +90,7 @@ static state rates(struct run *run, wide t, const state *y) {
 
 /* Left to itself, GSL accepts steps that end in NaN. GSL_EDOM has it try a shorter one. */
 static int system_rates(double t, const double *y, double *rate, void *context) {
-    const state wide_y = widen(y), wide_rate = rates(context, wide_all(t), &wide_y);
+    const state wide_y = widen_lent(context, y), wide_rate = rates(context, wide_all(t), &wide_y);
     double sum = 0;
     for (int i = 0; i < STATES; i++)
         sum += rate[i] = wide_rate.all[i][0];
@@ -78,14 +105,14 @@ static int system_jacobian(double t, const double *y, double *by_state, double *
     memset(by_state, 0, sizeof(double[STATES][STATES]));
     double sum = 0;
     for (int j = 0; j <= MOVING_STATES; j++) {
-        state shifted = widen(y);
+        state nudged = widen_lent(run, y);
         wide time = wide_all(t);
-        wide *moved = j < MOVING_STATES ? &shifted.all[j] : &time;
+        wide *moved = j < MOVING_STATES ? &nudged.all[j] : &time;
         *moved += sides * (j < POSITION_STATES ? run->taken->params.ball_radius
                            : j < MOVING_STATES ? 1 + fabs(y[j])
                                                : 1 / (1 + run->ball.shake_omega[0]));
         const double width = (*moved)[0] - (*moved)[1];
-        const state rate = rates(run, time, &shifted);
+        const state rate = rates(run, time, &nudged);
         for (int i = 0; i < STATES; i++) {
             const double slope = width > 0 ? (rate.all[i][0] - rate.all[i][1]) / width : 0;
             sum += *(j < MOVING_STATES ? &by_state[i * STATES + j] : &by_time[i]) = slope;
@@ -95,10 +122,10 @@ static int system_jacobian(double t, const double *y, double *by_state, double *
     return isfinite(sum) ? GSL_SUCCESS : GSL_EDOM;
 }
 
-static bool proceed(struct run *run) {
+static bool run_poll(struct run *run) {
     if (run->work >= POLL_WORK && !run->stopped) {
         run->work = 0;
-        run->stopped = !run->feed->proceed(run->feed);
+        run->stopped = !run->proceed(run->context);
     }
     return !run->stopped;
 }
@@ -117,7 +144,10 @@ static bool side_run(struct run *run, struct knot *copy, double t) {
         return true;
     gsl_odeiv2_driver *driver = side_driver(run, t - copy->t);
     gsl_odeiv2_driver_reset_hstart(driver, t - copy->t);
-    return gsl_odeiv2_driver_apply(driver, &copy->t, t, copy->y) == GSL_SUCCESS && proceed(run);
+    state_lend(run, driver->s, copy->y);
+    const int status = gsl_odeiv2_driver_apply(driver, &copy->t, t, copy->y);
+    state_reclaim(run, copy->y);
+    return status == GSL_SUCCESS && run_poll(run);
 }
 
 /* Samples one node of the span, and sets the knot's rate. */
@@ -203,12 +233,13 @@ static bool watch_step(struct run *run, const struct knot *from, struct knot *to
     return isfinite(watch->ledger.error[0]);
 }
 
-/* bsimp gives up when a component grows a thousandfold, and says so by an infinite error. */
+/* bsimp says by an infinite error that it refused the step. */
 static bool fixed_step(struct run *run, gsl_odeiv2_step *stepper, double t, double h, double *y) {
     double error[STATES];
-    return gsl_odeiv2_step_apply(stepper, t, h, y, error, NULL, NULL, &run->system) ==
-               GSL_SUCCESS &&
-           isfinite(error[0]);
+    state_lend(run, stepper, y);
+    const int status = gsl_odeiv2_step_apply(stepper, t, h, y, error, NULL, NULL, &run->system);
+    state_reclaim(run, y);
+    return status == GSL_SUCCESS && isfinite(error[0]);
 }
 
 /* Takes the neighbour over the step that the main run took, with the same formula, so that their
@@ -243,7 +274,7 @@ static void pair_step(struct run *run, const struct knot *to) {
 static void record_step(struct run *run, const struct knot *from, const struct knot *to) {
     struct trajectory *trajectory = run->trajectory;
     struct knot side = *from;
-    for (double t; (t = trajectory_next_time(trajectory)) <= to->t && proceed(run);) {
+    for (double t; (t = trajectory_next_time(trajectory)) <= to->t && run_poll(run);) {
         const bool reached = t == to->t || side_run(run, &side, t);
         state y = widen(t == to->t ? to->y : side.y);
         for (int i = 0; i < STATES && !reached; i++)
@@ -255,6 +286,16 @@ static void record_step(struct run *run, const struct knot *from, const struct k
     }
     const state y = widen(to->y);
     trajectory_pass(trajectory, y.x[0], y.z[0]);
+}
+
+/* Takes a step of at most h, and sets h for the next. */
+static bool main_step(struct run *run, struct knot *knot, double *h) {
+    const gsl_odeiv2_driver *driver = run->main;
+    state_lend(run, driver->s, knot->y);
+    const int status = gsl_odeiv2_evolve_apply(driver->e, driver->c, driver->s, &run->system,
+                                               &knot->t, run->taken->params.duration, h, knot->y);
+    state_reclaim(run, knot->y);
+    return status == GSL_SUCCESS;
 }
 
 /* Runs from the initial state, and leaves `now` at the last one reached. */
@@ -275,14 +316,12 @@ static enum status integrate(struct run *run, gsl_odeiv2_driver *driver, struct 
     const double spin = sqrt(vec3_dot(start.spin, start.spin)[0]);
     const double longest_h = MAX_SPANS * SPAN_RADIANS / run->hidden_rate;
     double h = fmin(1e-3 / (run->hidden_rate + run->damping_rate + spin), p->duration);
-    while (now->t < p->duration && proceed(run)) {
+    while (now->t < p->duration && run_poll(run)) {
         if (watch->steps[0] >= p->max_steps)
             return STATUS_STEP_LIMIT;
         h = fmin(h, longest_h);
         struct knot next = *now;
-        if (!(h > 4 * DBL_EPSILON * now->t) ||
-            gsl_odeiv2_evolve_apply(driver->e, driver->c, driver->s, &run->system, &next.t,
-                                    p->duration, &h, next.y) != GSL_SUCCESS ||
+        if (!(h > 4 * DBL_EPSILON * now->t) || !main_step(run, &next, &h) ||
             !watch_step(run, now, &next))
             return STATUS_DIVERGED;
         watch->steps += 1;
@@ -320,11 +359,10 @@ static enum status run_once(struct run *run, struct knot *end) {
     return status;
 }
 
-ball_gsl_solver WIDE_NAME(ball_gsl);
-
-bool WIDE_NAME(ball_gsl)(struct feed *feed, const struct ball_case *taken) {
+void WIDE_NAME(ball_gsl)(struct feed *feed, const struct ball_case *taken,
+                         bool (*proceed)(void *context), void *context) {
     const struct ball_params *p = &taken->params;
-    struct run run = {.taken = taken, .feed = feed};
+    struct run run = {.taken = taken, .feed = feed, .proceed = proceed, .context = context};
     for (int lane = 0; lane < LANES; lane++)
         setup_lane(&run.params, lane, p);
     setup_ball(&run.ball, &run.params);
@@ -357,5 +395,4 @@ bool WIDE_NAME(ball_gsl)(struct feed *feed, const struct ball_case *taken) {
     gsl_odeiv2_driver_free(run.side_stiff);
     if (!run.stopped)
         feed->finish(feed, taken->job, status);
-    return !run.stopped;
 }

@@ -10,7 +10,8 @@
 
 enum {
     PACKS = 3,
-    POLL_WORK = 64, /* steps or frames between calls to the feed's proceed */
+    POLL_WORK = 64,      /* steps or frames between calls to the feed's proceed */
+    GSL_HEAD_START = 64, /* polls of a GSL case before the lanes share the thread with it */
 };
 
 struct lane {
@@ -32,9 +33,10 @@ struct pack {
 struct solver {
     struct pack packs[PACKS];
     struct feed *feed;
-    enum isa isa;
-    struct needs needs; /* of all busy lanes */
-    int work;           /* since the feed was last asked whether to proceed */
+    struct ball_case taken; /* the latest */
+    size_t gsl_polls;       /* of the GSL case in hand */
+    struct needs needs;     /* of all busy lanes */
+    int work;               /* since the feed was last asked whether to proceed */
     bool refill, stopped;
 };
 
@@ -80,9 +82,10 @@ static void pack_fill(struct pack *pack, struct solver *solver, enum intake *int
         struct lane *lane = &pack->lanes[i];
         if (pack->busy[i])
             continue;
-        *intake = ball_take(solver->feed, solver->isa, &lane->taken);
+        *intake = ball_take(solver->feed, &solver->taken);
         if (*intake != INTAKE_NATIVE)
             break;
+        lane->taken = solver->taken;
         lane->status = STATUS_PENDING;
         setup_lane(&pack->params, i, &lane->taken.params);
         pack->busy[i] = pack->opening[i] = -1;
@@ -221,7 +224,8 @@ static void solver_step(struct solver *solver) {
             neighbours[pairs++] = &pack->neighbour;
         }
     }
-    step_stages(steps, count, solver->needs, 1, VERNER_END);
+    if (count > 0)
+        step_stages(steps, count, solver->needs, 1, VERNER_END);
     if (pairs > 0)
         step_stages(neighbours, pairs, solver->needs, 0, VERNER_END);
 
@@ -231,25 +235,49 @@ static void solver_step(struct solver *solver) {
     solver_poll(solver, 1);
 }
 
-/* Fills free lanes, and gives whether to go on. */
-static bool solver_fill(struct solver *solver) {
-    enum intake intake = INTAKE_NATIVE;
-    bool busy = false;
+/* Opens what is due, and gives the intake that ended the filling of free lanes. Only
+ * INTAKE_NATIVE begins one. */
+static enum intake solver_fill(struct solver *solver, enum intake intake) {
     solver->needs = (struct needs){0};
-    for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++) {
+    for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++)
         pack_fill(pack, solver, &intake);
-        busy |= wide_any(pack->busy);
-    }
-    solver->refill = intake == INTAKE_SETTLED;
-    return intake != INTAKE_STOP && (busy || intake != INTAKE_EMPTY);
+    solver->refill = false;
+    return intake;
 }
 
-ball_native_solver WIDE_NAME(ball_native);
+static bool solver_busy(const struct solver *solver) {
+    return solver->needs.exact || solver->needs.arc_length;
+}
 
-void WIDE_NAME(ball_native)(struct feed *feed, enum isa isa) {
-    struct solver solver = {.feed = feed, .isa = isa, .refill = true};
+/* A GSL case runs to its end within one call. The lanes sit out a short one, and so stay full in a
+ * sweep that mixes integrators; a long one must not hold them up, so they step at its polls. */
+static bool solver_share(void *context) {
+    struct solver *solver = context;
+    const int steps = ++solver->gsl_polls > GSL_HEAD_START ? POLL_WORK : 0;
+    for (int i = 0; i < steps && solver_busy(solver) && !solver->stopped; i++) {
+        solver_step(solver);
+        if (solver->refill)
+            solver_fill(solver, INTAKE_EMPTY);
+    }
+    solver_poll(solver, POLL_WORK);
+    return !solver->stopped;
+}
+
+/* Takes cases for the free lanes, and at most one for GSL. Gives whether to go on. */
+static bool solver_take(struct solver *solver) {
+    const enum intake intake = solver_fill(solver, INTAKE_NATIVE);
+    if (intake != INTAKE_GSL)
+        return intake != INTAKE_STOP && solver_busy(solver);
+    solver->gsl_polls = 0;
+    WIDE_NAME(ball_gsl)(solver->feed, &solver->taken, solver_share, solver);
+    solver_poll(solver, POLL_WORK);
+    return !solver->stopped;
+}
+
+void WIDE_NAME(ball_native)(struct feed *feed) {
+    struct solver solver = {.feed = feed, .refill = true};
     for (struct pack *pack = solver.packs; pack < solver.packs + PACKS; pack++)
         pack->step.ball = pack->neighbour.ball = &pack->ball;
-    while (!solver.stopped && (!solver.refill || solver_fill(&solver)))
+    while (!solver.stopped && (!solver.refill || solver_take(&solver)))
         solver_step(&solver);
 }
