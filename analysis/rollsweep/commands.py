@@ -59,7 +59,12 @@ def _case(file: ResultsFile, options: Namespace, replay_frames: int) -> cases.Ca
         raise InputError("--case picks a case by itself; leave out --select and --worst")
     selection = _selection(file, options)
     index = cases.pick(selection, options.case, options.worst)
-    return cases.load(selection.sweep, index, options.frames, replay_frames)
+    case = cases.load(selection.sweep, index, options.frames, replay_frames)
+    frames, steps = case.capacity["time"], case.results["steps"]
+    if options.command == "case" and options.frames is None and steps > 2 * frames:
+        note(f"{frames} frames for {steps:.0f} steps will miss turns and peaks; "
+             f"try --frames {min(4 * steps, 1e6):.0f}")
+    return case
 
 
 def _pictures_of(case: cases.Case) -> Any:

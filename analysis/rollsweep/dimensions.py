@@ -37,13 +37,17 @@ class Dimension:
 
     @property
     def ticks(self) -> list[str]:
-        return [value_text(value, 3) for value in self.values]
+        """With the fewest digits that tell the values apart."""
+        options = ([value_text(value, digits) for value in self.values] for digits in range(3, 18))
+        return next(texts for texts in options if len(set(texts)) == len(texts))
 
 
 def looks_logarithmic(ascending: Array) -> bool:
     """Whether values that span a decade or more lie more evenly on a log scale."""
-    if ascending.size < 3 or ascending[0] <= 0 or ascending[-1] < 10 * ascending[0]:
+    if ascending.size < 2 or ascending[0] <= 0 or ascending[-1] < 10 * ascending[0]:
         return False
+    if ascending.size == 2:  # on a linear scale, the smaller would look like 0
+        return bool(ascending[1] > 50 * ascending[0])
     some = ascending[np.linspace(0, ascending.size - 1, min(ascending.size, 1000)).astype(int)]
 
     def unevenness(values: Array) -> float:

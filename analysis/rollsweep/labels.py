@@ -39,6 +39,13 @@ def is_error(name: str) -> bool:
     return name.startswith("energy_error") or name in ("energy_spread", "penetration_max")
 
 
+def usual_reduction(name: str) -> str:
+    """Some results are often infinite, and one infinite case would decide a mean."""
+    if name in ("predictable_time", "friction_required"):
+        return "median"
+    return "max" if is_error(name) else "mean"
+
+
 def words(name: str) -> str:
     return name.replace("_", " ")
 

@@ -136,7 +136,8 @@ def _points(cells: Cells, axes: Sequence[Dimension], result: str, with_ratio: bo
                   for axis in axes]
         columns = [panel, block.status, block.values(result),
                    block.values(RATIO if with_ratio else result), *places]
-        parts.append([column[block.chosen] for column in columns])
+        placed = block.chosen & np.isfinite(places).all(axis=0)
+        parts.append([column[placed] for column in columns])
     panel, status, values, ratio, *places = map(np.concatenate, zip(*parts))
     return Points(panel, places, status, values, ratio if with_ratio else None)
 
@@ -178,7 +179,7 @@ def compute(selection: Selection, request: MapRequest) -> Map:
     reduces = not as_points and counts.sum(axis=-1).max() > 1
     is_class = result.name in labels.CLASS_RESULTS
     how = request.reduce or ("share" if request.where or (is_class and reduces) else
-                             "max" if labels.is_error(result.name) else "mean")
+                             labels.usual_reduction(result.name))
 
     title = [f"{sweep.name}: {result.name}", labels.settings(sweep.varied, selection.values)]
     label = labels.result_label(result)
@@ -191,6 +192,9 @@ def compute(selection: Selection, request: MapRequest) -> Map:
         gaps = how != "share" and (cells.reduce(result.name, "mean", np.isnan) > 0).any()
         title.append(f"{REDUCTION_WORDS.get(how, how)} over {', '.join(over)}"
                      + ", where there is a value" * bool(gaps))
+    if left_out := selection.size - int(counts.sum()):
+        results = " or ".join(labels.words(name) for name in names if name in sweep.results)
+        title.append(f"not shown: {labels.counted(left_out, 'case')} without a place on {results}")
     log = request.scale == "log" or (not request.scale and how != "share"
                                      and labels.is_error(result.name))
     found = Map(title, label, log, axes, _panel_titles(panels),
@@ -202,6 +206,8 @@ def compute(selection: Selection, request: MapRequest) -> Map:
                         for name, condition in _classes(selection, request).items()}
     elif not as_points:
         found.layers = {"": cells.reduce(result.name, how).reshape(shape)}
+        if reduces and how in ("mean", "std") and np.isinf(found.layers[""]).any():
+            title.append("a cell is infinite if any of its cases is")
 
     has_ratio = RATIO in sweep.results and bool(axes)
     found.ratio_varies = RATIO not in names and any(

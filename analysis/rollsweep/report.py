@@ -91,7 +91,8 @@ def _cube(sweep: Sweep, key: tuple[slice, ...]) -> dict[str, Any]:
         for name, variable in sweep.results.items():
             values = np.where(status == Status.pending, np.nan, sweep.read(name, key))
             results[name] = {"label": labels.result_label(variable), "values": _single(values),
-                             "error": labels.is_error(name), "class": name in labels.CLASS_RESULTS}
+                             "error": labels.is_error(name), "class": name in labels.CLASS_RESULTS,
+                             "reduction": labels.usual_reduction(name)}
             bar.update()
     strides = [part.step * math.prod(sweep.shape[place + 1:]) for place, part in enumerate(key)]
     return {"shape": status.shape, "caseStrides": strides, "parameters": parameters,

@@ -187,3 +187,31 @@ def test_errors_are_drawn_against_each_cause(files, draw):
     assert_allclose(picture.parts("exact", 3)[0].get_ydata(), np.median(errors[:3, 0], (0, 1)))
     assert_allclose(picture.parts("native", 4)[0].get_ydata(),
                     np.median(errors[:3, :, :, 1], (0, 2)))
+
+
+def test_one_infinite_case_does_not_decide_a_cell_unannounced(files, draw):
+    arguments = ("map", files("grid"), "-r", "friction_required", "-x", "street_amplitude",
+                 "-y", "street_frequency", "--reduce", "mean")
+    assert "infinite if any of its cases is" in draw(*arguments).title
+    assert "median over" in draw("map", files("six"), "-r", "friction_required").title
+
+
+def test_cases_without_a_place_are_counted(files, draw):
+    placed = np.isfinite(read(files("grid"), "ball")["height_max"])
+    picture = draw("map", files("grid"), "-x", "radius_ratio", "-y", "height_max")
+    assert f"not shown: {(~placed).sum()} cases" in picture.title
+    assert "radius too large" not in picture.legend
+
+
+def test_two_far_values_get_a_log_axis_and_close_ones_their_digits(sweep, draw):
+    path = sweep({"model": "ball", "parameters": {"tolerance": [1e-6, 1e-12],
+                                                  "duration": [1, 1.0001, 1.0002]}})
+    assert draw("energy", path, "--against", "tolerance").panels[0].get_xscale() == "log"
+    picture = draw("map", path, "-r", "normal_force_min", "--limits", "-1e3", "0")
+    assert [tick.get_text() for tick in picture.panels[0].get_yticklabels()] == [
+        "1", "1.0001", "1.0002"]
+
+
+def test_a_coarse_trajectory_gets_a_note(files, plot):
+    assert "try --frames" in plot("case", files("ball")).err
+    assert "try --frames" not in plot("case", files("ball"), "--frames", 200).err

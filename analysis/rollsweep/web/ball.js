@@ -106,7 +106,7 @@ const scene = {
       scene: {
         xaxis: axis("x (m)"), yaxis: axis("z (m)"), zaxis: axis("y (m)", { nticks: 4 }),
         aspectmode: "manual",
-        camera: { eye: { x: 1, y: -1.65, z: 1.1 }, center: { x: 0, y: 0, z: -0.3 } },
+        camera: { eye: { x: 0.8, y: -1.3, z: 1.65 }, center: { x: 0, y: 0, z: -0.3 } },
       },
     }, PLOT_OPTIONS);
   },

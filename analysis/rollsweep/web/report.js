@@ -45,7 +45,7 @@ function setUpMap(section, cube) {
     const classes = chosen.class ? [...new Set(chosen.values)].filter(Number.isFinite).sort() : [];
     const shares = classes.map((value) => SHARE + value);
     fill(reduction, [...shares, ...Object.keys(REDUCERS)],
-      shares[0] ?? (chosen.error ? "maximum" : "mean"));
+      shares[0] ?? chosen.reduction.replace("max", "maximum"));
     scale.value = chosen.error ? "log" : "linear";
   }
 
@@ -76,7 +76,10 @@ function setUpMap(section, cube) {
     });
     section.querySelector(".explanation").textContent = reduced.length
       ? `Shown: the ${share === null ? `${how} of ` : ""}${name} among the ok cases that have one, ` +
-        `over ${reduced.join(", ")}.` : "";
+        `over ${reduced.join(", ")}.` +
+        (["mean", "standard deviation"].includes(how) && chosen.values.includes(Infinity)
+          ? " A cell is infinite if any of its cases is." : "")
+      : "";
   }
 
   controls.addEventListener("change", (event) => {
