@@ -33,11 +33,11 @@ int main(int argc, char **argv) {
     if (parsed && (options.command == COMMAND_RUN || options.command == COMMAND_REPLAY))
         stop_arm(isnan(options.time_limit) ? INFINITY : options.time_limit);
 
+    gsl_set_error_handler_off(); /* the default one aborts */
+    h5_start();
     struct team team;
     enum exit_status status = EXIT_BAD_INPUT;
     if (team_start(&team, &argc, &argv)) {
-        gsl_set_error_handler_off(); /* the default one aborts */
-        h5_start();
         if (parsed && options.command == COMMAND_RUN)
             status = command_run(&options, &team, &error);
         else if (parsed && team.rank == 0)

@@ -7,7 +7,7 @@
 #include <hdf5.h>
 #include <stdint.h>
 
-/* Before any other HDF5 call. */
+/* Before any other HDF5 call, and before MPI starts its threads: it changes the environment. */
 void h5_start(void);
 
 /* The number of HDF5 calls that have failed so far. A call that is handed a failed call's id fails

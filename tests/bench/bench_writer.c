@@ -57,12 +57,12 @@ static bool time_writer(const struct team *team, const struct plan *plan, const 
 }
 
 int main(int argc, char **argv) {
+    h5_start();
     struct team team;
     if (!team_start(&team, &argc, &argv) || argc != 4 || team.size != 2) {
         fputs("usage: mpirun -np 2 bench_writer CONFIG OUTPUT CASES\n", stderr);
         return EXIT_BAD_INPUT;
     }
-    h5_start();
     team_survey(&team, GRANTS_IN_FLIGHT);
     team.threads = team.threads_of[0] = 0;
 
