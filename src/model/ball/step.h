@@ -68,12 +68,17 @@ WIDE_INLINE void stage_reach(struct step *step, int stage, int first, int last) 
         step->stage.all[i] = wide_fma(step->h, slope.all[i], step->y.all[i]);
 }
 
-/* Each stage gets its own copy of the sum, in which the weights and addresses are constants. */
-static __attribute__((noinline)) void stage_start(struct step *step, int stage) {
-#pragma GCC unroll 32
-    for (int each = 0; each < VERNER_STAGES; each++)
-        if (each == stage)
-            stage_reach(step, each, 0, MOVING_STATES);
+/* Each stage of a step gets its own copy of the sum, with constant weights and addresses. */
+WIDE_INLINE void stage_start(struct step *step, int stage) {
+    /* clang-format off */
+#define COPY(each) case each: stage_reach(step, each, 0, MOVING_STATES); return;
+    switch (stage) {
+        COPY(1) COPY(2) COPY(3) COPY(4) COPY(5) COPY(6) COPY(7) COPY(8)
+        COPY(9) COPY(10) COPY(11) COPY(12) COPY(13) COPY(14) COPY(15)
+        default: stage_reach(step, stage, 0, MOVING_STATES);
+    }
+#undef COPY
+    /* clang-format on */
 }
 
 WIDE_INLINE void step_anchor(struct step *step) {
