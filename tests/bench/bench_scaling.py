@@ -11,13 +11,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ROLLSWEEP_BUILD", ROOT / "build"))
 ENVIRONMENT = {**os.environ, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
                "OMPI_MCA_pml": "ob1", "HWLOC_COMPONENTS": "-gl"}
-ONE_CORE_SECONDS = 6.0
+ONE_CORE_SECONDS = 15.0
 ROUNDS = 3
 
 # A child's peak memory starts from its parent's, so the parent is a bare interpreter.
@@ -35,9 +36,9 @@ class Runner:
         return path
 
     def run(self, config: Path, *options: str, ranks: int = 0, threads: int = 1,
-            wrapper: tuple[str, ...] = ()) -> tuple[float, str]:
+            wrapper: tuple[str, ...] = (), name: str = "results") -> tuple[float, str]:
         """The seconds and the standard output; 0 ranks means no launcher."""
-        output = self.folder / "results.h5"
+        output = self.folder / f"{name}.h5"
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
         words = [*wrapper, *(launcher if ranks else []), str(BUILD / "rollsweep"), "run",
                  str(config), "-o", str(output), "--threads", str(threads), "--quiet", *options]
@@ -70,16 +71,27 @@ def gain(runner: Runner, name: str, config: Path, shake: str, largest: float) ->
     count = 16
     while (seconds := runner.run(config, *sized(count))[0]) < ONE_CORE_SECONDS / 6:
         count *= 3
-    options = sized(round(count * ONE_CORE_SECONDS / seconds))
-    rounds = [[runner.run(config, *options, ranks=ranks, threads=threads)[0]
-               for ranks, threads in [(1, 1), (2, 1), (1, 2)]] for _ in range(ROUNDS)]
-    one, by_ranks, by_threads = (min(times) for times in zip(*rounds))
-    row(name, f"{one:.2f} s", f"{one / by_ranks:.2f}×", f"{one / by_threads:.2f}×")
+    half = round(count * ONE_CORE_SECONDS / seconds / 2)
+    cores = [str(core) for core in sorted(os.sched_getaffinity(0))[:2]]
+
+    def timed(on: list[str], size: int, ranks: int = 1, threads: int = 1) -> float:
+        """Confined to its cores, so that the writer of a one-core run cannot use another."""
+        return runner.run(config, *sized(size), ranks=ranks, threads=threads, name=on[0],
+                          wrapper=("taskset", "-c", ",".join(on)))[0]
+
+    def unconnected() -> float:
+        with ThreadPoolExecutor() as pool:
+            return max(pool.map(lambda core: timed([core], half), cores))
+
+    rounds = [(timed(cores[:1], 2 * half), timed(cores, 2 * half, ranks=2),
+               timed(cores, 2 * half, threads=2), unconnected()) for _ in range(ROUNDS)]
+    one, *others = (min(times) for times in zip(*rounds))
+    row(name, f"{one:.2f} s", *(f"{one / other:.2f}×" for other in others))
 
 
 def two_cores(runner: Runner) -> None:
     heading(f"Gain from a second core (best of {ROUNDS}, under mpirun)",
-            "Sweep", "One core", "2 ranks", "2 threads")
+            "Sweep", "One core", "2 ranks", "2 threads", "Two separate half-size runs")
     gain(runner, "Ball benchmark", ROOT / "configs/bench_ball.yaml", "shake_acceleration", 1)
     gain(runner, "Cup benchmark", ROOT / "configs/bench_cup.yaml", "shake_force", 100)
     skewed = runner.config("ball", {"duration": [250, *(2.5 + i / 1000 for i in range(9))],
@@ -88,14 +100,14 @@ def two_cores(runner: Runner) -> None:
 
 
 def many_cases(runner: Runner) -> None:
-    heading("Short cases (`duration` 0.01) on 2 ranks",
+    heading(f"Short cases (`duration` 0.01) on 2 ranks (best of {ROUNDS})",
             "Cases", "Time", "Against 1 million", "Peak memory of the largest rank")
     wrapper = (sys.executable, "-Sc", PEAK_MEMORY)
     times = []
     for millions in (1, 10):
         config = runner.config("ball", {"duration": 0.01, "initial_u1": axis(0, 5, 1000 * millions),
                                         "initial_u2": axis(0, 5, 1000)})
-        seconds, text = min(runner.run(config, ranks=2, wrapper=wrapper) for _ in range(2))
+        seconds, text = min(runner.run(config, ranks=2, wrapper=wrapper) for _ in range(ROUNDS))
         times.append(seconds)
         row(f"{millions} million", f"{seconds:.1f} s", f"{seconds / times[0]:.1f}×",
             f"{int(text.split()[-1]) * 1024 / 1e6:.0f} MB")

@@ -6,10 +6,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from support import BUILD, CONFIGS, command, environment, read, rollsweep
+from support import BUILD, CONFIGS, environment, read, rollsweep
 
 CASES = 8_000_000
-REPEATS = 3
+REPEATS = 5
 
 
 def core_rate(model: str) -> float:
@@ -24,7 +24,7 @@ def core_rate(model: str) -> float:
 
 def writer_seconds(model: str, parent: Path) -> list[float]:
     with tempfile.TemporaryDirectory(dir=parent) as folder:
-        launcher = command(ranks=2)[:-1]
+        launcher = ["mpirun", "--bind-to", "core", "-np", "2"]
         arguments = [BUILD / "bench_writer", CONFIGS / f"bench_{model}.yaml",
                      Path(folder) / "writer.h5", CASES]
         output = subprocess.check_output([*launcher, *map(str, arguments)], env=environment())

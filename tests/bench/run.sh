@@ -1,7 +1,7 @@
 #!/bin/bash
 # Builds and runs the benchmarks, and prints their results as Markdown. Use a quiet machine.
 #
-#   tests/bench/run.sh [ball | cup | scaling | writer]...
+#   tests/bench/run.sh [ball | cup | scaling | writer | plots]...
 #
 # They need a Python with heyoka.py, h5py and matplotlib. Name one in ROLLSWEEP_BENCH_PYTHON, or
 # micromamba installs one from conda-forge into the build folder.
