@@ -6,7 +6,7 @@
 #include "util/stop.h"
 
 /* MPI cannot wake a sleeper, so the courier polls: often just after a message, then ever less. */
-static const double NAP_SHORTEST = 100e-6, NAP_LONGEST = 2e-3;
+static const double NAP_SHORTEST = 100e-6, NAP_LONGEST = 6e-3;
 static const double NAP_ALONE = 0.02;   /* without other ranks, only a stop goes unannounced */
 static const double SILENCE_LIMIT = 10; /* after the end, until silent ranks count as lost */
 enum {
@@ -111,7 +111,7 @@ static double grant_seconds(const struct team *team) {
     double threads = 0;
     for (int rank = 0; rank < team->size; rank++)
         threads += team->threads_of[rank];
-    return fmin(fmax(1e-3 * threads, 0.025), 0.25);
+    return fmin(fmax(1e-3 * threads, 0.05), 0.25);
 }
 
 enum schedule_outcome scheduler_run(const struct team *team, const struct plan *plan, enum isa isa,
