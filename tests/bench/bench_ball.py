@@ -169,25 +169,32 @@ def compare_with_peer(name: str, workload: Workload, accuracy: float, layout: La
 def compare_with_gsl(base: Workload) -> None:
     table("Against GSL's rk8pd, at an error of 1e-09 m", "Integrator", "Instruction set",
           "µs a case", "Ratio")
-    scalar = 1e6 * base.short_run("rk8pd", base.tolerance_for("rk8pd", ACCURACY)).seconds
+    scalar_tolerance = base.tolerance_for("rk8pd", ACCURACY)
+    (scalar,) = fastest(lambda: base.short_run("rk8pd", scalar_tolerance).seconds, rounds=2)
     row("`rk8pd`", "scalar", f"{scalar:.0f}", 1)
     tolerance = base.tolerance_for("native", ACCURACY)
     isas = ["baseline", "avx2", "avx512"]
     for isa in isas[:isas.index(base.grid.isa) + 1]:
-        seconds = 1e6 * run({"tolerance": tolerance}, isa).seconds
+        (seconds,) = fastest(lambda: run({"tolerance": tolerance}, isa).seconds, rounds=2)
         row("`native`", isa, f"{seconds:.0f}", f"**{scalar / seconds:.1f}**")
 
 
-def plot_work_precision(base: Workload, layout: Layout, path: Path) -> None:
+def work_precision(base: Workload, layout: Layout) -> dict[str, list[Point]]:
     native = [Point(base.short_run("native", tolerance).error,
                     run({"tolerance": tolerance}).seconds)
               for tolerance in (1e-7, 1e-9, 1e-11, 1e-13)]
-    curves = {
+    return {
         "GSL rk8pd": [base.short_run("rk8pd", tolerance) for tolerance in (1e-7, 1e-10, 1e-13)],
         f"heyoka.py, batches of {layout.width}":
             [base.peer_run(order, layout) for order in range(10, 16)],
         f"rollsweep native, {base.grid.isa}": native,
     }
+
+
+def plot_work_precision(base: Workload, layout: Layout, path: Path) -> None:
+    rounds = [work_precision(base, layout) for _ in range(ROUNDS)]
+    curves = {label: [min(tries, key=lambda point: point.seconds)
+                      for tries in zip(*(each[label] for each in rounds))] for label in rounds[0]}
     figure = Figure(figsize=(6, 4), layout="constrained")
     axes = figure.subplots()
     for (label, points), marker in zip(curves.items(), "^so"):

@@ -18,8 +18,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ROLLSWEEP_BUILD", ROOT / "build"))
 ENVIRONMENT = {**os.environ, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
                "OMPI_MCA_pml": "ob1", "HWLOC_COMPONENTS": "-gl"}
-ONE_CORE_SECONDS = 15.0
-ROUNDS = 3
+ONE_CORE_SECONDS = 8.0
+ROUNDS = 4
 
 # A child's peak memory starts from its parent's, so the parent is a bare interpreter.
 PEAK_MEMORY = ("import os, sys; _, status, usage = os.wait4(os.spawnvp(os.P_NOWAIT, sys.argv[1], "
