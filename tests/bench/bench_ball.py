@@ -193,7 +193,7 @@ def work_precision(base: Workload, layout: Layout) -> dict[str, list[Point]]:
 
 def plot_work_precision(base: Workload, layout: Layout, path: Path) -> None:
     rounds = [work_precision(base, layout) for _ in range(ROUNDS)]
-    curves = {label: [min(tries, key=lambda point: point.seconds)
+    curves = {label: [Point(tries[0].error, min(point.seconds for point in tries))
                       for tries in zip(*(each[label] for each in rounds))] for label in rounds[0]}
     figure = Figure(figsize=(6, 4), layout="constrained")
     axes = figure.subplots()
