@@ -12,20 +12,9 @@ enum {
     INTEGRATORS = INTEGRATOR_MSBDF + 1
 };
 
-struct setting {
-    const char *param;
-    double value;
-};
-
-static inline struct trial ball_changed(struct trial trial, const struct setting *settings) {
-    for (; settings->param; settings++)
-        trial_set(&trial, settings->param, settings->value);
-    return trial;
-}
-
 /* WITH(trial, {"gravity", 0}, ...) is a copy with those parameters; BALL starts from the defaults.
  */
-#define WITH(trial, ...) ball_changed(trial, (const struct setting[]){__VA_ARGS__, {0}})
+#define WITH(trial, ...) trial_with(trial, (const struct setting[]){__VA_ARGS__, {0}})
 #define BALL(...) WITH(trial_of(model_find("ball")), __VA_ARGS__)
 
 /* clang-format off */

@@ -11,19 +11,8 @@ static inline double cup_param(const struct trial *trial, const char *name) {
     return trial->job.params[model_param_index(trial->model, name)];
 }
 
-struct setting {
-    const char *name;
-    double value;
-};
-
-static inline struct trial cup_with(struct trial trial, const struct setting *settings) {
-    for (; settings->name; settings++)
-        trial_set(&trial, settings->name, settings->value);
-    return trial;
-}
-
 /* CUP({"restitution", 0.5}, ...) differs from the default case, and VARY(trial, ...) from that. */
-#define VARY(trial, ...) cup_with(trial, (const struct setting[]){__VA_ARGS__, {NULL, 0}})
+#define VARY(trial, ...) trial_with(trial, (const struct setting[]){__VA_ARGS__, {NULL, 0}})
 #define CUP(...) VARY(trial_of(model_find("cup")), __VA_ARGS__)
 
 /* Solved, with so many frames and logged contacts. */

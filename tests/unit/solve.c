@@ -32,6 +32,12 @@ void trial_set(struct trial *trial, const char *param, double value) {
         trial_set(trial, replaced, NAN);
 }
 
+struct trial trial_with(struct trial trial, const struct setting *settings) {
+    for (; settings->param; settings++)
+        trial_set(&trial, settings->param, settings->value);
+    return trial;
+}
+
 double trial_result(const struct trial *trial, const char *result) {
     const int index = model_result_index(trial->model, result);
     if (index < 0)

@@ -21,6 +21,13 @@ double trial_result(const struct trial *trial, const char *result);
 /* The components of a quantity in one recorded row. */
 const double *trial_row(const struct trial *trial, const char *quantity, size_t row);
 
+/* A copy with those parameters; the list ends with a NULL name. */
+struct setting {
+    const char *param;
+    double value;
+};
+struct trial trial_with(struct trial trial, const struct setting *settings);
+
 void trials_solve(struct trial *trials, size_t count, enum isa isa);
 void trials_free(struct trial *trials, size_t count);
 
