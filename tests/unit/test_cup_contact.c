@@ -31,6 +31,49 @@ static void test_flat_drop(void) {
     }
 }
 
+/* Each bounce loses so little that any bias in its height would keep the die up for ever. */
+static void test_nearly_elastic_drop(void) {
+    gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
+    for (int i = 0; i < 5; i++) {
+        const double k = i ? log_between(rng, 1e-3, 1) : 1, e = i < 4 ? 0.9999 : 0.99999;
+        const double height = i ? k * between(rng, 1, 4) : 2, fall = sqrt((height - k / 2) / 9.81);
+        const double rest = fall * (1 + e) / (1 - e);
+        const struct trial t =
+            solved(CUP({"cup_width", 2 * k}, {"cup_height", height}, {"die_size", k / 2},
+                       {"initial_die_angle", 0}, {"shake_force", 0}, {"restitution", e},
+                       {"duration", 1.023 * rest}, {"max_steps", 100 / (1 - e)}));
+        CHECK_NEAR(trial_result(&t, "first_contact_time"), rest, 1e-5 * rest);
+        CHECK(trial_result(&t, "impacts") < 15 / (1 - e));
+    }
+    gsl_rng_free(rng);
+}
+
+/* What an inelastic impact leaves of a speed is round-off, and hits nothing again. */
+static void test_weightless_stop(void) {
+    gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
+    for (int i = 0; i < 200; i++) {
+        const double k = i ? log_between(rng, 1e-3, 2) : 1, v = i ? log_between(rng, 1e-3, 1e2) : 1;
+        const double angle = i % 2 ? between(rng, -M_PI, M_PI) : 0;
+        const struct trial t = solved(
+            CUP({"shake_force", 0}, {"gravity", 0}, {"restitution", 0}, {"cup_width", 2 * k},
+                {"cup_height", 2 * k}, {"die_size", k / 2}, {"initial_cup_angle", angle},
+                {"initial_die_angle", angle}, {"initial_die_vx", v * cos(angle)},
+                {"initial_die_vy", v * sin(angle)}, {"duration", 25 * k / v * pow(10, i % 4)}));
+        CHECK(t.status == STATUS_OK && trial_result(&t, "impacts") == 1);
+        CHECK_NEAR(trial_result(&t, "final_die_vx"), v * cos(angle) / 11, 1e-13 * v);
+        CHECK_NEAR(trial_result(&t, "dissipated"), v * v * 5 / 11, 1e-13 * v * v);
+    }
+    gsl_rng_free(rng);
+}
+
+static void test_step_limit_keeps_first_times(void) {
+    const struct trial damped = CUP({"restitution", 0});
+    const struct trial whole = solved(damped), cut = solved(VARY(damped, {"max_steps", 20}));
+    CHECK(cut.status == STATUS_STEP_LIMIT && isnan(trial_result(&cut, "impacts")));
+    CHECK(trial_result(&cut, "first_impact_time") == trial_result(&whole, "first_impact_time"));
+    CHECK(trial_result(&cut, "first_contact_time") == trial_result(&whole, "first_contact_time"));
+}
+
 static void test_vertical_shaking(void) {
     const double weight = 10 * 9.81;
     for (int halves = 0; halves <= 2; halves++) {
@@ -195,6 +238,9 @@ static void test_sliding_and_rocking(void) {
 
 int main(void) {
     test_flat_drop();
+    test_nearly_elastic_drop();
+    test_weightless_stop();
+    test_step_limit_keeps_first_times();
     test_vertical_shaking();
     test_error_follows_tolerance();
     test_sliding_and_rocking();

@@ -80,6 +80,8 @@ static void store_results(struct cup_case *c, enum status status) {
     if (status != STATUS_OK) {
         stored[offsetof(struct cup_results, steps) / sizeof(double)] =
             real_min(run_steps(&c->main), c->params.max_steps);
+        if (status == STATUS_STEP_LIMIT)
+            record_first_times(&c->main, stored);
         return;
     }
     if (c->shadowed) {

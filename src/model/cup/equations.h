@@ -38,6 +38,7 @@ struct plant {
     real restitution;
     real energy_initial;
     real acceleration_max; /* of (x, y) in flight */
+    real agitation_min;    /* that, and what round-off leaves of the initial motion */
     real longest_step;
     real closed;   /* a gap this small is zero to round-off */
     real touching; /* a gap this small takes part in an impact, and may bear a force */
@@ -222,7 +223,7 @@ WIDE_INLINE real offset_bound(const struct plant *p, const real *v) {
 /* The scale of the gaps' accelerations, which turns lengths into thresholds of speed and time. */
 WIDE_INLINE real agitation(const struct plant *p, const real *v) {
     const real tilt_rate = v[Q_DIE] - v[Q_CUP];
-    return p->acceleration_max + v[Q_CUP] * v[Q_CUP] * p->cup_radius +
+    return p->agitation_min + v[Q_CUP] * v[Q_CUP] * p->cup_radius +
            tilt_rate * tilt_rate * p->die_radius +
            (v[Q_X] * v[Q_X] + v[Q_Y] * v[Q_Y]) / p->cup_radius;
 }

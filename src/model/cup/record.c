@@ -79,6 +79,13 @@ bool record_results(const struct recorder *r, const struct run *run, struct cup_
                     w.cup.x + w.cup.y + w.cup.angle + w.die.angle);
 }
 
+void record_first_times(const struct run *run, double *results) {
+    results[offsetof(struct cup_results, first_impact_time) / sizeof(double)] =
+        time_or_nan(run->flight.tally.first_impact_time);
+    results[offsetof(struct cup_results, first_contact_time) / sizeof(double)] =
+        time_or_nan(run->first_contact_time);
+}
+
 double record_next_time(const struct recorder *r) {
     const size_t frames = r->job->rows[SERIES_FRAMES];
     return r->frames + 1 < frames ? frame_time(r->frames, frames, r->params->duration) : INFINITY;

@@ -21,6 +21,9 @@ double record_energy_scale(const struct recorder *recorder, const struct run *ru
 bool record_results(const struct recorder *recorder, const struct run *run,
                     struct cup_results *results);
 
+/* The results that a run already knows when it is cut short, into a job's. */
+void record_first_times(const struct run *run, double *results);
+
 /* The time of the next frame; infinite if none is left but the last, which is the final state. */
 double record_next_time(const struct recorder *recorder);
 /* Writes the next frame, if there is one. */

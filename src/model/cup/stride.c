@@ -2,6 +2,7 @@
  * order, lambda is what makes the next Taylor coefficient of each held gap zero. */
 #include "model/cup/stride.h"
 
+#include <float.h>
 #include <string.h>
 
 /* A short series is tried first, since in chatter the next event is near. In flight, `reach` (in
@@ -174,13 +175,16 @@ static double first_event(const struct plant *p, const struct contacts *c, const
         swing = reach * (swing + real_max(fabs(pose->offset[0]), fabs(pose->offset[1])) +
                          real_max(fabs(pose->reach[0]), fabs(pose->reach[1])));
     }
+    const double rest_speed = sqrt(scale * p->touching);
     double series[STRIDE_ORDER + 1];
     for (int i = 0; i < GAPS; i++) {
         if (c->gap[i] > swing || (held >> i & 1))
             continue;
-        series[0] = real_max(c->gap[i], p->closed);
         for (int k = 1; k <= s->order; k++)
             series[k] = gap_excess(&s->pose[k], i);
+        /* A bounce needs no head start, and would gain that height each time. */
+        const bool bounces = series[1] > rest_speed * s->unit;
+        series[0] = real_max(c->gap[i], bounces ? DBL_EPSILON * p->closed : p->closed);
         reach = roots_first(series, s->order, reach);
     }
     for (int h = 0; h < s->held.count; h++) {

@@ -8,6 +8,10 @@ static const double TOUCHING = 1e-11;
 /* Over the touching distance. Nearer to a wall than this, the kernel's steps can get too short. */
 static const double SKIMMING = 1e4;
 
+/* Over the initial agitation. It keeps the rest speed some thousand times above the round-off of
+ * the initial speeds, which is all that an inelastic impact may leave of them. */
+static const double STILLED = 0x1p-40;
+
 static struct plant plant_of(const struct cup_params *c) {
     const double reduced_mass = 1 / (1 / c->cup_mass + 1 / c->die_mass);
     const double diagonal_squared = c->cup_width * c->cup_width + c->cup_height * c->cup_height;
@@ -54,6 +58,7 @@ void world_start(const struct cup_params *c, struct plant *p, struct motion *m) 
     m->cup_turns = split_turns(c->initial_cup_angle, &m->q[Q_CUP]);
     m->die_turns = split_turns(c->initial_die_angle, &m->q[Q_DIE]);
     p->energy_initial = ledger_energy(p, m);
+    p->agitation_min = real_max(p->acceleration_max, STILLED * agitation(p, m->v));
 }
 
 static struct shaking shake_since_start(const struct cup_params *c, const struct plant *p,
