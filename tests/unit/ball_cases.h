@@ -7,6 +7,7 @@
 #include "unit/solve.h"
 
 #include <gsl/gsl_randist.h>
+#include <string.h>
 
 enum {
     INTEGRATORS = INTEGRATOR_MSBDF + 1
@@ -35,6 +36,28 @@ static inline double result_of(struct trial trial, const char *result) {
     trial = solved(trial, 0);
     CHECK(trial.status == STATUS_OK);
     return trial_result(&trial, result);
+}
+
+static inline double ball_param(const struct trial *trial, const char *name) {
+    return trial->job.params[model_param_index(trial->model, name)];
+}
+
+/* The same case, with every length and every time multiplied by these factors. */
+static inline struct trial rescaled(struct trial trial, double length, double time) {
+    const struct {
+        const char *unit;
+        double factor;
+    } units[] = {{"m", length},
+                 {"rad/m", 1 / length},
+                 {"s", time},
+                 {"rad/s", 1 / time},
+                 {"m/s^2", length / (time * time)},
+                 {"N m s", length * length / time}};
+    for (size_t p = 0; p < trial.model->param_count; p++)
+        for (size_t u = 0; u < COUNT_OF(units); u++)
+            if (strcmp(trial.model->params[p].unit, units[u].unit) == 0)
+                trial.job.params[p] *= units[u].factor;
+    return trial;
 }
 
 /* A case that can run, with any mix of the model's features. */

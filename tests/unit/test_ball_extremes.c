@@ -104,6 +104,43 @@ static void check_brief_dip(int integrator, double phase) {
     CHECK(isnan(result_of(stays, "liftoff_time")));
 }
 
+/* A force that only touches zero is no lift-off, and one that dips a millionth further is. */
+static void check_touch(int integrator, double size, double phase) {
+    const double g = 9.8, w = 31 / sqrt(size), dip = 1e-6;
+    const struct trial touches =
+        BALL(FLAT, PLAIN, {"ball_radius", 2 * size}, {"shake_elevation", M_PI / 2},
+             {"shake_omega", w}, {"shake_phase", phase}, {"shake_acceleration", g},
+             {"duration", 2 * sqrt(size)}, {"integrator", integrator});
+    const struct trial stays = solved(touches, 0);
+    CHECK(stays.status == STATUS_OK && isnan(trial_result(&stays, "liftoff_time")));
+    CHECK_NEAR(trial_result(&stays, "normal_force_min"), 5e-7, 5e-7);
+    CHECK(trial_result(&stays, "friction_required") < 1e-6);
+
+    const struct trial lifts = solved(WITH(touches, {"shake_acceleration", g * (1 + dip)}), 0);
+    CHECK_NEAR(trial_result(&lifts, "liftoff_time") * w, M_PI - sqrt(2 * dip) - phase, 1e-3);
+    CHECK(trial_result(&lifts, "normal_force_min") < 0);
+}
+
+/* Bumps too shallow to move the ball still bend its path: at the speed v along x it has
+ * N = m (g - A k^2 v^2 sin(k x)), times a factor near 1. The second ball gathers its speed on the
+ * way, under a steady push. */
+static void check_fine_bumps(int integrator, double tolerance, double size) {
+    const double A = 1e-9 * size, k = 300 / size, r = 2 * size, g = 9.8, t = 2 * sqrt(size);
+    const double v = 10 * sqrt(size), spin = v / r, swing = A * k * k * v * v;
+    const struct trial rolling =
+        BALL(PLAIN, SPIN(0, spin, spin), {"street_bowl", 0}, {"street_amplitude", A},
+             {"street_frequency", k}, {"ball_radius", r}, {"duration", t},
+             {"integrator", integrator}, {"tolerance", tolerance});
+    const struct trial pushed =
+        WITH(rolling, SPIN(0, 0, 0), {"shake_omega", 0}, {"shake_acceleration", 1.4 * v / t});
+    const struct trial runs[] = {solved(rolling, 0), solved(pushed, 0)};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        CHECK(runs[i].status == STATUS_OK && isnan(trial_result(&runs[i], "liftoff_time")));
+        CHECK_NEAR(trial_result(&runs[i], "height_max"), A, 2e-3 * A);
+        CHECK_NEAR(trial_result(&runs[i], "normal_force_min"), g - swing, 5e-3 * swing);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct trial cases[] = {
         BALL({"duration", 6}),
@@ -124,9 +161,14 @@ int main(int argc, char **argv) {
         check_case(ball_random(rng), i);
     gsl_rng_free(rng);
 
-    for (int integrator = 0; integrator < INTEGRATORS; integrator++)
-        for (int i = 0; i < 8; i++)
+    for (int integrator = 0; integrator < INTEGRATORS; integrator++) {
+        for (int i = 0; i < 8; i++) {
             check_brief_dip(integrator, 0.1 * i);
+            check_touch(integrator, i % 2 ? 1e-3 : 1, 0.1 * i);
+        }
+        check_fine_bumps(integrator, 1e-10, 1);
+        check_fine_bumps(integrator, 1e-4, 1e-3);
+    }
     printf("the worst extreme used %.2g of its allowance\n", worst);
     return check_report();
 }

@@ -75,20 +75,84 @@ static void check_predictable_time(void) {
     CHECK(isfinite(exponent) && exponent * 2000 > 710);
 }
 
-static void check_integrators_agree(struct trial trial) {
+/* They agree on the growth over the whole run to 1%. Gives the exponent. */
+static double agreed_exponent(struct trial trial) {
     trial = WITH(trial, {"lyapunov", 1}, {"tolerance", 1e-10});
     const double exponent = result_of(trial, "lyapunov_exponent");
     for (int integrator = 1; integrator < INTEGRATORS; integrator++)
-        CHECK_NEAR(result_of(WITH(trial, {"integrator", integrator}), "lyapunov_exponent"),
-                   exponent, 2e-3);
+        if (!CHECK_NEAR(result_of(WITH(trial, {"integrator", integrator}), "lyapunov_exponent"),
+                        exponent, 1e-2 / ball_param(&trial, "duration")))
+            fprintf(stderr, "    integrator %d\n", integrator);
+    return exponent;
 }
 
-int main(void) {
+/* The main run has little or no error here, so it alone would take steps too long for the offset.
+ */
+static void check_calm_balls(void) {
+    const struct trial resting = BALL(PLAIN, SPIN(0, 0, 0), {"street_amplitude", 0});
+    CHECK_NEAR(agreed_exponent(WITH(resting, {"ball_damping", 10})), -0.0127, 1e-4);
+    CHECK_NEAR(agreed_exponent(BALL({"shake_acceleration", 1}, {"ball_damping", 1800})), -0.0097,
+               1e-4);
+    CHECK_NEAR(agreed_exponent(
+                   WITH(resting, {"street_frequency", 0.5}, {"ball_radius", 1}, {"duration", 300})),
+               0.0185, 1e-4);
+    CHECK_NEAR(agreed_exponent(BALL({"shake_acceleration", 1})), 0.163, 1e-3);
+
+    /* A ball that lies still has steps to spare, and its offset has not. */
+    const struct trial stiff =
+        WITH(resting, {"ball_damping", 1e6}, {"lyapunov", 1}, {"max_steps", 100});
+    CHECK(solved(stiff, 0).status == STATUS_STEP_LIMIT);
+    CHECK(result_of(WITH(stiff, {"integrator", INTEGRATOR_BSIMP}), "lyapunov_exponent") < 0);
+}
+
+/* With its observer on top at the height d, a ball at rest falls over at the rate
+ * sqrt(m0 g d / J), for the inertia J about the contact point. The difference of two durations
+ * leaves out the start. */
+static void check_balanced_ball(int integrator, double r) {
+    const double d = 0.5, inertia = 1.4 + (1 + d) * (1 + d), rate = sqrt(9.8 / r * d / inertia);
+    const struct trial balanced =
+        BALL(FLAT, SPIN(0, 0, 0), {"observer_x", 0}, {"observer_y", d}, {"ball_radius", r},
+             {"ball_inertia_y", 0.5}, {"lyapunov", 1}, {"integrator", integrator});
+    const double early =
+        12 * result_of(WITH(balanced, {"duration", 12 / rate}), "lyapunov_exponent");
+    const struct trial late = solved(WITH(balanced, {"duration", 30 / rate}), 0);
+    CHECK_NEAR((30 * trial_result(&late, "lyapunov_exponent") - early) / 18, rate, 1e-4 * rate);
+    CHECK_NEAR(trial_result(&late, "predictable_time") * rate, log(1e10) + 12 - early / rate, 1e-2);
+}
+
+/* Resting, damped, shaken, regular and chaotic balls from 1 mm to 2 m. */
+static void check_random_cases(long count) {
+    gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
+    for (int i = 0; i < count; i++) {
+        struct trial trial = WITH(ball_random(rng), {"duration", 6});
+        if (i % 5 == 0)
+            trial = WITH(trial, PLAIN, SPIN(0, 0, 0), {"street_amplitude", 0}, {"initial_x", 0},
+                         {"initial_z", 0}, {"shake_acceleration", 0}, {"ball_radius_ratio", NAN},
+                         {"ball_radius", 1}, {"street_bowl", 1}, {"duration", 40});
+        if (i % 5 == 1)
+            trial = WITH(chaotic(gsl_rng_uniform(rng)), {"duration", 6});
+        if (i % 3 == 2)
+            trial_set(&trial, "ball_damping", pow(10, gsl_ran_flat(rng, -1, 2.5)));
+        const double size = pow(10, gsl_ran_flat(rng, -3, 0));
+        const int failed = checks_failed;
+        agreed_exponent(rescaled(trial, size, sqrt(size)));
+        if (checks_failed > failed)
+            fprintf(stderr, "    case %d\n", i);
+    }
+    gsl_rng_free(rng);
+}
+
+int main(int argc, char **argv) {
     check_regular_motion();
     check_chaos();
     check_predictable_time();
-    check_integrators_agree(WITH(chaotic(0), {"duration", 8}));
-    check_integrators_agree(BALL({"duration", 5}, {"ball_damping", 2000}));
+    check_calm_balls();
+    for (int integrator = 0; integrator < INTEGRATORS; integrator++) {
+        check_balanced_ball(integrator, 2);
+        check_balanced_ball(integrator, 1e-3);
+    }
+    agreed_exponent(BALL({"duration", 5}, {"ball_damping", 2000}));
+    check_random_cases(argc > 1 ? strtol(argv[1], NULL, 10) : 30);
     CHECK(isnan(result_of(BALL({"lyapunov", 0}), "lyapunov_exponent")));
     return check_report();
 }

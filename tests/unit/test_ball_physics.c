@@ -111,6 +111,21 @@ static void check_random_cases(gsl_rng *rng) {
     }
 }
 
+/* No integrator knows a metre or a second. */
+static void check_other_units(int integrator) {
+    const struct trial trial = BALL({"shake_acceleration", 1}, {"ball_damping", 0.1},
+                                    {"duration", 5}, {"integrator", integrator});
+    const double x = result_of(WITH(trial, {"integrator", 0}, {"tolerance", 1e-14}), "final_x");
+    const double allowed = 10 * fabs(result_of(trial, "final_x") - x) + 1e-10;
+    const double steps = result_of(trial, "steps"), factors[] = {1e-9, 1e-3, 1e6};
+    for (size_t i = 0; i < COUNT_OF(factors); i++)
+        for (size_t j = 0; j < COUNT_OF(factors); j++) {
+            const struct trial other = solved(rescaled(trial, factors[i], factors[j]), 0);
+            CHECK_NEAR(trial_result(&other, "final_x") / factors[i], x, allowed);
+            CHECK_NEAR(trial_result(&other, "steps"), steps, 0.3 * steps);
+        }
+}
+
 /* Equal inertias have formulas of their own. */
 static void check_round_is_the_limit_of_uneven(gsl_rng *rng) {
     for (int i = 0; i < 20; i++) {
@@ -166,10 +181,13 @@ static void check_statuses(int integrator) {
     check_refusal(WITH(base, FLAT, {"ball_radius_ratio", 0.5}), STATUS_INVALID, "flat");
     check_refusal(WITH(base, {"observer_x", 0}, {"observer_z", -1}), STATUS_INVALID, "observer");
 
-    struct trial endless = solved(WITH(base, {"duration", 1e9}, {"max_steps", 50}), 5);
+    struct trial endless = solved(WITH(base, PLAIN, {"duration", 1e9}, {"max_steps", 50}), 5);
     CHECK(endless.status == STATUS_STEP_LIMIT && trial_result(&endless, "steps") == 50);
     CHECK(count_values(&endless) == 4 && endless.recorded[SERIES_FRAMES] == 1);
     trials_free(&endless, 1);
+    const struct trial cut = solved(WITH(base, {"duration", 1e9}, {"max_steps", 500}), 0);
+    CHECK(cut.status == STATUS_STEP_LIMIT && count_values(&cut) == 5);
+    CHECK_NEAR(trial_result(&cut, "liftoff_time"), result_of(base, "liftoff_time"), 1e-9);
     const struct trial overflows = solved(WITH(base, {"initial_u1", 1e200}), 0);
     CHECK(overflows.status == STATUS_DIVERGED && count_values(&overflows) == 4);
 
@@ -196,7 +214,7 @@ static void check_extreme_values(int integrator) {
             const int expected = (int)trial.model->result_count - !lifted;
             if (!CHECK(trial.status != STATUS_PENDING) ||
                 !CHECK(ok ? count_values(&trial) == expected && trial.recorded[SERIES_FRAMES] == 3
-                          : count_values(&trial) <= 4))
+                          : count_values(&trial) <= 4 + (trial.status == STATUS_STEP_LIMIT)))
                 fprintf(stderr, "    %s %g, integrator %d\n", param->name, sizes[i], integrator);
             trials_free(&trial, 1);
         }
@@ -211,6 +229,7 @@ int main(void) {
         check_statuses(integrator);
         check_extreme_values(integrator);
         check_sleeping_top(integrator);
+        check_other_units(integrator);
     }
     check_heavy_damping();
     check_street_profile();

@@ -36,6 +36,7 @@ typedef union {
 struct ball {
     struct street street;
     wide radius, force_unit, energy_unit;
+    wide spin_unit2; /* the square of a spin that is typical of the case */
     wide mu, damping;
     vec3 inertia, observer; /* in carried axes */
     quat body;              /* turns body axes into carried axes */
@@ -43,6 +44,16 @@ struct ball {
     vec3 shake; /* amplitude of the street's acceleration */
     wide_mask round, exact;
 };
+
+/* The most that gravity and the shaking can pull together. */
+WIDE_INLINE wide ball_field(const struct ball *ball) {
+    return ball->gravity + wide_sqrt(vec3_dot(ball->shake, ball->shake));
+}
+
+/* How fast, in rad/s, the contact point passes the street's finest bumps. */
+WIDE_INLINE wide ball_bump_rate(const struct ball *ball, const state *rate) {
+    return ball->street.finest * wide_max(wide_abs(rate->x), wide_abs(rate->z));
+}
 
 /* Which formulas any lane needs. Where the lanes differ, both are computed and each lane picks its
  * own, so a lane's bits never depend on this. */

@@ -30,8 +30,8 @@ enum {
 #define BALL_PARAMS(X)                                                                             \
     X(street_amplitude, .unit = "m", .preset = 0.1, .range = RANGE_ANY,                            \
       .help = "amplitude of the street's first harmonic")                                          \
-    X(street_frequency, .unit = "1/m", .preset = 0.1, .range = RANGE_NON_NEGATIVE,                 \
-      .help = "wavenumber of the street's first harmonic")                                         \
+    X(street_frequency, .unit = "rad/m", .preset = 0.1, .range = RANGE_NON_NEGATIVE,               \
+      .help = "wavenumber of the first harmonic, 2 pi / wavelength; also steepens the bowl")       \
     X(street_harmonics, .unit = "1", .preset = 1, .range = RANGE_WHOLE(0, MAX_HARMONICS),          \
       .help = "number of harmonics in the street")                                                 \
     X(street_bowl, .unit = "m", .preset = 1, .range = RANGE_NON_NEGATIVE,                          \

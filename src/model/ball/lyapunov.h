@@ -15,6 +15,23 @@ struct lyapunov {
     wide predictable_time;
 };
 
+/* The error that a step may make in the offset, relative to the offset's size. */
+static inline wide lyapunov_tolerance(wide tolerance) {
+    return wide_min(wide_max(wide_sqrt(tolerance), wide_all(1e-6)), wide_all(1e-3));
+}
+
+/* A run whose steps follow the offset too may take this many. */
+static inline wide lyapunov_max_steps(wide max_steps) {
+    return 4 * max_steps + 1000;
+}
+
+/* The square of an offset's size. */
+static inline wide lyapunov_norm2(const struct ball *ball, wide time_unit, const state *offset) {
+    const wide x = offset->x / ball->radius, z = offset->z / ball->radius;
+    const vec3 spin = vec3_scale(time_unit, offset->spin);
+    return x * x + z * z + vec3_dot(spin, spin) + 4 * quat_dot(offset->attitude, offset->attitude);
+}
+
 /* Moves the neighbour along its offset from y to the fixed distance, keeping its attitude a
  * rotation, and gives the factor by which it had strayed. */
 static inline wide lyapunov_pull_back(const struct ball *ball, wide time_unit, const state *y,
@@ -27,10 +44,7 @@ static inline wide lyapunov_pull_back(const struct ball *ball, wide time_unit, c
     offset.attitude.w = wide_fma(-stretch, q.w, offset.attitude.w);
     offset.attitude.v = vec3_scale_add(-stretch, q.v, offset.attitude.v);
 
-    const wide x = offset.x / ball->radius, z = offset.z / ball->radius;
-    const vec3 spin = vec3_scale(time_unit, offset.spin);
-    const wide distance = wide_sqrt(x * x + z * z + vec3_dot(spin, spin) +
-                                    4 * quat_dot(offset.attitude, offset.attitude));
+    const wide distance = wide_sqrt(lyapunov_norm2(ball, time_unit, &offset));
     const wide factor = distance * (1 / NEIGHBOUR_DISTANCE);
     /* A neighbour that is lost, in round-off or overflow, starts again beside y. */
     const wide_mask lost = ~((factor > 0) & (factor < INFINITY));
@@ -45,8 +59,7 @@ static inline wide lyapunov_pull_back(const struct ball *ball, wide time_unit, c
 static inline void lyapunov_start(struct lyapunov *lyapunov, wide_mask lanes,
                                   const struct ball *ball, wide tolerance, const state *y,
                                   state *neighbour) {
-    const wide rate2 =
-        vec3_dot(y->spin, y->spin) + ball->gravity + wide_sqrt(vec3_dot(ball->shake, ball->shake));
+    const wide rate2 = vec3_dot(y->spin, y->spin) + ball_field(ball);
     const wide time_unit = wide_select(rate2 > 0, 1 / wide_sqrt(rate2), wide_all(1));
     wide_update(&lyapunov->time_unit, lanes, time_unit);
     wide_update(&lyapunov->mantissa, lanes, wide_all(1));
@@ -69,21 +82,29 @@ static inline void lyapunov_start(struct lyapunov *lyapunov, wide_mask lanes,
         wide_update(&neighbour->all[i], lanes, start.all[i]);
 }
 
-/* Both runs have just reached time t, in these lanes. */
-static inline void lyapunov_add(struct lyapunov *lyapunov, wide_mask lanes, const struct ball *ball,
-                                wide t, const state *y, state reached, state *neighbour) {
-    const wide factor = lyapunov_pull_back(ball, lyapunov->time_unit, y, &reached);
-    for (int i = 0; i < MOVING_STATES; i++)
-        wide_update(&neighbour->all[i], lanes, reached.all[i]);
-
+/* The offset has grown by `factor` from t to t + h, in these lanes. */
+static inline void lyapunov_grow(struct lyapunov *lyapunov, wide_mask lanes, wide t, wide h,
+                                 wide factor) {
     wide doublings;
     wide_update(&lyapunov->mantissa, lanes, wide_split(lyapunov->mantissa * factor, &doublings));
     wide_update(&lyapunov->doublings, lanes, lyapunov->doublings + doublings);
 
     const wide error = lyapunov->error * factor;
     lanes &= lyapunov->predictable_time == INFINITY;
-    wide_update(&lyapunov->predictable_time, lanes & (error >= 1), t);
+    for (unsigned left = wide_lanes(lanes & (error >= 1)); left; left &= left - 1) {
+        const int i = __builtin_ctz(left);
+        lyapunov->predictable_time[i] = t[i] - h[i] * log(lyapunov->error[i]) / log(factor[i]);
+    }
     wide_update(&lyapunov->error, lanes, wide_max(error, wide_all(1e-200)));
+}
+
+/* Both runs have just stepped from t to t + h, in these lanes. */
+static inline void lyapunov_add(struct lyapunov *lyapunov, wide_mask lanes, const struct ball *ball,
+                                wide t, wide h, const state *y, state reached, state *neighbour) {
+    const wide factor = lyapunov_pull_back(ball, lyapunov->time_unit, y, &reached);
+    for (int i = 0; i < MOVING_STATES; i++)
+        wide_update(&neighbour->all[i], lanes, reached.all[i]);
+    lyapunov_grow(lyapunov, lanes, t, h, factor);
 }
 
 static inline double lyapunov_exponent(const struct lyapunov *lyapunov, int lane, double duration) {

@@ -2,7 +2,10 @@
  *
  * A case opens with a step of length 0, which evaluates its initial rates, forces and energy with
  * the same code as any other step. Work that only some lanes need is skipped when none does, and
- * is otherwise masked, so that no lane's bits depend on another's. */
+ * is otherwise masked, so that no lane's bits depend on another's.
+ *
+ * The neighbour for `lyapunov` takes the main run's steps. If one is too long for their offset, the
+ * main run goes on alone, and the pair then runs again with steps that the offset steers too. */
 #include "model/ball/report.h"
 #include "model/ball/step.h"
 
@@ -16,7 +19,7 @@ enum {
 
 struct lane {
     struct ball_case taken;
-    enum status status; /* pending during the first run, and known during the recorded one */
+    enum status status; /* known after the first run */
     struct trajectory trajectory;
 };
 
@@ -25,8 +28,9 @@ struct pack {
     struct ball ball;
     struct watch watch;
     wide_params params;
-    wide next_h, longest_h, per_tolerance2, frame_time;
-    wide_mask busy, opening, recording, paired; /* paired: has a neighbouring run */
+    wide next_h, hidden_rate, per_tolerance2, frame_time;
+    wide_mask busy, opening, recording;
+    wide_mask paired, steered; /* has a neighbouring run; whose offset has a say in the steps */
     struct lane lanes[LANES];
 };
 
@@ -64,14 +68,16 @@ static void pack_open(struct pack *pack) {
     }
     wide_update(&step->t, lanes, zero);
     wide_update(&pack->watch.steps, lanes, zero);
-    extremes_reset(&pack->watch.extremes, lanes);
+    extremes_reset(&pack->watch.extremes, lanes, &pack->ball, p->tolerance);
 
-    const wide hidden_rate = setup_hidden_rate(&pack->ball);
-    pack->longest_h = SPAN_RADIANS / hidden_rate;
+    pack->hidden_rate = setup_hidden_rate(&pack->ball);
     pack->per_tolerance2 = 1 / (p->tolerance * p->tolerance);
-    wide_update(&pack->next_h, lanes, 0.2 / (hidden_rate + wide_sqrt(vec3_dot(y.spin, y.spin))));
+    wide_update(&pack->next_h, lanes,
+                0.2 / (pack->hidden_rate + wide_sqrt(vec3_dot(y.spin, y.spin))));
 
-    if (wide_any(lanes & (p->lyapunov != 0)))
+    wide_mask paired = lanes & ~pack->recording & (p->lyapunov != 0);
+    pack->paired = (pack->paired & ~lanes) | paired;
+    if (wide_any(paired))
         lyapunov_start(&pack->watch.lyapunov, lanes, &pack->ball, p->tolerance, &y,
                        &pack->neighbour.y);
 }
@@ -93,14 +99,12 @@ static void pack_fill(struct pack *pack, struct solver *solver, enum intake *int
     if (wide_any(pack->opening))
         pack_open(pack);
     setup_needs(&solver->needs, &pack->ball, pack->busy);
-    pack->paired = pack->busy & ~pack->recording & (pack->params.lyapunov != 0);
 }
 
 /* Sets each lane's step so that t + h is exact, and is `duration` in the end. */
 static void pack_aim(struct pack *pack) {
     struct step *step = &pack->step;
-    const wide end =
-        wide_min(step->t + wide_min(pack->next_h, pack->longest_h), pack->params.duration);
+    const wide end = wide_min(step->t + pack->next_h, pack->params.duration);
     step->h = wide_select(pack->busy & ~pack->opening, end - step->t, wide_all(0));
 }
 
@@ -132,35 +136,97 @@ static void pack_record(struct pack *pack, struct solver *solver, wide_mask acce
     }
 }
 
-/* Finishes the cases that have ended, or runs them again for their trajectories. */
+/* Books the run that has ended in a lane, and gives whether its case needs another. */
+static bool lane_close(struct pack *pack, struct solver *solver, int i, enum status status,
+                       const struct outcome *outcome) {
+    struct lane *lane = &pack->lanes[i];
+    const struct ball_case *taken = &lane->taken;
+    if (pack->recording[i]) {
+        trajectory_end(&lane->trajectory, solver->feed, taken);
+        solver->work += POLL_WORK;
+        return false;
+    }
+    if (pack->steered[i]) {
+        lane->status = report_lyapunov(taken, status, &pack->watch.lyapunov, i);
+        pack->steered[i] = 0;
+    } else {
+        lane->status = report_results(taken->job, status, outcome, i);
+        lane->trajectory =
+            trajectory_start(taken, ledger_scale(&pack->watch.ledger, &pack->ball)[i]);
+        if (lane->status == STATUS_OK && pack->paired[i]) {
+            report_lyapunov(taken, status, &pack->watch.lyapunov, i);
+        } else if (lane->status == STATUS_OK && taken->params.lyapunov) {
+            pack->steered[i] = -1;
+            return true;
+        }
+    }
+    pack->frame_time[i] = 0;
+    pack->recording[i] = taken->job->rows[SERIES_FRAMES] > 0 ? -1 : 0;
+    return pack->recording[i];
+}
+
+/* Finishes the cases that have ended, or runs them again. */
 static void pack_close(struct pack *pack, struct solver *solver, wide_mask ended, wide_mask stuck) {
-    struct feed *feed = solver->feed;
-    const struct watch *watch = &pack->watch;
-    struct outcome outcome =
-        report_outcome(&pack->ball, watch, &pack->step.y, pack->params.duration);
+    const struct outcome outcome =
+        report_outcome(&pack->ball, &pack->watch, &pack->step.y, pack->params.duration);
     for (int i = 0; i < LANES; i++) {
         struct lane *lane = &pack->lanes[i];
         if (!ended[i])
             continue;
-        if (pack->recording[i]) {
-            trajectory_end(&lane->trajectory, feed, &lane->taken);
-            solver->work += POLL_WORK;
-        } else {
-            const enum status status = pack->step.t[i] == lane->taken.params.duration ? STATUS_OK
-                                       : stuck[i] ? STATUS_DIVERGED
-                                                  : STATUS_STEP_LIMIT;
-            lane->status = report_results(&lane->taken, status, &outcome, watch, i);
-            if (lane->taken.job->rows[SERIES_FRAMES] > 0) {
-                const wide scale = ledger_scale(&watch->ledger, &pack->ball);
-                lane->trajectory = trajectory_start(&lane->taken, scale[i]);
-                pack->frame_time[i] = 0;
-                pack->recording[i] = pack->opening[i] = -1;
-                continue;
-            }
+        const enum status status = pack->step.t[i] == lane->taken.params.duration ? STATUS_OK
+                                   : stuck[i]                                     ? STATUS_DIVERGED
+                                              : STATUS_STEP_LIMIT;
+        if (lane_close(pack, solver, i, status, &outcome)) {
+            pack->opening[i] = -1;
+            continue;
         }
-        pack->busy[i] = pack->recording[i] = 0;
-        feed->finish(feed, lane->taken.job, lane->status);
+        pack->busy[i] = pack->recording[i] = pack->paired[i] = 0;
+        solver->feed->finish(solver->feed, lane->taken.job, lane->status);
     }
+}
+
+/* The square of the step's error in the neighbour's offset, over what is allowed. That includes the
+ * round-off of the states, which no shorter step would cure. */
+static wide pack_offset_error2(const struct pack *pack) {
+    const struct step *step = &pack->step;
+    const wide time_unit = pack->watch.lyapunov.time_unit;
+    const state own = step_error(step);
+    state error = step_error(&pack->neighbour);
+    for (int i = 0; i < MOVING_STATES; i++)
+        error.all[i] = step->h * (error.all[i] - own.all[i]);
+    const wide allowed = NEIGHBOUR_DISTANCE * lyapunov_tolerance(pack->params.tolerance) +
+                         DBL_EPSILON * wide_sqrt(lyapunov_norm2(&pack->ball, time_unit, &step->y));
+    return lyapunov_norm2(&pack->ball, time_unit, &error) / (allowed * allowed);
+}
+
+/* Gives the lanes whose step is good, and sets the length of the next. */
+static wide_mask pack_judge(struct pack *pack, wide_mask finite) {
+    const struct step *step = &pack->step;
+    const wide_mask moving = pack->busy & ~pack->opening;
+    wide error2 = wide_select(finite, step_error2(step) * pack->per_tolerance2, wide_all(INFINITY));
+    const wide longest_h = SPAN_RADIANS / wide_max(step_bump_rate(step), pack->hidden_rate);
+    const wide_mask in_pace = moving & (step->h <= SPAN_OVERRUN * longest_h);
+    if (wide_any(pack->paired)) {
+        const wide offset_error2 = pack_offset_error2(pack);
+        wide_update(&error2, pack->steered & ~(offset_error2 <= error2), offset_error2);
+        pack->paired &= ~(in_pace & (error2 <= 1) & ~(offset_error2 <= 1));
+    }
+    const wide next_h = wide_select(moving, step->h * step_factor(error2), pack->next_h);
+    pack->next_h = wide_min(wide_max(longest_h, 0.1 * step->h), next_h);
+    return in_pace & (error2 <= 1);
+}
+
+struct step_probe {
+    struct step *step;
+    struct needs needs;
+};
+
+static wide probe_pull(void *context, wide t) {
+    const struct step_probe *probe = context;
+    struct interpolant interpolant;
+    step_interpolant(probe->step, probe->needs, &interpolant);
+    const state y = step_interpolate(probe->step, &interpolant, t);
+    return report_pull(probe->step->ball, probe->needs, t, &y);
 }
 
 /* Accepts or rejects each lane's step. */
@@ -168,22 +234,20 @@ static void pack_settle(struct pack *pack, struct solver *solver) {
     struct step *step = &pack->step;
     struct watch *watch = &pack->watch;
     const wide duration = pack->params.duration;
-    const wide_mask opening = pack->opening, moving = pack->busy & ~opening;
-    const wide error2 = step_error2(step) * pack->per_tolerance2;
+    const wide_mask opening = pack->opening;
     const wide_mask finite = wide_abs(step->energy.kinetic + step->energy.potential) < INFINITY;
-    const wide_mask advanced = moving & finite & (error2 <= 1), accepted = advanced | opening;
+    const wide_mask advanced = pack_judge(pack, finite), accepted = advanced | opening;
     const wide end = wide_select(step->h >= duration - step->t, duration, step->t + step->h);
-    wide_update(&pack->next_h, moving,
-                step->h * step_factor(wide_select(finite, error2, wide_all(INFINITY))));
 
     if (wide_any(opening))
         ledger_open(&watch->ledger, opening, step->energy);
     ledger_follow(&watch->ledger, advanced, &step->span, step->energy, step->h);
     ledger_book(&watch->ledger, advanced, step->energy, &step->end, step->h);
-    extremes_add(&watch->extremes, advanced, &step->span, step->t, step->h);
+    extremes_add(&watch->extremes, advanced, &step->span, step->t, step->h,
+                 (struct probe){probe_pull, &(struct step_probe){step, solver->needs}});
     if (wide_any(advanced & pack->paired))
-        lyapunov_add(&watch->lyapunov, advanced & pack->paired, &pack->ball, end, &step->end,
-                     pack->neighbour.end, &pack->neighbour.y);
+        lyapunov_add(&watch->lyapunov, advanced & pack->paired, &pack->ball, step->t, step->h,
+                     &step->end, pack->neighbour.end, &pack->neighbour.y);
     if (wide_any(advanced & pack->recording))
         pack_record(pack, solver, advanced & pack->recording, end);
 
@@ -198,10 +262,11 @@ static void pack_settle(struct pack *pack, struct solver *solver) {
 
     const wide shortest_h = wide_min(wide_max(step->t * (4 * DBL_EPSILON), wide_all(1e-290)),
                                      0.5 * (duration - step->t));
-    const wide_mask stuck =
-        (opening & ~finite) | ~(wide_min(pack->longest_h, pack->next_h) > shortest_h);
+    const wide_mask stuck = (opening & ~finite) | ~(pack->next_h > shortest_h);
+    const wide max_steps = wide_select(pack->steered, lyapunov_max_steps(pack->params.max_steps),
+                                       pack->params.max_steps);
     const wide_mask ended =
-        pack->busy & (stuck | (step->t == duration) | (watch->steps >= pack->params.max_steps));
+        pack->busy & (stuck | (step->t == duration) | (watch->steps >= max_steps));
     if (wide_any(ended) && !solver->stopped) {
         pack_close(pack, solver, ended, stuck);
         solver->refill = true;

@@ -71,28 +71,49 @@ static inline struct outcome report_outcome(const struct ball *ball, const struc
     };
 }
 
+#define RESULT_OF(job, name)                                                                       \
+    ((job)->results[sizeof(struct ball_fit) / sizeof(double) +                                     \
+                    offsetof(struct outcome, name) / sizeof(wide)])
+
+/* A case that fails keeps only its steps and, if it merely ran out of them, its lift-off. */
+static inline enum status report_failure(struct job *job, enum status status) {
+    const double steps = RESULT_OF(job, steps), liftoff_time = RESULT_OF(job, liftoff_time);
+    double *results = job->results + sizeof(struct ball_fit) / sizeof(double);
+    for (size_t i = 0; i < sizeof(struct outcome) / sizeof(wide); i++)
+        results[i] = NAN;
+    RESULT_OF(job, steps) = steps;
+    RESULT_OF(job, liftoff_time) = status == STATUS_STEP_LIMIT ? liftoff_time : NAN;
+    return status;
+}
+
 /* Sets the results of a case that has ended with `status`, and gives the status that it keeps. */
-static inline enum status report_results(const struct ball_case *taken, enum status status,
-                                         struct outcome *outcome, const struct watch *watch,
-                                         int lane) {
-    double *results = taken->job->results + sizeof(struct ball_fit) / sizeof(double);
+static inline enum status report_results(struct job *job, enum status status,
+                                         const struct outcome *outcome, int lane) {
     const double must_be_finite = outcome->energy_error_max[lane] +
                                   outcome->energy_error_rms[lane] +
                                   outcome->energy_error_final[lane] + outcome->reaction_max[lane] +
                                   outcome->energy_initial[lane] + outcome->final_u1[lane];
     if (status == STATUS_OK && !isfinite(must_be_finite))
         status = STATUS_DIVERGED;
-    if (status != STATUS_OK) {
-        results[offsetof(struct outcome, steps) / sizeof(wide)] = watch->steps[lane];
-        return status;
-    }
-    if (taken->params.lyapunov) {
-        outcome->lyapunov_exponent[lane] =
-            lyapunov_exponent(&watch->lyapunov, lane, taken->params.duration);
-        outcome->predictable_time[lane] = watch->lyapunov.predictable_time[lane];
-    }
-    report_lane(results, outcome, sizeof *outcome, lane);
+    report_lane(job->results + sizeof(struct ball_fit) / sizeof(double), outcome, sizeof *outcome,
+                lane);
+    return status == STATUS_OK ? status : report_failure(job, status);
+}
+
+/* Adds the growth of the offset, whose run has ended with `status`. */
+static inline enum status report_lyapunov(const struct ball_case *taken, enum status status,
+                                          const struct lyapunov *lyapunov, int lane) {
+    if (status != STATUS_OK)
+        return report_failure(taken->job, status);
+    RESULT_OF(taken->job, lyapunov_exponent) =
+        lyapunov_exponent(lyapunov, lane, taken->params.duration);
+    RESULT_OF(taken->job, predictable_time) = lyapunov->predictable_time[lane];
     return status;
+}
+
+WIDE_INLINE wide report_pull(const struct ball *ball, struct needs needs, wide t, const state *y) {
+    const struct instant now = ball_instant(ball, needs, t, y);
+    return -vec3_dot(now.motion.reaction, now.at.n);
 }
 
 /* Its energy_error is not yet relative. */

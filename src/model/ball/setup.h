@@ -58,6 +58,10 @@ static inline void setup_ball(struct ball *ball, const wide_params *p) {
     ball->shake = vec3_scale(p->shake_acceleration / r, direction);
     ball->shake_omega = wide_select(p->shake_acceleration != 0, p->shake_omega, zero);
     ball->shake_phase = p->shake_phase;
+
+    const vec3 u = {p->initial_u1, p->initial_u2, p->initial_u3};
+    const wide field = ball_field(ball), spin2 = vec3_dot(u, u);
+    ball->spin_unit2 = wide_select(field > 0, field, wide_select(spin2 > 0, spin2, wide_all(1)));
 }
 
 /* Adds what these lanes need. */
@@ -94,8 +98,8 @@ static inline wide setup_hidden_rate(const struct ball *ball) {
     const wide n = street->harmonics, mass = 1 + ball->mu;
     const wide hollow = street->bowl_bend + wide_abs(street->wave_bend) * n * (n + 1) * 0.5;
     const wide pendulum = ball->mu * wide_sqrt(vec3_dot(ball->observer, ball->observer));
-    const wide field = ball->gravity + wide_sqrt(vec3_dot(ball->shake, ball->shake));
-    const wide swing = wide_sqrt(field * (wide_min(hollow, wide_all(1)) + pendulum / mass));
+    const wide swing =
+        wide_sqrt(ball_field(ball) * (wide_min(hollow, wide_all(1)) + pendulum / mass));
     const wide creep = swing * swing * 4 * mass / ball->damping;
     return wide_max(wide_min(creep, swing), ball->shake_omega);
 }

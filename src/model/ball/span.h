@@ -15,6 +15,8 @@ static const double span_nodes[SPAN_NODES] = {0, 0.25, 0.48375, 0.8206, 1};
 
 /* The quartic follows a second harmonic to 0.05% of its range while the first turns this far. */
 #define SPAN_RADIANS 0.8
+/* A step in which the pace rose, so that it turned this many times further, is taken again. */
+#define SPAN_OVERRUN 1.25
 
 /* Magnitudes are squared, which makes them smooth. */
 struct span {

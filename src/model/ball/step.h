@@ -166,15 +166,29 @@ static void step_stages(struct step *const *steps, int count, struct needs needs
                    first, last);
 }
 
-/* The square of the error estimate, relative to 1 plus the size of position, spin or attitude. */
+/* The estimated error of the step, over its length. */
+WIDE_INLINE state step_error(const struct step *step) {
+    return step_sum(step, &verner_error, 0, MOVING_STATES);
+}
+
+/* The square of that error, relative to the size of position, spin or attitude plus its unit. */
 WIDE_INLINE wide step_error2(const struct step *step) {
-    const state e = step_sum(step, &verner_error, 0, MOVING_STATES);
+    const state e = step_error(step);
     const state *y = &step->y;
+    const wide radius = step->ball->radius;
     const wide position =
-        wide_fma(e.x, e.x, e.z * e.z) / wide_fma(y->x, y->x, wide_fma(y->z, y->z, wide_all(1)));
-    const wide spin = vec3_dot(e.spin, e.spin) / (1 + vec3_dot(y->spin, y->spin));
+        wide_fma(e.x, e.x, e.z * e.z) / wide_fma(y->x, y->x, wide_fma(y->z, y->z, radius * radius));
+    const wide spin =
+        vec3_dot(e.spin, e.spin) / (step->ball->spin_unit2 + vec3_dot(y->spin, y->spin));
     return step->h * step->h * (position + spin + quat_dot(e.attitude, e.attitude)) *
            (1.0 / MOVING_STATES);
+}
+
+/* The fastest that bumps pass at the step's start, middle and end. */
+WIDE_INLINE wide step_bump_rate(const struct step *step) {
+    return wide_max(wide_max(ball_bump_rate(step->ball, &step->rates[0]),
+                             ball_bump_rate(step->ball, &step->rates[8])),
+                    ball_bump_rate(step->ball, &step->rates[VERNER_END]));
 }
 
 /* The factor for the next step size, about 0.8 error^(-1/8), given the error's square over the

@@ -7,6 +7,7 @@
 
 struct street {
     wide frequency, harmonics;
+    wide finest;                   /* the wavenumber of the last harmonic; 0 without bumps */
     wide bowl_height, wave_height; /* b k^2 / 4 and A */
     wide bowl_slope, wave_slope;   /* b k^2 / 2 and A k */
     wide bowl_bend, wave_bend;     /* r b k^2 / 2 and r A k^2 */
@@ -21,6 +22,7 @@ static inline struct street street_of(wide amplitude, wide k, wide harmonics, wi
     return (struct street){
         .frequency = k,
         .harmonics = harmonics,
+        .finest = wide_select(A != 0, harmonics * k, wide_all(0)),
         .bowl_height = bk2 * 0.25,
         .wave_height = A,
         .bowl_slope = bk2 * 0.5,
