@@ -13,6 +13,10 @@ foreach(source IN LISTS programs)
   endif()
 endforeach()
 
+# system/test_launch.py compiles this itself; here it only meets the warnings and clang-tidy.
+add_library(no_threads OBJECT system/no_threads.c)
+target_link_libraries(no_threads PRIVATE test_support)
+
 # fuzz/run.sh links these with clang; here they only meet the warnings and clang-tidy.
 add_library(fuzz_targets OBJECT fuzz/fuzz_config.c fuzz/fuzz_table.c)
 target_link_libraries(fuzz_targets PRIVATE test_support)

@@ -54,11 +54,8 @@ static enum exit_status prepare(struct run *run, const struct config *config, st
     run->isa = run->options->isa == ISA_COUNT ? team->best_isa : run->options->isa;
     if (run->store.resuming)
         run->isa = archive_choose_isa(&run->store.archive, team->best_isa, run->options->isa);
-    if (team->crowded_threads)
-        warning_print("a rank has %d threads but is bound to %s; give mpirun --bind-to none or "
-                      "--map-by slot:PE=%d, give srun --cpus-per-task=%d, or use fewer threads",
-                      team->crowded_threads, text_count((size_t)team->crowded_cores, "core").text,
-                      team->crowded_threads, team->crowded_threads);
+    if (*team->crowding.text)
+        warning_print("%s", team->crowding.text);
 
     run->mpi_library = team_library();
     const struct provenance provenance = {

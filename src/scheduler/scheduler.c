@@ -1,5 +1,6 @@
 #include "scheduler/scheduler.h"
 
+#include "scheduler/cores.h"
 #include "scheduler/dispatcher.h"
 #include "scheduler/worker.h"
 #include "util/clock.h"
@@ -23,7 +24,10 @@ static void *run_crew(void *context) {
     struct crew *crew = context;
     if (crew->desk.threads) {
 #pragma omp parallel num_threads(crew->desk.threads)
-        worker_run(&crew->desk, crew->isa);
+        {
+            cores_settle_thread();
+            worker_run(&crew->desk, crew->isa);
+        }
     }
     desk_close(&crew->desk);
     return NULL;

@@ -1,18 +1,43 @@
 #include "scheduler/team.h"
 
+#include "scheduler/cores.h"
+#include "scheduler/launcher.h"
 #include "util/clock.h"
 #include "util/memory.h"
 
 #include <malloc.h>
 #include <mpi.h>
-#include <omp.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int variable(const char *name) {
-    const char *text = getenv(name);
-    return text ? (int)strtol(text, NULL, 10) : 0;
+#ifdef OPEN_MPI
+#define SRUN "srun --mpi=pmix"
+#else
+#define SRUN "srun --mpi=pmi2"
+#endif
+
+static bool join(struct team *team, const struct launcher *launcher, int *argc, char ***argv,
+                 struct error *error) {
+    if (!launcher->offers_mpi)
+        return launcher->tasks <= 1 ||
+               FAIL(error, "srun started these tasks without MPI; use " SRUN ", or mpirun");
+    int provided;
+    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+    team->launched = true;
+    MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &team->size);
+    if (team->size == 1 && launcher->tasks > 1)
+        return FAIL(error,
+                    "the launcher started %d tasks, but each is alone: it does not match this "
+                    "program's MPI library (%s); use that library's mpirun or " SRUN
+                    ", or build anew with the launcher's MPI",
+                    launcher->tasks, team_library().text);
+    MPI_Allreduce(MPI_IN_PLACE, &provided, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    return provided >= MPI_THREAD_FUNNELED ||
+           FAIL(error,
+                "this MPI library (%s) allows no threads; use one that provides "
+                "MPI_THREAD_FUNNELED, or run without a launcher",
+                team_library().text);
 }
 
 bool team_start(struct team *team, int *argc, char ***argv) {
@@ -22,24 +47,13 @@ bool team_start(struct team *team, int *argc, char ***argv) {
     mallopt(M_MMAP_THRESHOLD, 3 << 20);
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif
-    const bool single_step = variable("SLURM_STEP_NUM_TASKS") == 1;
-    team->launched = getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") ||
-                     (getenv("PMI_RANK") && !single_step);
-    if (team->launched) {
-        int provided;
-        MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
-        MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
-        MPI_Comm_size(MPI_COMM_WORLD, &team->size);
-    } else if (variable("SLURM_STEP_NUM_TASKS") > 1) {
-        if (variable("SLURM_PROCID") == 0)
-            fputs("rollsweep: srun started these tasks without MPI; use srun --mpi=pmix, or "
-                  "mpirun\n",
-                  stderr);
-        else
-            clock_sleep(0.5); /* srun may end all tasks with the first, before the message */
-        return false;
-    }
-    return true;
+    const struct launcher launcher = launcher_find();
+    struct error error;
+    if (join(team, &launcher, argc, argv, &error))
+        return true;
+    launcher_refuse(&launcher, &error);
+    team_end(team);
+    return false;
 }
 
 static void await(MPI_Request *request) {
@@ -62,37 +76,20 @@ void team_abort(int exit_status) {
     _Exit(exit_status);
 }
 
-/* How many ranks of this node, this one included, may run on any of its cores. */
-static int count_sharers(void) {
-    MPI_Comm node;
-    int size;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_size(node, &size);
-    cpu_set_t ours, *all = memory_zeroed((size_t)size, sizeof ours);
-    if (sched_getaffinity(0, sizeof ours, &ours) != 0)
-        memset(&ours, 0xff, sizeof ours);
-    MPI_Allgather(&ours, sizeof ours, MPI_BYTE, all, sizeof ours, MPI_BYTE, node);
-    int sharers = 0;
-    for (int i = 0; i < size; i++) {
-        CPU_AND(&all[i], &all[i], &ours);
-        sharers += CPU_COUNT(&all[i]) > 0;
-    }
-    free(all);
-    MPI_Comm_free(&node);
-    return (int)size_max((size_t)sharers, 1);
+static int choose_threads(const struct cores *cores) {
+    int threads = launcher_variable("OMP_NUM_THREADS");
+    if (threads <= 0)
+        threads = launcher_variable("SLURM_CPUS_PER_TASK");
+    return threads > 0 ? threads : (int)size_max((size_t)(cores->count / cores->sharers), 1);
 }
 
 void team_survey(struct team *team, int threads) {
     struct member {
-        int threads, cores, isa;
-    } own = {threads, omp_get_num_procs(), (int)isa_best()};
-    const int sharers = team->size > 1 ? count_sharers() : 1;
+        int threads, isa;
+        struct cores cores;
+    } own = {threads, (int)isa_best(), cores_survey(team->size > 1)};
     if (own.threads <= 0)
-        own.threads = variable("OMP_NUM_THREADS");
-    if (own.threads <= 0)
-        own.threads = variable("SLURM_CPUS_PER_TASK");
-    if (own.threads <= 0)
-        own.threads = (int)size_max((size_t)(own.cores / sharers), 1);
+        own.threads = choose_threads(&own.cores);
     team->threads = own.threads;
 
     struct member *all = memory_zeroed((size_t)team->size, sizeof own);
@@ -105,10 +102,8 @@ void team_survey(struct team *team, int threads) {
         team->threads_of[rank] = all[rank].threads;
         if (all[rank].isa < (int)team->best_isa)
             team->best_isa = (enum isa)all[rank].isa;
-        if (all[rank].threads > all[rank].cores) {
-            team->crowded_threads = all[rank].threads;
-            team->crowded_cores = all[rank].cores;
-        }
+        if (!*team->crowding.text)
+            cores_judge(&all[rank].cores, all[rank].threads, &team->crowding);
     }
     free(all);
 }
@@ -157,6 +152,8 @@ struct phrase team_library(void) {
     int length;
     MPI_Get_library_version(version, &length);
     struct phrase phrase = {""};
+    for (char *tab = version; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
     text_append(&phrase, "%.*s", (int)strcspn(version, ",\n"), version);
     return phrase;
 }

@@ -4,6 +4,7 @@
 #define ROLLSWEEP_TEAM_H
 
 #include "plan/plan.h"
+#include "util/error.h"
 #include "util/text.h"
 
 struct team {
@@ -11,13 +12,12 @@ struct team {
     bool launched;
     /* Set by team_survey. */
     int threads;
-    enum isa best_isa; /* that every rank has */
-    /* Each rank's threads; and those of one that has more threads than cores, or 0. */
-    int *threads_of;
-    int crowded_threads, crowded_cores;
+    enum isa best_isa;     /* that every rank has */
+    int *threads_of;       /* each rank */
+    struct error crowding; /* a warning if threads are badly placed, or empty */
 };
 
-/* False, after one message, where the launcher cannot start MPI programs. */
+/* False, after one message, where the launcher or the MPI library will not do. */
 bool team_start(struct team *team, int *argc, char ***argv);
 void team_end(struct team *team);
 /* Ends every rank, for when some do not answer. */
