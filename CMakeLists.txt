@@ -26,6 +26,15 @@ if(ROLLSWEEP_SANITIZE)
 endif()
 include_directories(src)
 
+# An active conda environment that brings MPI is meant for building, and its libraries do not mix
+# with the system's.
+if(DEFINED ENV{CONDA_PREFIX} AND EXISTS "$ENV{CONDA_PREFIX}/bin/mpicc")
+  list(APPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
+  if(EXISTS "$ENV{CONDA_PREFIX}/include/hdf5.h" AND NOT HDF5_ROOT AND NOT DEFINED ENV{HDF5_ROOT})
+    set(HDF5_ROOT "$ENV{CONDA_PREFIX}")
+  endif()
+endif()
+
 find_package(GSL REQUIRED)
 add_subdirectory(src)
 

@@ -8,6 +8,19 @@ find_package(Threads REQUIRED)
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(YAML_LIBRARY yaml REQUIRED)
 
+# Another library's folder may hold GNU libiconv's header, which hides the C library's. FindIconv
+# does not look there.
+include(CheckCSourceCompiles)
+set(CMAKE_REQUIRED_INCLUDES ${HDF5_INCLUDE_DIRS} ${MPI_C_INCLUDE_DIRS} ${GSL_INCLUDE_DIRS}
+                            "${YAML_INCLUDE_DIR}")
+check_c_source_compiles("#include <iconv.h>\nint main(void) { return iconv_close(0); }"
+                        ICONV_IN_LIBC)
+if(NOT ICONV_IN_LIBC)
+  list(TRANSFORM CMAKE_REQUIRED_INCLUDES APPEND /../lib OUTPUT_VARIABLE beside_headers)
+  find_library(ICONV_LIBRARY iconv HINTS ${beside_headers} REQUIRED)
+endif()
+unset(CMAKE_REQUIRED_INCLUDES)
+
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(compiler "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${CMAKE_C_FLAGS_${build_type}}")
 string(STRIP "${compiler} ${CMAKE_C_FLAGS}" compiler)
@@ -22,7 +35,8 @@ add_library(driver STATIC ${driver_sources} "${version_source}")
 add_dependencies(driver version)
 target_include_directories(driver SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} "${YAML_INCLUDE_DIR}")
 target_link_libraries(driver PUBLIC models ${HDF5_C_HL_LIBRARIES} ${HDF5_C_LIBRARIES}
-                      "${YAML_LIBRARY}" MPI::MPI_C OpenMP::OpenMP_C Threads::Threads)
+                      "${YAML_LIBRARY}" ${ICONV_LIBRARY} MPI::MPI_C OpenMP::OpenMP_C
+                      Threads::Threads)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(rollsweep main.c ${cli_sources})
