@@ -1,6 +1,7 @@
-"""Writes an output whole or not at all, and never over an input."""
+"""Writes an output whole or not at all, and never over an input or a user's own page."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,10 +9,12 @@ from pathlib import Path
 
 import h5py
 
+from . import web
 from .messages import InputError, listing
 from .results import ResultsFile
 
 EXPORT_START = "sweep,case,"
+HEAD_BYTES = 1000  # a page of ours states its security policy within these
 
 
 def _refuse_inputs(path: Path, source: ResultsFile) -> None:
@@ -21,12 +24,18 @@ def _refuse_inputs(path: Path, source: ResultsFile) -> None:
         raise InputError(f"will not overwrite {path}: it is a results file")
     config = str(source.attributes["config"]).encode(errors="replace")
     with path.open("rb") as file:
-        start = file.read(max(len(config) + 4, len(EXPORT_START)))
+        start = file.read(max(len(config) + 4, HEAD_BYTES))
     if start.removeprefix(b"\xef\xbb\xbf") == config.removeprefix(b"\xef\xbb\xbf"):
         raise InputError(f"will not overwrite {path}: it is the config")
     if path.suffix.lower() == ".csv" and start and not start.startswith(EXPORT_START.encode()):
         raise InputError(f"will not overwrite {path}: it is no earlier export, and may be a "
                          "table of cases")
+    if re.search(rb"\btable\W*:\s*(.*[\s/'\"])?%b(?![\w.-])" % re.escape(os.fsencode(path.name)),
+                 config):
+        raise InputError(f"will not overwrite {path}: the config reads a table of that name")
+    if path.suffix.lower() in (".html", ".htm") and start and web.POLICY.encode() not in start:
+        raise InputError(f"will not overwrite {path}: it is not a page that rollsweep wrote; "
+                         "choose another name with -o")
 
 
 @contextmanager

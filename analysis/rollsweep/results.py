@@ -72,7 +72,7 @@ def _read(dataset: Any, key: Key = ()) -> Array:
 def _open(path: Path) -> Any:
     try:
         return h5py.File(path, "r", locking=False)  # a writer may hold the lock
-    except OSError as error:
+    except (OSError, ValueError) as error:  # the latter over HDF5 before 1.10.7
         if "locking" not in str(error):
             raise
         return h5py.File(path, "r")  # this process has it open already, and HDF5 wants one mode

@@ -107,6 +107,22 @@ def test_inputs_are_never_overwritten(files, refused):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+def test_only_a_page_of_rollsweep_is_replaced(files, plot, refused):
+    page = Path(plot("report", files("cup")).out.strip())
+    plot("report", files("cup"))
+    page.write_text("<!doctype html>my own page")
+    assert "will not overwrite" in refused("report", files("cup"))
+    assert "will not overwrite" in refused("animate", files("cup"), "-o", page)
+    assert page.read_text() == "<!doctype html>my own page"
+
+
+def test_an_export_that_became_the_table_of_cases_is_kept(files, plot, refused):
+    plot("export", files("cup"), "-o", "cases.csv")
+    assert "reads a table" in refused("export", files("table"), "-o", "cases.csv")
+    for _ in range(2):
+        plot("export", files("table"), "-o", "ases.csv")
+
+
 def test_an_earlier_output_is_replaced_only_by_a_whole_one(files, plot, refused):
     plot("export", files("cup"), "-o", "a.csv")
     plot("export", files("ball"), "-o", "a.csv")
