@@ -12,8 +12,10 @@ set -eu
 source "$(dirname "$(realpath "$0")")/lib/build.sh"
 # shellcheck source=jobs/lib/launch.sh
 source "$root/jobs/lib/launch.sh"
+# shellcheck source=jobs/lib/report.sh
+source "$root/jobs/lib/report.sh"
 
-launcher_needs() { need "Open MPI's mpirun" openmpi-bin have mpirun; }
+launcher_needs() { need "the mpirun of Open MPI or MPICH" openmpi-bin have mpirun; }
 
 set_up() {
     program=$(program_path)
@@ -22,14 +24,33 @@ set_up() {
         build_program
     fi
     provide "to start the ranks" launcher_needs || exit 1
+    choose_launcher
     can_report=true
     provide "for the report, so there will be none" report_needs || can_report=false
+    ! $can_report || provide_readers
 }
 
 rank_count() {
     local each=${threads:-${OMP_NUM_THREADS:-1}}
     [[ $each =~ ^[1-9][0-9]{0,5}$ ]] || each=1
     echo "${ROLLSWEEP_RANKS:-$(($(cores) > each ? $(cores) / each : 1))}"
+}
+
+choose_launcher() {
+    local kind
+    kind=$(mpirun_kind)
+    # Within one machine, looking for network hardware and displays only costs time.
+    export HWLOC_COMPONENTS=${HWLOC_COMPONENTS:--gl}
+    if [[ $kind == mpich ]]; then
+        launcher=(mpirun -launcher fork -hosts localhost)
+    else
+        # Unless told to use loopback, mpirun fails on a machine that is offline.
+        export OMPI_MCA_oob_tcp_if_include=${OMPI_MCA_oob_tcp_if_include:-lo}
+        export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_orte_execute_quiet=1
+        # --oversubscribe lets it count hardware threads as cores.
+        launcher=(mpirun --host localhost --oversubscribe)
+    fi
+    launcher+=(--bind-to none -np "$(rank_count)")
 }
 
 # mpirun hides the terminal from the ranks.
@@ -42,22 +63,16 @@ show_progress_bar() {
 }
 
 # mpirun gets a session of its own, so that the terminal's signals reach it only through the traps.
-# --oversubscribe lets it count hardware threads as cores.
 run_sweep() {
     trap 'if ((stop_requests == 0)); then request_stop; else request_stop TERM; fi' INT
     trap request_stop TERM HUP USR1
     trap 'kill -TSTP "$launcher_pid"; kill -STOP $$; kill -CONT "$launcher_pid"' TSTP
     show_progress_bar
-    # Within one machine, looking for network hardware and displays only costs time. Unless told to
-    # use loopback, mpirun fails on a machine that is offline.
-    export OMPI_MCA_oob_tcp_if_include=${OMPI_MCA_oob_tcp_if_include:-lo}
-    export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} HWLOC_COMPONENTS=${HWLOC_COMPONENTS:--gl}
-    launch setsid mpirun --quiet --host localhost --oversubscribe --bind-to none \
-        -np "$(rank_count)" "$program" || exit_after_stop $?
+    launch setsid "${launcher[@]}" "$program" || exit_after_stop $?
     trap - INT TERM HUP USR1 TSTP
 }
 
-# --quiet spares the user mpirun's "aborted" banner after a clean stop, but also its word on a crash.
+# A quiet Open MPI 4 prints no "aborted" banner after a clean stop, but also no word on a crash.
 exit_after_stop() {
     case $1 in
     2) ;;
@@ -67,38 +82,12 @@ exit_after_stop() {
     exit "$1"
 }
 
-# Sets `report`, and `report_is_current` if that page shows the finished output already. Any other
-# existing page is replaced only with --overwrite.
-choose_report() {
-    local stem=${output%.h5} number=1
-    report=$stem.html report_is_current=false
-    ! $overwrite || return 0
-    while [[ -e $report ]]; do
-        if [[ -e $output && ! $report -nt $output && ! $report -ot $output ]]; then
-            report_is_current=true
-            return
-        fi
-        report=$stem-$((++number)).html
-    done
-}
-
-# A report carries its output's time stamp, which is how choose_report knows it.
-write_report() {
-    if ! $report_is_current; then
-        ROLLSWEEP=$program PYTHONPATH=$root/analysis${PYTHONPATH:+:$PYTHONPATH} \
-            "$python" -m rollsweep report "$output" -o "$report" >/dev/null ||
-            fail 1 "could not write the report; the results are in $output"
-    fi
-    touch -r "$output" -- "$report"
-    echo "report: $(realpath -s -- "$report")"
-}
-
 read_arguments "$@"
 : "${config:=$root/configs/quickstart.yaml}"
 [[ -e $config ]] || fail 2 "$config: no such file"
 default_output
 set_up
-choose_report
+find_current_report
 if [[ -e $output ]] && ! $overwrite; then
     say "$output exists: keeping its finished cases (--overwrite starts anew)"
 fi

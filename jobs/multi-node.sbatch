@@ -15,6 +15,7 @@ set -eu
 
 # Slurm runs a copy of this script, but knows where the original is.
 script=$(squeue -h -j "${SLURM_JOB_ID:?submit this script with sbatch}" -o %o)
+[[ $script == /* ]] || script=$SLURM_SUBMIT_DIR/$script
 # shellcheck source=jobs/lib/slurm.sh
 source "${ROLLSWEEP_JOBS:-$(dirname "${script%%.sbatch*}")}/lib/slurm.sh"
 run_once "$@"

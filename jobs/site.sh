@@ -8,11 +8,13 @@ load_modules() {
     :
 }
 
-# How Slurm jobs start the ranks: srun, mpirun, or auto (srun where Slurm has PMIx).
+# How Slurm jobs start the ranks: srun, mpirun, or auto (srun where Slurm has PMIx, except
+# with MPICH).
 : "${ROLLSWEEP_LAUNCHER:=auto}"
 
 # Each launcher's options. Ranks and threads come from the job's allocation.
 # Left to itself, mpirun would bind all threads of a rank to one core.
+# With MPICH, srun needs --mpi=pmi2.
 : "${ROLLSWEEP_SRUN_OPTIONS:=--mpi=pmix --cpu-bind=cores}"
 : "${ROLLSWEEP_MPIRUN_OPTIONS:=--bind-to none}"
 

@@ -15,7 +15,7 @@ build_needs() {
     need "CMake 3.18 or later" cmake have cmake
     need_command make
     need_command pkg-config
-    need "Open MPI" "libopenmpi-dev openmpi-bin" has_mpi
+    need "Open MPI or MPICH" "libopenmpi-dev openmpi-bin" has_mpi
     need "HDF5" libhdf5-dev has_hdf5
     need "GSL" libgsl-dev has_library gsl/gsl_odeiv2.h gsl
     need "libyaml" libyaml-dev has_library yaml.h yaml-0.1

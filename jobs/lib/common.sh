@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # What every script starts with: the project's folders, the site settings and messages.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
-build=$(realpath -m "${ROLLSWEEP_BUILD:-$root/build}")
+root=$(realpath -- "$(dirname -- "${BASH_SOURCE[0]}")/../..")
+build=$(realpath -m -- "${ROLLSWEEP_BUILD:-$root/build}")
 
 say() { printf 'rollsweep: %s\n' "$*" >&2; }
 
@@ -12,7 +12,7 @@ fail() {
     exit "$1"
 }
 
-have() { command -v "$1" >/dev/null; }
+have() { command -v -- "$1" >/dev/null; }
 
 # Prints the comment at the top of a script.
 usage() { sed -n '2,/^[^#]/s/^#\( \|$\)//p' "$0"; }
@@ -27,7 +27,8 @@ load_site() {
     set +eu
     if [[ $ROLLSWEEP_SITE ]]; then
         # shellcheck source=/dev/null
-        source "$ROLLSWEEP_SITE" || fail 2 "cannot read the site settings in $ROLLSWEEP_SITE"
+        source "$(realpath -m -- "$ROLLSWEEP_SITE")" ||
+            fail 2 "cannot read the site settings in $ROLLSWEEP_SITE"
     fi
     load_modules || fail 1 "load_modules failed; see ${ROLLSWEEP_SITE:-$root/jobs/site.sh}"
     set -eu
@@ -38,7 +39,8 @@ in_checkout() { [[ -f $root/CMakeLists.txt ]]; }
 # Prints the program's path. An installed copy of this folder lies in PREFIX/share/rollsweep.
 program_path() {
     if [[ ${ROLLSWEEP:-} ]]; then
-        command -v "$ROLLSWEEP" || fail 2 "ROLLSWEEP names no program: $ROLLSWEEP"
+        have "$ROLLSWEEP" || fail 2 "ROLLSWEEP names no program: $ROLLSWEEP"
+        realpath -s -- "$(command -v -- "$ROLLSWEEP")"
     elif in_checkout; then
         echo "$build/rollsweep"
     elif [[ -x $root/../../bin/rollsweep ]]; then

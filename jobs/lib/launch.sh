@@ -7,41 +7,65 @@ overwrite=false
 threads=
 options=()
 
+# Prints a path so that no command takes it for an option.
+plain_path() { if [[ $1 == -* ]]; then echo "./$1"; else echo "$1"; fi; }
+
+read_path() {
+    [[ $1 ]] || fail 2 "an empty argument names no file"
+    [[ -z $config || -z $output ]] || fail 2 "one argument too many: $1"
+    if [[ $config ]]; then output=$(plain_path "$1"); else config=$(plain_path "$1"); fi
+}
+
 # [CONFIG [OUTPUT]] [OPTION]..., with the options of `rollsweep run`.
 read_arguments() {
+    local resume=false
     while (($# > 0)); do
         case $1 in
         -h | --help) usage && exit ;;
-        --resume) ;;
+        --) shift && break ;;
+        --resume) resume=true ;;
         --overwrite) overwrite=true ;;
-        --output=* | --threads=*)
+        -o=* | --output=* | --threads=*)
             set -- "${1%%=*}" "${1#*=}" "${@:2}"
             continue
             ;;
         -o | --output | --threads | --set | --time-limit)
-            (($# > 1)) || fail 2 "$1 needs a value"
+            [[ ${2:-} && $2 != --* ]] || fail 2 "$1 needs a value"
             case $1 in
-            -o | --output) output=$2 ;;
+            -o | --output) output=$(plain_path "$2") ;;
             --threads) threads=$2 ;;
             *) options+=("$1" "$2") ;;
             esac
             shift
             ;;
-        -*) options+=("$1") ;;
-        *)
-            [[ -z $config || -z $output ]] || fail 2 "one argument too many: $1"
-            if [[ $config ]]; then output=$1; else config=$1; fi
-            ;;
+        --*) options+=("$1") ;;
+        -*) fail 2 "no option $1; for a file of that name, write ./$1" ;;
+        *) read_path "$1" ;;
         esac
         shift
     done
+    while (($# > 0)); do
+        read_path "$1"
+        shift
+    done
+    ! $resume || ! $overwrite || fail 2 "give either --resume or --overwrite, not both"
     [[ -z $threads ]] || options+=(--threads "$threads")
 }
 
 # Names the output as the program would.
 default_output() {
     local name=${config##*/}
-    : "${output:=${name%.*}.h5}"
+    [[ $name != ?*.* ]] || name=${name%.*}
+    : "${output:=$(plain_path "$name.h5")}"
+}
+
+# Prints openmpi or mpich, whose launchers take different options.
+mpirun_kind() {
+    case $(mpirun --version 2>&1) in
+    *"Open MPI"* | *OpenRTE*) echo openmpi ;;
+    *HYDRA*) echo mpich ;;
+    *) fail 2 "need the mpirun of Open MPI or MPICH, but found $(command -v mpirun || echo none)" ;;
+    esac
 }
 
 # Prints how many cases of the output are done, and how many it has.
@@ -56,7 +80,7 @@ is_finished() {
 stop_requests=0
 launcher_pid=
 
-# Both launchers pass SIGUSR1 on to every rank and let them save in peace, whereas SIGINT and
+# All launchers pass SIGUSR1 on to every rank and let them save in peace, whereas SIGINT and
 # SIGTERM start a countdown to SIGKILL.
 request_stop() {
     stop_requests=$((stop_requests + 1))

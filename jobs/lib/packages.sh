@@ -109,3 +109,18 @@ provide() {
 
 report_modules=(numpy h5py xarray matplotlib PIL plotly tqdm)
 report_needs() { need_python "${report_modules[@]}"; }
+
+has_xarray_engine() { has_modules "$python" h5netcdf || has_modules "$python" netCDF4; }
+
+reader_needs() {
+    need "Python module h5netcdf" python3-h5netcdf has_xarray_engine
+    need_command h5dump hdf5-tools
+}
+
+# What the README's ways to read the results need, beyond the report's modules. apt can add modules
+# only to the system's Python.
+provide_readers() {
+    local apt=$ROLLSWEEP_APT purpose="to read the results with xarray or h5dump; the run goes on"
+    [[ $(command -v -- "$python") =~ ^(/usr)?/bin/ ]] || has_xarray_engine || apt=no
+    ROLLSWEEP_APT=$apt provide "$purpose" reader_needs || true
+}

@@ -6,15 +6,23 @@ source "$(dirname "${BASH_SOURCE[0]}")/build.sh"
 # shellcheck source=jobs/lib/launch.sh
 source "$root/jobs/lib/launch.sh"
 
+# One task of an array has the array's own id, which to scontrol means every task.
+job=$SLURM_JOB_ID
+[[ -z ${SLURM_ARRAY_TASK_ID:-} ]] || job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+
 terminated=false
 trap request_stop USR1 INT
 trap 'terminated=true; request_stop' TERM
 
 choose_launcher() {
-    local ranks=${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES} cpus=${SLURM_CPUS_PER_TASK:-1} site_options
+    # Some Slurm versions set SLURM_NTASKS only for --ntasks.
+    local ranks=${SLURM_NTASKS:-$((SLURM_JOB_NUM_NODES * ${SLURM_NTASKS_PER_NODE:-1}))}
+    local cpus=${SLURM_CPUS_PER_TASK:-1} site_options kind
     if [[ $ROLLSWEEP_LAUNCHER == auto ]]; then
         ROLLSWEEP_LAUNCHER=mpirun
-        [[ $(srun --mpi=list 2>&1) != *pmix* ]] || ROLLSWEEP_LAUNCHER=srun
+        if [[ $(srun --mpi=list 2>&1) == *pmix* && $(mpirun_kind 2>/dev/null) != mpich ]]; then
+            ROLLSWEEP_LAUNCHER=srun
+        fi
     fi
     # A login shell's OMP_NUM_THREADS must not decide for the job.
     export OMP_NUM_THREADS=$cpus
@@ -28,12 +36,15 @@ choose_launcher() {
         ;;
     mpirun)
         read -ra site_options <<<"$ROLLSWEEP_MPIRUN_OPTIONS"
-        launcher=(mpirun -np "$ranks" -x OMP_NUM_THREADS)
+        kind=$(mpirun_kind)
+        launcher=(mpirun -np "$ranks")
+        # MPICH passes on the whole environment by itself.
+        [[ $kind == mpich ]] || launcher+=(-x OMP_NUM_THREADS)
         ;;
     *) fail 2 "ROLLSWEEP_LAUNCHER must be srun, mpirun or auto, not '$ROLLSWEEP_LAUNCHER'" ;;
     esac
     launcher+=("${site_options[@]}")
-    say "job $SLURM_JOB_ID, run $((${SLURM_RESTART_COUNT:-0} + 1)): ${launcher[*]}"
+    say "job $job, run $((${SLURM_RESTART_COUNT:-0} + 1)): ${launcher[*]}"
 }
 
 # A requeued job gets the same arguments again. It must not discard its own work, nor resume the old
@@ -75,7 +86,7 @@ run_once() {
 # False once the job is being cancelled, or requeued by Slurm itself. The ranks can learn of that
 # before this shell does, and requeueing would bring a cancelled job back.
 job_is_wanted() {
-    ! $terminated && [[ $(scontrol show job "$SLURM_JOB_ID") == *JobState=RUNNING* ]]
+    ! $terminated && [[ $(scontrol show job "$job") == *JobState=RUNNING* ]]
 }
 
 # Counts the runs in a row that finished no case, in a file that exists only while there are any.
@@ -104,7 +115,7 @@ run_until_done() {
     fi
     if ((after > before)); then rm -f "$stall_file"; else count_stall; fi
     say "$after of $total cases done; requeueing"
-    scontrol requeue "$SLURM_JOB_ID" ||
+    scontrol requeue "$job" ||
         fail 3 "Slurm refused to requeue the job; submit it again to carry on"
     return 3
 }

@@ -7,7 +7,7 @@
 set -eu
 
 root=$(realpath "$(dirname "$0")/../..")
-build=${ROLLSWEEP_BUILD:-$root/build}
+build=$(realpath -m -- "${ROLLSWEEP_BUILD:-$root/build}")
 work=$build/fuzz
 seconds=${1:?usage: tests/fuzz/run.sh SECONDS [config | table]...}
 shift

@@ -33,6 +33,66 @@ def test_running_again_overwrites_nothing(small, tmp_path):
     assert sorted(tmp_path.glob("*.html")) == [report, mine]
 
 
+def test_overwrite_replaces_the_report_and_no_other_page(small, tmp_path):
+    output, mine, others, report = (tmp_path / f"R&D's <1>{end}"
+                                    for end in (".h5", ".html", "-2.html", "-3.html"))
+    shutil.copy(small.complete, output)
+    mine.write_text("my own page")
+    shutil.copystat(output, mine)
+    others.write_text("<title>rollsweep report: another.h5</title>\n")
+    for duration in (1.25, 1.75):
+        text = call(LOCAL, small.config, "-o", output, "--overwrite", "--set",
+                    f"duration={duration}", env=BUILT).stdout
+        assert text.splitlines()[-1] == f"report: {report}"
+        assert f"duration={duration}" in report.read_text()
+        output.touch()
+    assert mine.read_text() == "my own page" and "another.h5" in others.read_text()
+    assert len(list(tmp_path.glob("*.html"))) == 3
+
+
+def test_a_page_saved_during_the_run_is_kept(small, tmp_path):
+    program = tmp_path / "program"
+    program.write_text(f'#!/bin/sh\n[ $1 != run ] || echo mine >s.html\nexec "{BINARY}" "$@"\n')
+    program.chmod(0o755)
+    call(LOCAL, small.config, "-o", "s.h5", env={**BUILT, "ROLLSWEEP": "./program"}, cwd=tmp_path)
+    assert (tmp_path / "s.html").read_text() == "mine\n" and (tmp_path / "s-2.html").exists()
+
+
+@pytest.mark.parametrize("arguments, stem", [(["./-s.yaml"], "-s"),
+                                             (["-o=-t u.h5", "--", "-s.yaml"], "-t u")])
+def test_names_that_start_with_a_dash(small, tmp_path, arguments, stem):
+    shutil.copy(small.config, tmp_path / "-s.yaml")
+    (tmp_path / "-site.sh").touch()
+    (tmp_path / "-program").symlink_to(BINARY)
+    call(LOCAL, *arguments, cwd=tmp_path,
+         env={**BUILT, "ROLLSWEEP_SITE": "-site.sh", "ROLLSWEEP": "./-program"})
+    assert_same_bits(tmp_path / f"{stem}.h5", small.complete)
+    assert (tmp_path / f"{stem}.html").exists()
+
+
+@pytest.mark.parametrize("arguments", [["-o", ""], ["--output="], [""], ["--resume"], ["-s.h5"]])
+def test_a_doubtful_command_overwrites_nothing(small, tmp_path, arguments):
+    (tmp_path / "a study.h5").write_text("earlier")
+    call(LOCAL, small.config, "--overwrite", *arguments, env=BUILT, cwd=tmp_path, expect=2)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_an_unknown_mpirun_is_refused(small, output, tmp_path):
+    (tmp_path / "mpirun").write_text("#!/bin/sh\necho Some MPI 1.0\n")
+    (tmp_path / "mpirun").chmod(0o755)
+    text = call(LOCAL, small.config, "-o", output, expect=2,
+                env={**BUILT, "PATH": f"{tmp_path}:{os.environ['PATH']}"}).stdout
+    assert "Open MPI or MPICH" in text and str(tmp_path / "mpirun") in text
+
+
+def test_xarray_gets_an_engine(small, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys\nsys.modules.update(h5netcdf=None, netCDF4=None)\n")
+    text = call(LOCAL, small.config, env={**BUILT, "PYTHONPATH": str(tmp_path)},
+                cwd=tmp_path).stdout
+    assert "apt-get install python3-h5netcdf" in text and "report: " in text
+
+
 def test_options_reach_the_program_and_no_python_costs_only_the_report(small, output):
     output.write_text("an old file")
     text = call(LOCAL, small.config, "-o", output, "--overwrite", "--threads", 2,

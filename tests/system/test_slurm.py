@@ -1,5 +1,6 @@
 """The shipped scripts, submitted with sbatch to a real Slurm of two nodes."""
 
+import copy
 import os
 import re
 import shutil
@@ -19,11 +20,12 @@ LAUNCHERS = ["srun", "mpirun"]
 
 
 class Job:
-    def __init__(self, slurm, folder, script, *arguments, sbatch=(), **settings):
+    def __init__(self, slurm, folder, script, *arguments, sbatch=(), jobs=ROOT / "jobs",
+                 **settings):
         self.slurm, self.log, self.hurried = slurm, folder / "job.log", 0
         env = {"ROLLSWEEP_BUILD": str(BUILD), "OMPI_MCA_btl": "self,vader,tcp", **settings}
         self.id = slurm("sbatch", "--parsable", "--output", self.log, *sbatch,
-                        ROOT / "jobs" / script, *arguments, env=env, cwd=folder).split()[-1]
+                        jobs / script, *arguments, env=env, cwd=folder).split()[-1]
 
     def field(self, name):
         return re.search(rf"\b{name}=(\S*)", self.slurm("scontrol", "show", "job", self.id))[1]
@@ -97,6 +99,47 @@ def test_a_job_gives_the_bits_of_a_local_run(submit, small, output, launcher, sc
     assert_same_bits(output, small.complete)
     (run,) = runs(output)
     assert (run["ranks"], run["threads"], run["slurm_job_id"]) == (*layout, job.id)
+
+
+@pytest.mark.parametrize("script", ["one-node.sbatch", "multi-node.sbatch", "long-run.sbatch"])
+def test_a_job_in_another_folder(submit, small, output, tmp_path, script):
+    (tmp_path / "my jobs").symlink_to(ROOT / "jobs")
+    shutil.copy(small.config, output.with_name("-s.yaml"))
+    submit(script, "./-s.yaml", jobs=Path("my jobs"),
+           sbatch=["--chdir", output.parent]).end("COMPLETED", 0)
+    assert_same_bits(output.with_name("-s.h5"), small.complete)
+
+
+def test_the_ranks_are_counted_without_slurm_ntasks(submit, small, output, tmp_path):
+    site = tmp_path / "site.sh"
+    site.write_text("unset SLURM_NTASKS SLURM_NPROCS\n")
+    submit("multi-node.sbatch", small.config, output, ROLLSWEEP_SITE=str(site),
+           sbatch=["--ntasks-per-node=2", "--cpus-per-task=1"]).end("COMPLETED", 0)
+    assert runs(output)[0]["ranks"] == 4
+
+
+def test_a_task_of_an_array_requeues_only_itself(submit, slurm, endless, tmp_path):
+    """The last task has the array's own id."""
+    (tmp_path / "array.sh").write_text(f'''#!/bin/sh
+exec bash "$ROLLSWEEP_JOBS/long-run.sbatch" "{endless}" "$SLURM_ARRAY_TASK_ID.h5"\n''')
+    last = submit("array.sh", jobs=tmp_path, ROLLSWEEP_JOBS=str(ROOT / "jobs"),
+                  sbatch=["--array=1-2", "--requeue", "--open-mode=append"])
+    first = copy.copy(last)
+    first.id, last.id = f"{last.id}_1", f"{last.id}_2"
+    last.reach(lambda: finished(tmp_path / "1.h5") == finished(tmp_path / "2.h5") == 4)
+    last.warn()
+    last.reach(lambda: len(runs(tmp_path / "2.h5")) == 2)
+    assert (first.field("JobState"), first.field("Restarts")) == ("RUNNING", "0")
+
+
+def test_tasks_that_mpi_leaves_alone_end_the_job(submit, small, output, tmp_path):
+    """Each task sees MPICH's variables and no Slurm, so Open MPI starts it on its own."""
+    program = wrapped(tmp_path, f"""[ $1 != run ] || exec env -i PATH="$PATH" PMI_SIZE=2 \\
+PMI_RANK=$SLURM_PROCID OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_btl=self OMPI_MCA_pml=ob1 \\
+HWLOC_COMPONENTS=-gl "{BINARY}" "$@" """)
+    log = submit("long-run.sbatch", small.config, output, ROLLSWEEP=program).end("FAILED", 2)
+    assert log.count("does not match") == 1
+    assert not output.exists()
 
 
 def test_an_installed_copy_with_site_settings(submit, small, tmp_path):
