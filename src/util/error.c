@@ -1,10 +1,13 @@
 #include "util/error.h"
 
+#include "util/utf8.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
 static void format_line(struct error *error, const char *format, va_list arguments) {
     vsnprintf(error->text, sizeof error->text, format, arguments);
+    utf8_mend(error->text);
     for (char *c = error->text; *c; c++)
         if ((unsigned char)*c < ' ' || *c == '\x7f')
             *c = '?';

@@ -17,7 +17,8 @@ struct error {
     char text[2048];
 };
 
-/* Control characters, which can only come from a user's text, become '?'. */
+/* Control characters, which can only come from a user's text, become '?'. The text is valid
+ * UTF-8, wherever a precision or the buffer's end cuts it. */
 void error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 /* Puts context, such as "file:line: ", before the text. */
 void error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);

@@ -1,6 +1,7 @@
 #include "util/text.h"
 
 #include "util/memory.h"
+#include "util/utf8.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -16,6 +17,7 @@ void text_append(struct phrase *phrase, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(phrase->text + used, sizeof phrase->text - used, format, arguments);
     va_end(arguments);
+    utf8_mend(phrase->text + used);
 }
 
 struct phrase text_number(double value) {
@@ -111,4 +113,8 @@ int text_find(const char *word, const char *const *words) {
         if (strcmp(words[i], word) == 0)
             return i;
     return -1;
+}
+
+size_t text_distance(const char *a, const char *b) {
+    return edit_distance(a, b);
 }

@@ -10,7 +10,7 @@ struct phrase {
     char text[1024];
 };
 
-/* Cuts off what does not fit. */
+/* Cuts off what does not fit, between characters. */
 void text_append(struct phrase *phrase, const char *format, ...) PRINTF_LIKE(2);
 
 /* The fewest digits that read back as the same double. */
@@ -26,5 +26,7 @@ struct phrase text_list(const char *const *words);
 struct phrase text_suggest(const char *typed, const char *const *words);
 /* The index of a word, or -1. */
 int text_find(const char *word, const char *const *words);
+/* The letters to change, add or drop between two words, whatever their case. */
+size_t text_distance(const char *a, const char *b);
 
 #endif
