@@ -1,6 +1,11 @@
 #include "config/csv.h"
 
+#include "util/memory.h"
+#include "util/utf8.h"
+
+#include <ctype.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static int next_byte(struct csv *csv) {
@@ -46,24 +51,37 @@ static int next_unit(struct csv *csv) {
     return csv->encoding == CSV_UTF16_LE ? first | second << 8 : first << 8 | second;
 }
 
-/* Surrogates need no pairing: no name or number has any. */
-static size_t put_unit(const struct csv *csv, int unit, char *out) {
-    if (csv->encoding == CSV_BYTES || unit < 0x80) {
-        out[0] = (char)unit;
+/* Appends a unit to the row. `high` holds the first half of a surrogate pair for the second. */
+static size_t put_unit(const struct csv *csv, unsigned unit, unsigned *high, char *out) {
+    if (csv->encoding == CSV_BYTES) {
+        *out = (char)unit;
         return 1;
     }
-    const size_t size = unit < 0x800 ? 2 : 3;
-    out[0] = (char)(size == 2 ? 0xc0 | unit >> 6 : 0xe0 | unit >> 12);
-    for (size_t i = 1; i < size; i++)
-        out[i] = (char)(0x80 | (unit >> 6 * (size - 1 - i) & 0x3f));
-    return size;
+    const unsigned first = *high;
+    *high = (unit & 0xfc00) == 0xd800 ? unit : 0;
+    size_t size = 0;
+    if ((unit & 0xfc00) == 0xdc00)
+        return utf8_put(first ? 0x10000 + ((first & 0x3ff) << 10 | (unit & 0x3ff)) : '?', out);
+    if (first)
+        out[size++] = '?';
+    return *high ? size : size + utf8_put(unit, out + size);
 }
 
-bool csv_next_row(struct csv *csv, struct error *error) {
-    csv->number++;
+/* What is not UTF-8 is taken for Latin-1, which has the degree, micro and square signs where
+ * Windows has them. */
+static void widen_latin1(struct csv *csv) {
+    size_t length = 0;
+    for (const unsigned char *c = (const unsigned char *)csv->row; *c; c++)
+        length += utf8_put(*c >= 0x80 && *c < 0xa0 ? '?' : *c, csv->storage + length);
+    memcpy(csv->row, csv->storage, length);
+    csv->row[length] = '\0';
+}
+
+static bool read_row(struct csv *csv, struct error *error) {
     if (csv->encoding == CSV_UNDECIDED && !detect_encoding(csv, error))
         return false;
     size_t length = 0;
+    unsigned high = 0;
     /* A quote opens only at the start of a cell, or right after one closed: 5" is no quotation. */
     bool quoted = false, may_open = true;
     for (int unit; (unit = next_unit(csv)) != EOF;) {
@@ -86,7 +104,7 @@ bool csv_next_row(struct csv *csv, struct error *error) {
         } else if (unit != ' ') {
             may_open = unit < 0x80 && strchr(CSV_DELIMITERS, unit);
         }
-        length += put_unit(csv, unit, csv->row + length);
+        length += put_unit(csv, unit, &high, csv->row + length);
     }
     if (ferror(csv->file))
         return FAIL(error, "cannot read it: %s", strerror(errno));
@@ -99,10 +117,46 @@ bool csv_next_row(struct csv *csv, struct error *error) {
     return true;
 }
 
+bool csv_next_row(struct csv *csv, struct error *error) {
+    if (csv->number < csv->kept_count) {
+        csv_return_to(csv, csv->number + 1);
+        return true;
+    }
+    csv->number++;
+    if (!read_row(csv, error))
+        return false;
+    if (csv->bytes > CSV_MAX_BYTES)
+        return FAIL(error, "the table is too large; the limit is 1 GB");
+    if (!utf8_is_valid(csv->row))
+        widen_latin1(csv);
+    if (!csv->forward_only && !csv->ended) {
+        csv->kept = memory_grow(csv->kept, csv->kept_count, sizeof *csv->kept);
+        csv->kept[csv->kept_count++] = memory_must(strdup(csv->row));
+    }
+    return true;
+}
+
+void csv_return_to(struct csv *csv, size_t number) {
+    csv->number = number;
+    csv->ended = false;
+    snprintf(csv->row, sizeof csv->row, "%s", number ? csv->kept[number - 1] : "");
+}
+
+bool csv_uncomment(struct csv *csv) {
+    char *mark = csv->row + strspn(csv->row, " ");
+    char *start = *mark == '"' ? ++mark : csv->row; /* a spreadsheet may have quoted the cell */
+    const char *rest = mark + strspn(mark, "#%");
+    if (rest == mark)
+        return false;
+    rest += strspn(rest, " ");
+    memmove(start, rest, strlen(rest) + 1);
+    return true;
+}
+
 /* Drops spaces, the no-break and zero-width ones too, from both ends. */
 static char *trim(char *start, char *end) {
-    static const char *const blanks[] = {" ",      "\t",     "\r",     "\n",  "\u00a0",
-                                         "\u202f", "\u200b", "\ufeff", "\xa0"};
+    static const char *const blanks[] = {" ",      "\t",     "\r",     "\n",
+                                         "\u00a0", "\u202f", "\u200b", "\ufeff"};
     for (size_t i = 0; i < sizeof blanks / sizeof *blanks && start < end;) {
         if (*start > ' ' && *start < 0x7f && end[-1] > ' ' && end[-1] < 0x7f)
             break;
@@ -120,6 +174,10 @@ static char *trim(char *start, char *end) {
     return start;
 }
 
+static bool ends_cell(char c, char delimiter) {
+    return !c || c == delimiter || (delimiter == ' ' && c == '\t');
+}
+
 /* Copies the inside of the quotes at *in, and moves past them. */
 static bool unquote(const char **in, char **out, char delimiter, struct error *error) {
     const char *c = *in + 1;
@@ -128,20 +186,33 @@ static bool unquote(const char **in, char **out, char delimiter, struct error *e
             return FAIL(error, "a quote is not closed");
         *(*out)++ = *c;
     }
-    *in = c + 1 + strspn(c + 1, " ");
-    return !**in || **in == delimiter || FAIL(error, "text follows a closing quote");
+    *in = c + 1 + (delimiter == ' ' ? 0 : strspn(c + 1, " "));
+    return ends_cell(**in, delimiter) || FAIL(error, "text follows a closing quote");
 }
 
-bool csv_split(struct csv *csv, char delimiter, struct error *error) {
+/* Spaces do not part the words in brackets, or a heading from its unit. */
+static const char *word_end(const char *word, bool heading) {
+    const char *end = word + strcspn(word, " \t(["), *open = end + strspn(end, " ");
+    if (*open == '(' || *open == '[') {
+        const char *close = open + strcspn(open, ")]");
+        if (*close && (open == end || (heading && isalpha((unsigned char)*word))))
+            end = close;
+    }
+    return end + strcspn(end, " \t");
+}
+
+static bool split(struct csv *csv, char delimiter, bool headings, struct error *error) {
     const char *in = csv->row;
     char *out = csv->storage;
     csv->count = 0;
     for (size_t column = 0;; column++, in++, out++) {
         char *start = out;
-        in += strspn(in, " ");
-        if (*in == '"' && !unquote(&in, &out, delimiter, error))
+        in += strspn(in, delimiter == ' ' ? " \t" : " ");
+        const bool quoted = *in == '"';
+        if (quoted && !unquote(&in, &out, delimiter, error))
             return false;
-        while (*in && *in != delimiter)
+        const char *end = delimiter == ' ' ? word_end(in, headings) : strchrnul(in, delimiter);
+        while (!quoted && in < end)
             *out++ = *in++;
         char *cell = trim(start, out);
         if (column < CSV_MAX_CELLS)
@@ -153,4 +224,22 @@ bool csv_split(struct csv *csv, char delimiter, struct error *error) {
         if (!*in)
             return true;
     }
+}
+
+bool csv_split(struct csv *csv, char delimiter, struct error *error) {
+    return split(csv, delimiter, false, error);
+}
+
+bool csv_split_headings(struct csv *csv, char delimiter, struct error *error) {
+    return split(csv, delimiter, true, error);
+}
+
+const char *csv_cell(const struct csv *csv, size_t column) {
+    return column < csv->count ? csv->cells[column] : "";
+}
+
+void csv_free(struct csv *csv) {
+    for (size_t i = 0; i < csv->kept_count; i++)
+        free(csv->kept[i]);
+    free(csv->kept);
 }

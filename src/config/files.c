@@ -1,7 +1,7 @@
 /* Opens the files that a config consists of. */
 #include "config/config.h"
 
-#include "config/table.h"
+#include "config/csv.h"
 #include "util/memory.h"
 #include "util/path.h"
 
@@ -26,7 +26,7 @@ static FILE *open_input(const struct config *config, const char *path, const cha
 static FILE *open_table(const struct config *config, const char *path, struct error *error) {
     FILE *file = open_input(config, path, "table", error);
     struct stat about;
-    if (file && fstat(fileno(file), &about) == 0 && about.st_size > TABLE_MAX_BYTES) {
+    if (file && fstat(fileno(file), &about) == 0 && about.st_size > CSV_MAX_BYTES) {
         error_set(error, "the table %s is too large; the limit is 1 GB", path);
         fclose(file);
         return NULL;

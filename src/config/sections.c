@@ -15,18 +15,38 @@ enum {
 };
 #define MAX_SEED (((size_t)1 << 53) - 1) /* beyond it, two typed seeds could be one double */
 
+/* One name, or a list of them. */
+static bool read_ignored(const struct node *node, const char **names, struct error *error) {
+    if (!node || node_is_empty(node))
+        return true;
+    const bool listed = node->kind == NODE_LIST;
+    if (listed && node->count > TABLE_MAX_IGNORED)
+        return FAIL_AT(node, error, "'ignore' has too many names; the limit is %d",
+                       TABLE_MAX_IGNORED);
+    for (size_t i = 0; i < (listed ? node->count : 1); i++) {
+        const struct node *name = listed ? node->entries[i].value : node;
+        if (name->kind != NODE_SCALAR || !*name->text)
+            return FAIL_AT(name, error, "'ignore' must list names of columns, like [id, weight]");
+        names[i] = name->text;
+    }
+    return true;
+}
+
 static bool read_table(const struct config *config, const struct node *node, struct sweep *sweep,
                        struct error *error) {
-    const struct node *name = node_get(node, "table");
-    if (node->count > 1)
-        return FAIL_AT(name, error, "a sample with 'table' takes no other key");
+    const struct node *name = node_get(node, "table"), *ignore = node_get(node, "ignore");
+    if (node->count > (ignore ? 2 : 1))
+        return FAIL_AT(name, error, "a sample with 'table' takes no other key than 'ignore'");
+    const char *ignored[TABLE_MAX_IGNORED + 1] = {NULL};
+    if (!read_ignored(ignore, ignored, error))
+        return false;
     if (name->kind != NODE_SCALAR || !*name->text)
         return FAIL_AT(name, error, "'table' must be the path of a CSV file");
     char *path = path_beside(config->path, name->text);
     FILE *file = config->open_table(config, path, error);
     if (!file)
         node_locate(name, error);
-    const bool ok = file && table_read(file, path, sweep->model, &sweep->sample, error);
+    const bool ok = file && table_read(file, path, sweep->model, ignored, &sweep->sample, error);
     if (file)
         fclose(file);
     free(path);
@@ -61,11 +81,15 @@ static bool read_ranges(const struct node *ranges, struct sweep *sweep, struct e
 
 bool section_sample(const struct config *config, const struct node *node, struct sweep *sweep,
                     struct error *error) {
-    static const char *const keys[] = {"method", "count", "seed", "ranges", "table", NULL};
+    static const char *const keys[] = {"method", "count",  "seed", "ranges",
+                                       "table",  "ignore", NULL};
     if (!node_require_map(node, "sample", keys, error))
         return false;
     if (node_get(node, "table"))
         return read_table(config, node, sweep, error);
+    if (node_get(node, "ignore"))
+        return FAIL_AT(node_get(node, "ignore"), error,
+                       "'ignore' lists columns of a table, and this sample has no 'table'");
 
     const struct node *method = node_get(node, "method"), *count = node_get(node, "count");
     const struct node *ranges = node_get(node, "ranges"), *seed = node_get(node, "seed");

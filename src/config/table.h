@@ -6,12 +6,12 @@
 #include "util/error.h"
 
 enum {
-    TABLE_MAX_BYTES = 1 << 30
+    TABLE_MAX_IGNORED = 256
 };
 
 /* Fills a zeroed sample; the caller closes sample->table whatever the outcome. Errors start with
- * `name` and the row. */
-bool table_read(FILE *file, const char *name, const struct model *model, struct sample *sample,
-                struct error *error);
+ * `name` and the row. `ignored` names the columns to leave out, and ends with NULL. */
+bool table_read(FILE *file, const char *name, const struct model *model, const char *const *ignored,
+                struct sample *sample, struct error *error);
 
 #endif

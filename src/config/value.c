@@ -82,6 +82,11 @@ static bool read_number(const char *at, double *value) {
     return *at == '\0';
 }
 
+bool value_is_number(const char *text) {
+    double value;
+    return read_number(text, &value);
+}
+
 static bool parse_choice(const struct param *param, const char *text, double *value,
                          struct error *error) {
     /* Tools that rewrite YAML turn on and off into booleans. */
@@ -100,6 +105,11 @@ static bool parse_choice(const struct param *param, const char *text, double *va
 }
 
 bool value_parse(const struct param *param, const char *text, double *value, struct error *error) {
+    return value_parse_in(param, text, NULL, value, error);
+}
+
+bool value_parse_in(const struct param *param, const char *text, const struct unit *unit,
+                    double *value, struct error *error) {
     if (!*text)
         return FAIL(error, "%s has no value; it must be %s", param->name,
                     value_allowed(param).text);
@@ -109,14 +119,16 @@ bool value_parse(const struct param *param, const char *text, double *value, str
         return FAIL(error, "%s: '%.60s' is not a finite number; %s", param->name, text,
                     strchr(text, ',') ? "write decimals with a point, not a comma, and lists in [ ]"
                                       : "write it like 0.5, 1e-3, 1/6 or pi/2");
+    if (unit)
+        *value = unit_to_si(unit, *value);
     if (!isfinite(*value))
         return FAIL(error, "%s: '%.60s' is not a finite number that a double can hold", param->name,
                     text);
     const struct range *range = &param->range;
     if (*value < range->min || *value > range->max || (range->above_min && *value == range->min) ||
         (range->whole && *value != floor(*value)))
-        return FAIL(error, "%s: %.60s is out of range; it must be %s", param->name, text,
-                    value_allowed(param).text);
+        return FAIL(error, "%s: %.60s%s%s is out of range; it must be %s", param->name, text,
+                    unit ? " " : "", unit ? unit->name : "", value_allowed(param).text);
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 
 #include <string.h>
 
@@ -53,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         for (size_t s = 0; s < plan.count; s++)
             require_sound(&plan.sweeps[s]);
     else
-        require(*error.text && !strchr(error.text, '\n'));
+        require(*error.text && !strchr(error.text, '\n') && utf8_is_valid(error.text));
     plan_free(&plan);
     free(text);
     return 0;

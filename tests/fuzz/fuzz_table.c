@@ -3,6 +3,7 @@
 
 #include "config/table.h"
 #include "util/memory.h"
+#include "util/utf8.h"
 
 #include <string.h>
 
@@ -10,7 +11,7 @@ static void read_for(const struct model *model, const uint8_t *data, size_t size
     FILE *file = memory_must(fmemopen((void *)data, size, "r"));
     struct sample sample = {0};
     struct error error = {""};
-    if (table_read(file, "fuzz.csv", model, &sample, &error)) {
+    if (table_read(file, "fuzz.csv", model, (const char *[]){"id", NULL}, &sample, &error)) {
         require(sample.count > 0 && sample.dimensions > 0);
         for (size_t row = 0; row < sample.count; row++) {
             double values[MODEL_MAX_PARAMS];
@@ -20,6 +21,7 @@ static void read_for(const struct model *model, const uint8_t *data, size_t size
         }
     } else {
         require(strstr(error.text, "fuzz.csv: row ") == error.text && !strchr(error.text, '\n'));
+        require(utf8_is_valid(error.text));
     }
     if (sample.table)
         fclose(sample.table);

@@ -20,6 +20,9 @@ printf 'sweeps: {a: &a {model: cup, sample: {table: t}}, b: {<<: *a}}\fshake_for
 printf 'duration,gravity,kinematics\n1,9.8,exact\n"2",1e-3,ARC_LENGTH\n' >"$work/table/commas"
 printf '\xef\xbb\xbfTitle;\r\n;\r\nDuration (s);Gravity\r\n1,5;1,234\r\n' >"$work/table/semicolons"
 printf 'duration\tmax_steps\n0.5\t1000\n' | iconv -t UTF-16 >"$work/table/tabs"
+printf '# duration gravity id\n# ms [cm s^-2] -\n1e3 981 7\n# end\n' >"$work/table/spaces"
+printf ',Shake Phase (\xb0),note\n0,90,"a, b"\n1,45,n/a\n' >"$work/table/index"
+printf 'sweep,case,gravity,status,steps,impacts\nball,0,1,ok,5,\n' >"$work/table/export"
 
 flags=(-std=c11 -D_GNU_SOURCE -O1 -g -I "$root/src" -I "$root/tests" -fno-sanitize-recover=all)
 cd "$work/objects"
@@ -29,7 +32,8 @@ for target; do
         "$root/tests/fuzz/fuzz_$target.c" ./*.o "$build/src/model/libmodels.a" \
         -lyaml -lgsl -lgslcblas -lm
     "$work/fuzz_$target" -max_total_time="$seconds" -timeout=20 -max_len=4096 -verbosity=0 \
-        -print_final_stats=1 -artifact_prefix="$work/" "$work/$target" 2>"$work/$target.log" ||
+        -close_fd_mask=2 -print_final_stats=1 -artifact_prefix="$work/" "$work/$target" \
+        2>"$work/$target.log" ||
         { tail -n 60 "$work/$target.log" && exit 1; }
     echo "$target: $(sed -n 's/^stat::number_of_executed_units: //p' "$work/$target.log") inputs, no finding"
 done

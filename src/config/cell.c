@@ -1,0 +1,123 @@
+#include "config/cell.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+struct pointed {
+    char text[512];
+};
+
+/* The cell with a point for its decimal comma: `room`, or the cell itself. */
+static const char *with_point(const char *cell, struct pointed *room) {
+    const char *comma = strchr(cell, ',');
+    const size_t size = strlen(cell) + 1;
+    if (!comma || size > sizeof room->text)
+        return cell;
+    memcpy(room->text, cell, size);
+    room->text[comma - cell] = '.';
+    return room->text;
+}
+
+bool cell_is_number(const char *cell) {
+    struct pointed room;
+    return value_is_number(with_point(cell, &room));
+}
+
+bool cell_is_digits(const char *cell) {
+    return *cell && !cell[strspn(cell, DIGITS)];
+}
+
+bool cell_is_whole(const char *cell) {
+    struct pointed room;
+    char *end;
+    const double value = strtod(with_point(cell, &room), &end);
+    return *cell && !*end && value == floor(value);
+}
+
+bool cell_is_missing(const char *cell) {
+    static const char *const words[] = {"n/a",  "na",  "n.a.", "nan", "<na>", "null",   "none",
+                                        "#n/a", "#nv", "-",    "--",  "?",    "\u2013", "\u2014"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(cell, words[i]) == 0)
+            return true;
+    if (*cell != '#')
+        return false;
+    const bool too_narrow = cell[1] && !cell[strspn(cell, "#")];
+    return too_narrow || (isupper((unsigned char)cell[1]) && !strchr(cell, ' ') &&
+                          strchr("!?", cell[strlen(cell) - 1]));
+}
+
+static bool may_be_date(const char *cell) {
+    return isdigit((unsigned char)*cell) && strchr(cell, '/') && !cell[strspn(cell, DIGITS "/ :")];
+}
+
+/* Whether the mark in 1,234 or 12.500 might separate thousands. */
+static bool may_group(const char *cell, const char *mark) {
+    cell += strspn(cell, "+-");
+    const size_t before = strspn(cell, DIGITS);
+    return cell + before == mark && before >= 1 && before <= 3 && *cell != '0' &&
+           strspn(mark + 1, DIGITS) == 3 && !mark[4];
+}
+
+static bool note_mark(struct marks *marks, size_t row, const char *cell, const struct param *param,
+                      struct error *error) {
+    const char *found = strpbrk(cell, ".,");
+    if (!found)
+        return true;
+    const bool comma = *found == ',', again = strpbrk(found + 1, ".,");
+    if (again ? !cell[strspn(cell, DIGITS "+-.,")] : param->range.whole && may_group(cell, found))
+        return FAIL(error, "%s: '%.60s' is no plain number; write it without thousands separators",
+                    param->name, cell);
+    struct mark *mark = comma ? &marks->comma : &marks->point;
+    const struct mark *other = comma ? &marks->point : &marks->comma;
+    if (other->row && cell_is_number(cell))
+        return FAIL(error,
+                    "%s: '%.60s' has another decimal mark than '%s' in row %zu; use one mark "
+                    "throughout, and no thousands separators",
+                    param->name, cell, other->cell, other->row);
+    if (!mark->row) {
+        mark->row = row;
+        snprintf(mark->cell, sizeof mark->cell, "%s", cell);
+    }
+    mark->certain |= !may_group(cell, found);
+    return true;
+}
+
+bool cell_read(struct marks *marks, size_t row, const char *cell, const struct param *param,
+               const struct unit *unit, double *value, struct error *error) {
+    if (param->choices)
+        return value_parse(param, cell, value, error);
+    if (!isdigit((unsigned char)*cell) && cell_is_missing(cell))
+        return FAIL(error,
+                    "%s: '%.60s' is not a finite number but marks a missing value; fill it in or "
+                    "delete the row",
+                    param->name, cell);
+    if (may_be_date(cell))
+        return FAIL(error, "%s: '%.60s' may be a date; write it as a decimal number", param->name,
+                    cell);
+    if (!note_mark(marks, row, cell, param, error))
+        return false;
+    struct pointed room;
+    const char *text = with_point(cell, &room);
+    if (value_parse_in(param, text, unit, value, error))
+        return true;
+    if (*cell && !value_is_number(text)) /* a config's advice does not suit a table */
+        error_set(error, "%s: '%.60s' is not a finite number; write it like 0.5, 1e-3 or pi/2",
+                  param->name, cell);
+    return false;
+}
+
+bool cell_settle_marks(const struct marks *marks, char usual, size_t *row, struct error *error) {
+    const bool comma = marks->comma.row;
+    const struct mark *mark = comma ? &marks->comma : &marks->point;
+    if (!mark->row || mark->certain || usual == (comma ? ',' : '.'))
+        return true;
+    *row = mark->row;
+    return FAIL(error,
+                "'%s' is ambiguous: write %s0 if it has decimals, or drop the thousands separator",
+                mark->cell, mark->cell);
+}

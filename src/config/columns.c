@@ -1,0 +1,260 @@
+#include "config/columns.h"
+
+#include "config/cell.h"
+#include "util/memory.h"
+
+#include <string.h>
+
+static const char *const export_names[] = {"sweep", "case", "sample", "status", NULL};
+
+/* By its name alone, or by name and unit. */
+static bool names_heading(const char *typed, const struct heading *heading) {
+    const struct heading listed = heading_parse(typed);
+    return *heading->text && strcmp(listed.name, heading->name) == 0 &&
+           (!*listed.unit || strcmp(listed.unit, heading->unit) == 0);
+}
+
+static bool is_ignored(const struct columns *columns, const struct heading *heading) {
+    for (const char *const *name = columns->ignored; *name; name++)
+        if (names_heading(*name, heading))
+            return true;
+    return false;
+}
+
+/* With a unit that cannot be one, it may be a title: "Gravity (second try)". */
+static bool is_heading(const void *context, const char *cell) {
+    const struct columns *columns = context;
+    const struct heading heading = heading_parse(cell);
+    const int param = model_param_index(columns->model, heading.name);
+    const struct unit *unit;
+    struct error unused;
+    return param >= 0 && !is_ignored(columns, &heading) &&
+           unit_read(heading.unit, columns->model->params[param].unit, &unit, &unused);
+}
+
+static bool is_value(const void *context, const char *cell) {
+    const struct model *model = ((const struct columns *)context)->model;
+    double value;
+    struct error unused;
+    if (cell_is_number(cell))
+        return true;
+    for (size_t p = 0; p < model->param_count; p++)
+        if (model->params[p].choices && value_parse(&model->params[p], cell, &value, &unused))
+            return true;
+    return false;
+}
+
+struct vocabulary columns_vocabulary(const struct columns *columns) {
+    return (struct vocabulary){is_heading, is_value, columns};
+}
+
+/* A slip of the fingers away from a parameter's name, a word of one, or one with more behind it. */
+static bool is_near_param(const struct model *model, const char *name) {
+    const size_t length = strlen(name);
+    for (size_t p = 0; p < model->param_count; p++) {
+        const char *param = model->params[p].name, *part = strstr(param, name);
+        const bool word = length >= 2 && part && (part == param || part[-1] == '_') &&
+                          (length >= 4 || !part[length] || part[length] == '_');
+        if (word || strncmp(name, param, strlen(param)) == 0 ||
+            text_distance(name, param) <= size_max(2, strlen(param) / 4))
+            return true;
+    }
+    return false;
+}
+
+static bool refuse_unknown(const struct columns *columns, const struct heading *heading,
+                           const char *why, struct error *error) {
+    return FAIL(error,
+                "unknown column '%.60s' %s: rename it, or skip it with ignore: [\"%s\"] in the "
+                "sample; %s",
+                heading->text, why, heading->text,
+                text_suggest(heading->name, value_param_names(columns->model).list).text);
+}
+
+/* Someone may have dropped or moved a column, so two of these names will do. */
+static bool is_export(const struct sheet *sheet) {
+    size_t found = 0;
+    for (size_t c = 0; c < sheet->width; c++)
+        found += text_find(sheet->columns[c].heading.name, export_names) >= 0;
+    return found >= 2;
+}
+
+static const struct model *owner_of(const char *name) {
+    for (size_t m = 0; models[m]; m++)
+        if (model_param_index(models[m], name) >= 0 || model_result_index(models[m], name) >= 0)
+            return models[m];
+    return NULL;
+}
+
+static struct column_use choose_use(const struct columns *columns, const struct heading *heading,
+                                    bool leading) {
+    const char *name = heading->name;
+    struct column_use use = {.role = ROLE_LABEL, .param = model_param_index(columns->model, name)};
+    /* pandas reads a column without a heading as "Unnamed: 0", and saves it so. */
+    const bool unnamed = !*heading->text || strncmp(heading->text, "Unnamed: ", 9) == 0;
+    if (is_ignored(columns, heading))
+        use.role = ROLE_IGNORED;
+    else if (use.param >= 0)
+        use.role = ROLE_PARAMETER;
+    else if (unnamed)
+        use.role = leading ? ROLE_INDEX : ROLE_UNNAMED;
+    else if (columns->exported &&
+             (text_find(name, export_names) >= 0 || model_result_index(columns->model, name) >= 0))
+        use.role = ROLE_EXPORTED;
+    else if (columns->exported && (use.owner = owner_of(name)) != NULL)
+        use.role = ROLE_FOREIGN;
+    return use;
+}
+
+static bool read_unit(const struct param *param, struct sheet *sheet, size_t c,
+                      const struct unit **unit, struct error *error) {
+    const struct sheet_column *column = &sheet->columns[c];
+    const struct unit *in_heading;
+    if (!unit_read(column->heading.unit, param->unit, &in_heading, error))
+        return FAIL_WITHIN(error, "column '%.60s': ", column->heading.text);
+    *unit = in_heading;
+    if (!*column->unit_cell || param->choices)
+        return true;
+    if (unit_read(column->unit_cell, param->unit, unit, error)) {
+        if (!*column->heading.unit || *unit == in_heading)
+            return true;
+        error_set(error, "this row gives another unit, '%s'; keep one", column->unit_cell);
+    }
+    sheet->csv.number = sheet->units_row;
+    return FAIL_WITHIN(error, "column '%.60s': ", column->heading.text);
+}
+
+static bool refuse_no_params(const struct columns *columns, const struct sheet *sheet,
+                             struct error *error) {
+    const struct phrase allowed = text_list(value_param_names(columns->model).list);
+    if (columns->exported)
+        return FAIL(error,
+                    "this export has no column for a parameter of the %s; it holds only "
+                    "those that varied",
+                    columns->model->name);
+    for (size_t c = 0; c < sheet->width; c++)
+        if (columns->uses[c].role == ROLE_LABEL)
+            return FAIL(
+                error, "unknown column '%.60s', and the header names no parameter; %s",
+                sheet->columns[c].heading.text,
+                text_suggest(sheet->columns[c].heading.name, value_param_names(columns->model).list)
+                    .text);
+    return FAIL(error, "the table must start with a header of parameter names%s; allowed: %s",
+                *columns->ignored ? " that are not ignored" : "", allowed.text);
+}
+
+bool columns_assign(struct columns *columns, struct sheet *sheet, struct error *error) {
+    const struct model *model = columns->model;
+    bool taken[MODEL_MAX_PARAMS] = {false}, any = false, leading = true;
+    columns->exported = is_export(sheet);
+    for (size_t c = 0; c < sheet->width; c++) {
+        const struct heading *heading = &sheet->columns[c].heading;
+        struct column_use *use = &columns->uses[c];
+        *use = choose_use(columns, heading, leading);
+        leading = use->role == ROLE_INDEX;
+        if (use->role == ROLE_LABEL && is_near_param(model, heading->name))
+            return refuse_unknown(columns, heading, "is named much like a parameter", error);
+        if (use->role != ROLE_PARAMETER)
+            continue;
+        if (taken[use->param])
+            return FAIL(error, "duplicate column '%s'", heading->name);
+        any = taken[use->param] = true;
+        if (!read_unit(&model->params[use->param], sheet, c, &use->unit, error))
+            return false;
+    }
+    return any || refuse_no_params(columns, sheet, error);
+}
+
+/* Whether the cell and the one before it might be one number, such as 9,81. */
+static bool may_be_decimals(const struct columns *columns, const struct sheet *sheet, size_t c) {
+    if (!c || sheet->header.delimiter != ',' || columns->uses[c - 1].role != ROLE_PARAMETER)
+        return false;
+    const char *before = sheet->csv.cells[c - 1];
+    return cell_is_digits(before + (*before == '-')) && cell_is_digits(sheet->csv.cells[c]);
+}
+
+bool columns_watch(struct columns *columns, const struct sheet *sheet, struct error *error) {
+    for (size_t c = 0; c < sheet->csv.count; c++) {
+        struct column_use *use = &columns->uses[c];
+        const char *cell = sheet->csv.cells[c];
+        if (!*cell || use->role == ROLE_PARAMETER || use->role == ROLE_IGNORED ||
+            use->role == ROLE_EXPORTED)
+            continue;
+        if (use->role == ROLE_FOREIGN)
+            return FAIL(error,
+                        "this row of the export is a case of the %s, as its %s shows, and the "
+                        "model here is the %s; export one sweep of that with --sweep",
+                        use->owner->name, sheet->columns[c].heading.name, columns->model->name);
+        const bool number = cell_is_number(cell);
+        const bool counts = use->role == ROLE_INDEX && cell_is_whole(cell);
+        if (number && !counts && use->role != ROLE_LABEL && c < sheet->width)
+            return FAIL(error, "'%.60s' is in column %zu, which has no name in the header%s", cell,
+                        c + 1, use->role == ROLE_INDEX ? " and is no index of whole numbers" : "");
+        use->numbers += number;
+        use->words += !number && !cell_is_missing(cell);
+        if (!use->split_row && may_be_decimals(columns, sheet, c))
+            use->split_row = sheet->csv.number;
+    }
+    return true;
+}
+
+bool columns_settle(const struct columns *columns, struct sheet *sheet, bool pointed,
+                    struct error *error) {
+    for (size_t c = 0; c < sheet->width; c++) {
+        const struct column_use *use = &columns->uses[c];
+        const struct heading *heading = &sheet->columns[c].heading;
+        if (use->role != ROLE_LABEL || !use->numbers)
+            continue;
+        sheet->csv.number = sheet->header.row;
+        if (use->numbers >= use->words)
+            return refuse_unknown(columns, heading, "holds numbers", error);
+        sheet->csv.number = use->split_row;
+        if (use->split_row && !pointed)
+            return FAIL(error,
+                        "the number in column '%.60s' may be the decimals of %s; a decimal comma "
+                        "needs quotes or semicolons, or else list the column under 'ignore'",
+                        heading->text, sheet->columns[c - 1].heading.name);
+    }
+    return true;
+}
+
+static void warn_of_unused_names(const struct columns *columns, const struct sheet *sheet,
+                                 const char *name) {
+    for (const char *const *ignored = columns->ignored; *ignored; ignored++) {
+        bool found = false;
+        for (size_t c = 0; c < sheet->width; c++)
+            found |= names_heading(*ignored, &sheet->columns[c].heading);
+        if (!found)
+            warning_print("%s has no column '%.60s', which 'ignore' lists", name, *ignored);
+    }
+}
+
+void columns_warn(const struct columns *columns, const struct sheet *sheet, const char *name) {
+    struct phrase skipped = {""}, converted = {""};
+    for (size_t c = 0; c < CSV_MAX_CELLS; c++) {
+        const struct column_use *use = &columns->uses[c];
+        const struct heading *heading = &sheet->columns[c].heading;
+        const char *comma = *skipped.text ? ", " : "";
+        const bool filled = use->numbers || use->words;
+        if (use->role == ROLE_LABEL)
+            text_append(&skipped, "%s'%.60s'", comma, heading->text);
+        else if (use->role == ROLE_INDEX && filled)
+            text_append(&skipped, "%sthe index in column %zu", comma, c + 1);
+        else if (use->role == ROLE_UNNAMED && filled && c <= sheet->width)
+            text_append(&skipped, "%sthe text in column %zu", comma, c + 1);
+        else if (use->unit)
+            text_append(&converted, "%s%s from %s to %s", *converted.text ? ", " : "",
+                        heading->name, use->unit->name, columns->model->params[use->param].unit);
+    }
+    if (columns->exported)
+        warning_print("%s is an export: skipped its numbering, status and results; it lacks the "
+                      "parameters that were fixed, so give those under 'parameters'",
+                      name);
+    if (*skipped.text)
+        warning_print("%s: skipped what is no parameter: %s", name, skipped.text);
+    if (sheet->units_row)
+        warning_print("%s: row %zu is read as units, not as a case", name, sheet->units_row);
+    if (*converted.text)
+        warning_print("%s: converted %s", name, converted.text);
+    warn_of_unused_names(columns, sheet, name);
+}
