@@ -36,7 +36,8 @@ static struct reading read_as(const struct search *search, char delimiter) {
         reading.wanted[c] = search->vocabulary->is_heading(search->vocabulary->context, cell);
         reading.filled++;
         reading.names += reading.wanted[c];
-        reading.numbers += cell_is_number(cell) && !strpbrk(cell, "/_");
+        /* Only plain ones: a title may be a date like 1/6. */
+        reading.numbers += cell_is_number(cell) && !strpbrk(cell, "/_*pP");
         reading.worded |= isalpha((unsigned char)*cell) != 0;
         reading.year = reading.filled == 1 && strlen(cell) == 4 && cell_is_digits(cell);
     }

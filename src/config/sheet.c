@@ -130,7 +130,8 @@ static bool read_units_above(struct sheet *sheet, struct error *error) {
     const struct evidence evidence = weigh_units(sheet);
     const bool titled = evidence.values || sheet->csv.count > sheet->width ||
                         (evidence.others && sheet->csv.count < sheet->width);
-    return !evidence.units || titled || take_units(sheet, error);
+    const bool lone = sheet->csv.count == 1 && !unit_mentioned(sheet->csv.row);
+    return !evidence.units || titled || lone || take_units(sheet, error);
 }
 
 /* Stops at the first row of data, or at the end. */

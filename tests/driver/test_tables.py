@@ -102,6 +102,8 @@ def test_a_saved_table_gives_the_clean_tables_cases(load, name):
 @pytest.mark.parametrize("content, name, values", [
     ("# gravity\n1.625\n2\n", "gravity", [1.625, 2]),
     ('"# gravity",ball_mass\n3,1\n', "gravity", [3]),
+    ("(1)\ngravity\n3\n", "gravity", [3]),
+    ("pi\ngravity\n3\n", "gravity", [3]),
     ("#,gravity\n1,3\n", "gravity", [3]),
     ("label,kinematics\nA,exact\ngravity,arc_length\n", "kinematics", [b"exact", b"arc_length"]),
     ("gravity\n1\n\n2\n\n", "gravity", [1, 2]),
