@@ -57,6 +57,11 @@ void dispatcher_receive(struct dispatcher *dispatcher, int rank, struct parcel *
     case PARCEL_HALT:
         stop_request();
         break;
+    case PARCEL_FAULT:
+        if (!dispatcher->failed)
+            error_set(dispatcher->error, "%s", (const char *)parcel->data);
+        dispatcher->failed = true;
+        break;
     case PARCEL_BYE:
         dispatcher->remaining--;
         break;

@@ -21,6 +21,7 @@ enum parcel_kind {
     PARCEL_RESULTS, /* data: `count` values for each column, then `count` statuses */
     PARCEL_ROWS,    /* data: rows `first` to `first + count` of a series */
     PARCEL_HALT,    /* this rank was told to stop */
+    PARCEL_FAULT,   /* data: the text of what a model did wrong */
     PARCEL_BYE,     /* this rank's last */
     /* From the dispatcher */
     PARCEL_GRANT, /* data: the cases' rows of a table, if the sweep has one */

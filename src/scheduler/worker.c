@@ -1,6 +1,7 @@
 #include "scheduler/worker.h"
 
 #include "util/clock.h"
+#include "util/text.h"
 
 #include <string.h>
 
@@ -25,9 +26,9 @@ struct batch {
 struct running {
     struct job job;
     SLIST_ENTRY(running) all, spare;
-    struct batch *batch;
+    struct batch *batch; /* NULL once the case is finished */
     size_t offset, slot;
-    size_t recorded[MODEL_MAX_SERIES];
+    size_t wanted[MODEL_MAX_SERIES], recorded[MODEL_MAX_SERIES]; /* rows */
     struct parcel *rows[MODEL_MAX_SERIES];
 };
 
@@ -40,6 +41,7 @@ struct worker {
     LIST_HEAD(, batch) batches;
     SLIST_HEAD(, running) all, spare;
     double attended;
+    struct phrase fault; /* how the model broke the feed's rules; nothing is accepted after it */
 };
 
 static struct parcel *new_results(const struct batch *batch, size_t offset, size_t count) {
@@ -140,7 +142,8 @@ static bool proceed(struct feed *feed) {
             if (batch->finished > batch->posted && now > batch->last_post + POST_INTERVAL)
                 post_finished(worker, batch);
     }
-    return !atomic_load_explicit(&worker->desk->ended, memory_order_relaxed);
+    return !*worker->fault.text &&
+           !atomic_load_explicit(&worker->desk->ended, memory_order_relaxed);
 }
 
 static struct running *spare_running(struct worker *worker) {
@@ -177,7 +180,7 @@ static struct job *take(struct feed *feed) {
 
     const bool tracked = index == batch->next_tracked;
     for (size_t s = 0; s < MODEL_MAX_SERIES; s++) {
-        job->rows[s] = tracked ? sweep->tracks.rows[s] : 0;
+        job->rows[s] = running->wanted[s] = tracked ? sweep->tracks.rows[s] : 0;
         running->recorded[s] = 0;
     }
     if (tracked) {
@@ -187,10 +190,23 @@ static struct job *take(struct feed *feed) {
     return job;
 }
 
+/* Whether the model has kept every rule so far, this one included. */
+static bool require(struct worker *worker, const struct running *running, bool kept,
+                    const char *breach) {
+    struct phrase *fault = &worker->fault;
+    if (!kept && !*fault->text) {
+        text_append(fault, "a bug in the model '%s': it %s", worker->model->name, breach);
+        const struct batch *batch = running->batch;
+        if (batch)
+            text_append(fault, "; case %zu of sweep '%s' stays pending",
+                        batch->grant->label.first + running->offset, batch->sweep->name);
+    }
+    return !*fault->text;
+}
+
 /* Appends a row, or NaN without one, and posts the parcel that this fills. */
-static void record(struct feed *feed, struct job *job, size_t series, const double *row) {
-    struct worker *worker = (struct worker *)feed;
-    struct running *running = (struct running *)job;
+static void append_row(struct worker *worker, struct running *running, size_t series,
+                       const double *row) {
     const size_t width = series_width(&worker->model->series[series]), size = width * sizeof *row;
     const size_t number = running->recorded[series]++;
     if (!running->rows[series]) {
@@ -198,7 +214,7 @@ static void record(struct feed *feed, struct job *job, size_t series, const doub
             .kind = PARCEL_ROWS,
             .sweep = running->batch->grant->label.sweep,
             .first = number,
-            .count = size_min(ROWS_BYTES / size, job->rows[series] - number),
+            .count = size_min(ROWS_BYTES / size, running->wanted[series] - number),
             .slot = running->slot,
             .series = series,
         };
@@ -214,22 +230,54 @@ static void record(struct feed *feed, struct job *job, size_t series, const doub
     }
 }
 
+static void record(struct feed *feed, struct job *job, size_t series, const double *row) {
+    struct worker *worker = (struct worker *)feed;
+    struct running *running = (struct running *)job;
+    if (require(worker, running, running->batch, "recorded a row of a finished case") &&
+        require(worker, running, series < worker->model->series_count,
+                "recorded a series that it does not have") &&
+        require(worker, running, running->recorded[series] < running->wanted[series],
+                "recorded more rows than were asked for"))
+        append_row(worker, running, series, row);
+}
+
 static void finish(struct feed *feed, struct job *job, enum status status) {
     struct worker *worker = (struct worker *)feed;
     struct running *running = (struct running *)job;
+    if (!require(worker, running, running->batch, "finished a case twice") ||
+        !require(worker, running, status > STATUS_PENDING && status < STATUS_COUNT,
+                 "finished a case without a valid status"))
+        return;
     /* A killed run of another build may have left rows that this one does not reach. */
     for (size_t s = 0; s < MODEL_MAX_SERIES; s++)
-        while (running->recorded[s] < job->rows[s])
-            record(feed, job, s, NULL);
+        while (running->recorded[s] < running->wanted[s])
+            append_row(worker, running, s, NULL);
 
     struct batch *batch = running->batch;
     const size_t stride = batch->results->label.count;
     for (size_t c = 0; c < batch->sweep->column_count; c++)
         batch->results->data[c * stride + running->offset] = job->results[batch->sweep->columns[c]];
     parcel_statuses(batch->results)[running->offset] = (int8_t)status;
+    running->batch = NULL;
     SLIST_INSERT_HEAD(&worker->spare, running, spare);
     if (++batch->finished == batch->kept)
         close_batch(worker, batch);
+}
+
+/* The run would wait for ever for a case that the model dropped. */
+static bool require_all_finished(struct worker *worker) {
+    const struct running *running;
+    SLIST_FOREACH(running, &worker->all, all)
+    require(worker, running, !running->batch || worker->desk->ended,
+            "returned without finishing a case");
+    return !*worker->fault.text;
+}
+
+static void post_fault(struct worker *worker) {
+    const size_t size = strlen(worker->fault.text) + 1;
+    struct parcel *parcel = parcel_new((struct label){.kind = PARCEL_FAULT}, size);
+    memcpy(parcel->data, worker->fault.text, size);
+    desk_post(worker->desk, parcel);
 }
 
 void worker_run(struct desk *desk, enum isa isa) {
@@ -237,13 +285,16 @@ void worker_run(struct desk *desk, enum isa isa) {
         .feed = {.take = take, .record = record, .finish = finish, .proceed = proceed},
         .desk = desk,
     };
-    while (!desk->ended && (worker.current || open_batch(&worker, NULL)))
+    while (!desk->ended && require_all_finished(&worker) &&
+           (worker.current || open_batch(&worker, NULL)))
         worker.model->simulate(&worker.feed, isa);
 
     for (struct batch *batch = LIST_FIRST(&worker.batches), *next; batch; batch = next) {
         next = LIST_NEXT(batch, link);
         close_batch(&worker, batch);
     }
+    if (*worker.fault.text) /* after the finished cases, which are then still stored */
+        post_fault(&worker);
     for (struct running *running = SLIST_FIRST(&worker.all), *next; running; running = next) {
         next = SLIST_NEXT(running, all);
         for (size_t s = 0; s < MODEL_MAX_SERIES; s++)
