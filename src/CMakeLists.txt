@@ -36,7 +36,7 @@ add_dependencies(driver version)
 target_include_directories(driver SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} "${YAML_INCLUDE_DIR}")
 target_link_libraries(driver PUBLIC models ${HDF5_C_HL_LIBRARIES} ${HDF5_C_LIBRARIES}
                       "${YAML_LIBRARY}" ${ICONV_LIBRARY} MPI::MPI_C OpenMP::OpenMP_C
-                      Threads::Threads)
+                      Threads::Threads ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(rollsweep main.c ${cli_sources})

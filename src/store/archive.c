@@ -1,5 +1,6 @@
 #include "store/archive.h"
 
+#include "store/numerics.h"
 #include "util/memory.h"
 #include "util/version.h"
 
@@ -58,7 +59,10 @@ bool archive_open(struct archive *archive, const char *path, struct error *error
     struct stat about;
     if (access(path, R_OK) != 0 || stat(path, &about) != 0)
         return FAIL(error, "cannot read %s: %s", path, strerror(errno));
-    if (!S_ISREG(about.st_mode) || H5Fis_hdf5(path) <= 0)
+    if (!S_ISREG(about.st_mode))
+        return FAIL(error, "%s is not a rollsweep results file: it is %s", path,
+                    S_ISDIR(about.st_mode) ? "a folder" : "a pipe or device");
+    if (H5Fis_hdf5(path) <= 0)
         return FAIL(error, "%s is not a rollsweep results file: it is %s", path,
                     about.st_size == 0 ? "empty" : "not HDF5");
     const hid_t properties = h5_access();
@@ -115,6 +119,12 @@ enum isa archive_choose_isa(const struct archive *archive, enum isa best, enum i
         warning_print("%s was computed by another build (%s; this is %s); results may differ in "
                       "their last bits, and chaotic ones by more",
                       archive->path, build.text, version_build_id);
+    /* A file without the attribute is from another build, which was said above. */
+    const struct phrase numerics = h5_get_text(archive->file, "numerics");
+    if (*numerics.text && strcmp(numerics.text, numerics_describe().text) != 0)
+        warning_print("%s was computed with another BLAS, GSL or libm (%s; this is %s); results "
+                      "that use them may differ in their last bits, and chaotic ones by more",
+                      archive->path, numerics.text, numerics_describe().text);
     return chosen;
 }
 

@@ -1,6 +1,7 @@
 #include "store/provenance.h"
 
 #include "store/archive.h"
+#include "store/numerics.h"
 #include "util/version.h"
 
 #include <gsl/gsl_version.h>
@@ -37,6 +38,7 @@ void provenance_put_attributes(hid_t file, const struct provenance *provenance) 
     h5_put_text(file, "build_id", version_build_id);
     h5_put_text(file, "compiler", version_compiler);
     h5_put_text(file, "libraries", libraries.text);
+    h5_put_text(file, "numerics", numerics_describe().text);
     h5_put_text(file, "instruction_set", isa_names[provenance->isa]);
     h5_put_text(file, "command_line", provenance->command_line);
     h5_put_scalar(file, "ranks", H5T_NATIVE_INT, &provenance->ranks);
@@ -51,10 +53,10 @@ void provenance_entry(const struct provenance *provenance, const char *outcome, 
     text_append(&json,
                 "{\"start_time\": \"%s\", \"version\": \"%s\", \"git_revision\": \"%.60s\", "
                 "\"build_id\": \"%s\", \"instruction_set\": \"%s\", \"ranks\": %d, "
-                "\"threads\": %d, \"slurm_job_id\": \"%.32s\"",
+                "\"threads\": %d, \"slurm_job_id\": \"%.32s\", \"numerics\": \"%s\"",
                 utc(provenance->start_time).text, version_number, version_revision,
                 version_build_id, isa_names[provenance->isa], provenance->ranks,
-                provenance->threads, slurm_job_id().text);
+                provenance->threads, slurm_job_id().text, numerics_describe().text);
     if (outcome)
         text_append(&json, ", \"end_time\": \"%s\", \"outcome\": \"%s\", \"cases\": %zu",
                     utc(time(NULL)).text, outcome, cases);
