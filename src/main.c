@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "store/h5.h"
 #include "util/stop.h"
+#include "util/streams.h"
 #include "util/version.h"
 
 #include <gsl/gsl_errno.h>
@@ -25,9 +26,29 @@ static enum exit_status execute_alone(const struct options *options, struct erro
     }
 }
 
+/* Lost output is a failure, except that a run's log may have no reader. A run that was stopped or
+ * has failed keeps its own status. */
+static enum exit_status deliver_output(const struct options *options, enum exit_status status,
+                                       struct error *error) {
+    const bool is_log = options->command == COMMAND_RUN || options->command == COMMAND_REPLAY;
+    struct error loss;
+    if (streams_flush(&loss) || (is_log && streams_unheard()))
+        return status;
+    if (status != EXIT_DONE) {
+        warning_print("%s", loss.text);
+        return status;
+    }
+    error_set(error, "%s%s", loss.text, is_log ? "; the results file is complete" : "");
+    return EXIT_FAILED;
+}
+
 int main(int argc, char **argv) {
     struct options options;
     struct error error = {""};
+    if (!streams_reserve(&error)) {
+        error_print(&error);
+        return EXIT_FAILED;
+    }
     const bool parsed = options_parse(&options, argc, argv, &error);
     /* Before MPI starts, which takes long enough for a signal to arrive. */
     if (parsed && (options.command == COMMAND_RUN || options.command == COMMAND_REPLAY))
@@ -44,7 +65,7 @@ int main(int argc, char **argv) {
             status = execute_alone(&options, &error);
 
         /* A launcher may end all ranks when one exits, so none does until rank 0 has spoken. */
-        fflush(stdout);
+        status = deliver_output(&options, status, &error);
         if (team.rank == 0 && status != EXIT_DONE)
             error_print(&error);
         team_share(&team, &status, sizeof status);

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import os
 import re
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from . import commands
-from .messages import InputError, listing, note
+from .messages import InputError, discard, listing, note, reserve_streams
 from .reduce import REDUCERS
 from .results import ERROR
 
@@ -22,6 +21,9 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise InputError(message)
+
+    def print_help(self, file: Any = None) -> None:
+        print(self.format_help(), end="", file=file, flush=True)  # argparse's own hides a failure
 
     def option_names(self) -> list[str]:
         return [action.option_strings[-1] for action in self._actions if action.option_strings]
@@ -38,6 +40,13 @@ def _within(kind: type[int] | type[float], low: float, high: float) -> Callable[
             f"{text!r} is not a {'whole ' * (kind is int)}number from {low} to {high}")
 
     return parse
+
+
+def _case_index(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not the index of one case") from None
 
 
 def _names(text: str) -> list[str]:
@@ -60,7 +69,7 @@ def _add_map_options(add: Callable[..., Any]) -> None:
 
 
 def _add_case_options(add: Callable[..., Any]) -> None:
-    add("--case", type=int, metavar="INDEX", help="the case with this index")
+    add("--case", type=_case_index, metavar="INDEX", help="the case with this index")
     add("--worst", action="store_true",
         help="the selected case with the largest energy error (the default)")
     add("--frames", type=_within(int, 2, 1_000_000), metavar="N",
@@ -109,6 +118,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    reserve_streams()
     try:
         commands.run(parse(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
@@ -119,9 +129,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         note("out of memory; narrow the cases down with --select")
         return 1
     except OSError as error:  # files have their own messages, so this is standard output
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         if not isinstance(error, BrokenPipeError):  # `export -o - | head` is no failure
-            note(f"cannot write: {error.strerror}")
+            note(f"cannot write to standard output: {error.strerror}")
             return 1
     except KeyboardInterrupt:
         return 130

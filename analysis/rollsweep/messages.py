@@ -1,10 +1,12 @@
 """What the user is told: mistakes, notes and progress."""
 
 import difflib
+import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 LONGEST_LIST = 60
 LOG_SECONDS = 5
@@ -20,18 +22,71 @@ def listing(words: Sequence[str], longest: int = LONGEST_LIST) -> str:
     return ", ".join(words) or "(none)"
 
 
+def _parts(name: str) -> list[str]:
+    return re.findall(r"[^-_. ]+", name.lower())
+
+
+def _has_parts(name: str, some: str) -> bool:
+    return len("".join(_parts(some))) >= 3 and all(
+        part in (name.lower() if len(part) >= 3 else _parts(name)) for part in _parts(some))
+
+
+def _same_subject(word: str, name: str) -> bool:
+    """The first part says what a name is about. Four letters suffice, as in shake and shaking."""
+    ours, theirs = _parts(word), _parts(name)
+    return bool(ours) and len(theirs) > 1 and ours[0][:4] == theirs[0][:4]
+
+
+def _nearest(word: str, names: Sequence[str]) -> list[str]:
+    """A slip, else a name with the same parts, else those of the same subject, else a likeness."""
+    related = [name for name in names if _has_parts(name, word) or _has_parts(word, name)]
+    return (difflib.get_close_matches(word, names, n=1, cutoff=0.85)
+            or difflib.get_close_matches(word, related, n=1, cutoff=0)
+            or [name for name in names if _same_subject(word, name)]
+            or difflib.get_close_matches(word, names, n=1))
+
+
 def choose(word: str, valid: Iterable[str], kind: str) -> str:
     """`word` if it is valid; otherwise an error that lists what is."""
     names = list(valid)
     if word in names:
         return word
-    near = difflib.get_close_matches(word.lower(), names, n=1)
-    hint = f" (did you mean {near[0]}?)" if near else ""
+    near = _nearest(word.lower(), names)
+    hint = f" (did you mean {' or '.join(near)}?)" if near else ""
     raise InputError(f"no {kind} {word!r}{hint}; choose from: {listing(names)}")
 
 
+def reserve_streams() -> None:
+    """Before any file is opened: it would take a closed stream's number, and receive messages.
+    The stand-ins are read-only, so that writes fail as they would have."""
+    while (descriptor := os.open(os.devnull, os.O_RDONLY)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+    sys.stdout = sys.stdout or open(1, "w", errors="replace", closefd=False)
+    sys.stderr = sys.stderr or open(os.devnull, "w", errors="replace")
+
+
+def discard(stream: TextIO) -> None:
+    """Drops what a broken stream holds and will get, which would fail again when Python exits."""
+    with open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+class _Log:
+    """Standard error, whose loss is no reason to give up the work."""
+
+    def write(self, text: str) -> None:
+        try:
+            print(text, end="", file=sys.stderr, flush=True)
+        except OSError:
+            discard(sys.stderr)
+
+    def flush(self) -> None:
+        """Every write is flushed."""
+
+
 def note(text: str) -> None:
-    print("rollsweep-plot: " + " ".join(text.splitlines()), file=sys.stderr)
+    _Log().write("rollsweep-plot: " + " ".join(text.splitlines()) + "\n")
 
 
 @contextmanager
@@ -40,8 +95,9 @@ def progress(task: str, total: int | None, unit: str) -> Iterator[Any]:
     from tqdm import tqdm
 
     terminal = sys.stderr.isatty()
+    log: Any = sys.stderr if terminal else _Log()
     with tqdm(desc=task, total=total, unit=f" {unit}", unit_scale=(total or 0) > 9999,
               delay=1 if terminal else LOG_SECONDS, mininterval=0.2 if terminal else LOG_SECONDS,
-              miniters=0, leave=not terminal,
+              miniters=0, leave=not terminal, file=log,
               bar_format=None if total else "{desc}: {elapsed}") as bar:
         yield bar

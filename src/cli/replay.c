@@ -5,19 +5,32 @@
 #include "store/statistics.h"
 #include "util/memory.h"
 #include "util/path.h"
+#include "util/stop.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const struct stored_sweep *choose_sweep(const struct archive *archive, const char *name,
                                                struct error *error) {
-    const struct stored_sweep *sweep = name ? archive_find(archive, name) : NULL;
     if (!name && archive->count == 1)
-        sweep = archive->sweeps;
-    if (!sweep)
+        return archive->sweeps;
+    const struct stored_sweep *sweep = name ? archive_find(archive, name) : NULL;
+    if (sweep)
+        return sweep;
+    const char **names = memory_zeroed(archive->count + 1, sizeof *names);
+    for (size_t s = 0; s < archive->count; s++)
+        names[s] = archive->sweeps[s].name;
+    if (!name)
         error_set(error, "%s: choose a sweep with --sweep; allowed: %s", archive->path,
-                  archive_names(archive).text);
-    return sweep;
+                  text_list(names).text);
+    else if (strchr(name, ','))
+        error_set(error, "--sweep takes one name, not '%.60s'; allowed: %s", name,
+                  text_list(names).text);
+    else
+        error_set(error, "%s has no sweep '%.60s'; %s", archive->path, name,
+                  text_suggest(name, names).text);
+    free(names);
+    return NULL;
 }
 
 static bool choose_case(const struct options *options, const struct stored_sweep *sweep,
@@ -31,6 +44,8 @@ static bool choose_case(const struct options *options, const struct stored_sweep
     struct statistics statistics;
     if (!statistics_compute(sweep, &statistics, error))
         return false;
+    if (statistics.abandoned)
+        return stop_give_up(error, "the worst case was found");
     *index = (size_t)statistics.worst_case;
     return statistics.worst_case >= 0 ||
            FAIL(error, "sweep '%s' has no ok case, so none is the worst", sweep->name);
@@ -88,7 +103,7 @@ static bool recall_case(struct options *options, struct config *config, struct e
     struct archive archive = {0};
     const struct stored_sweep *sweep = NULL;
     struct stored_case found;
-    size_t index;
+    size_t index = 0;
     const bool ok = options_require_isa(options, isa_best(), error) &&
                     archive_open(&archive, options->argument, error) &&
                     (sweep = choose_sweep(&archive, options->sweep, error)) != NULL &&
@@ -115,7 +130,7 @@ enum exit_status command_replay(const struct options *options, struct error *err
     };
     const enum exit_status status = recall_case(&adjusted, &config, error)
                                         ? run_alone(&adjusted, &config, error)
-                                        : EXIT_BAD_INPUT;
+                                        : stop_status(EXIT_BAD_INPUT);
     free(config.text);
     return status;
 }

@@ -8,6 +8,7 @@
 #include "util/memory.h"
 #include "util/path.h"
 #include "util/stop.h"
+#include "util/streams.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +51,9 @@ static enum exit_status prepare(struct run *run, const struct config *config, st
     const struct team *team = run->team;
     const time_t start_time = time(NULL);
     if (!accept_input(run, config, error))
-        return EXIT_BAD_INPUT;
+        return stop_status(EXIT_BAD_INPUT);
+    if (strcmp(config->output, "-") == 0)
+        warning_print("results cannot go to standard output; writing a file named '-'");
     run->isa = run->options->isa == ISA_COUNT ? team->best_isa : run->options->isa;
     if (run->store.resuming)
         run->isa = archive_choose_isa(&run->store.archive, team->best_isa, run->options->isa);
@@ -68,7 +71,7 @@ static enum exit_status prepare(struct run *run, const struct config *config, st
         .start_time = start_time,
     };
     if (!run->store.resuming && !store_create(&run->store, &provenance, error))
-        return stop_requested() ? EXIT_STOPPED : EXIT_FAILED;
+        return stop_status(EXIT_FAILED);
     return store_begin(&run->store, &provenance, error) ? EXIT_DONE : EXIT_FAILED;
 }
 
@@ -79,7 +82,7 @@ static void announce(const struct run *run) {
     printf("%s on %s x %s, %s\n", text_count(cases, "case").text,
            text_count((size_t)run->team->size, "rank").text,
            text_count((size_t)run->team->threads, "thread").text, isa_names[run->isa]);
-    fflush(stdout);
+    streams_flush(&(struct error){""}); /* a loss is reported when the work is done */
 }
 
 static bool summarise(const struct run *run, struct error *error) {

@@ -10,6 +10,9 @@
 
 /* One rank searches; beyond this, the run itself screens faster, on all of them. */
 static const double SEARCH_SECONDS = 3;
+enum {
+    SEARCH_DESPITE_STOP = 64 /* cases, which take no time worth saving */
+};
 
 static enum status screen(const struct sweep *sweep, struct cursor *cursor, size_t index,
                           char *reason) {
@@ -25,8 +28,10 @@ bool survey_require_runnable(const struct sweep *sweep, struct error *error) {
     bool out_of_time = false;
     for (size_t i = 0; i < scattered + sweep->cases && !out_of_time; i++) {
         const size_t index = i < scattered ? sweep_scattered_case(sweep, i) : i - scattered;
-        if (screen(sweep, &cursor, index, NULL) == STATUS_OK || stop_requested())
+        if (screen(sweep, &cursor, index, NULL) == STATUS_OK)
             return true;
+        if (i >= SEARCH_DESPITE_STOP && stop_requested())
+            return stop_give_up(error, "a case that can run was found");
         out_of_time = i >= 2 * scattered && clock_now() > deadline;
     }
     char reason[MODEL_REASON_SIZE] = "";
@@ -90,13 +95,21 @@ static void finish(struct feed *feed, struct job *job, enum status status) {
     free(job);
 }
 
+/* No rows are asked for; it is for the run to refuse a model that gives some. */
+static void record(struct feed *feed, struct job *job, size_t series, const double *row) {
+    (void)feed;
+    (void)job;
+    (void)series;
+    (void)row;
+}
+
 static bool proceed(struct feed *feed) {
     return clock_now() < ((struct timed_feed *)feed)->last_finish;
 }
 
 struct timing survey_time(const struct sweep *sweep, enum isa isa, double seconds) {
     struct timed_feed timed = {
-        .feed = {.take = take, .finish = finish, .proceed = proceed}, /* no rows are asked for */
+        .feed = {.take = take, .record = record, .finish = finish, .proceed = proceed},
         .sweep = sweep,
         .last_start = clock_now() + seconds,
         .last_finish = clock_now() + 8 * seconds,

@@ -74,8 +74,9 @@ static bool match_coordinate(const struct stored_sweep *stored, const struct coo
     const char *source = coordinate->axis                             ? ""
                          : coordinate->sample->method == SAMPLE_TABLE ? " in the sample's table"
                                                                       : " in the sample";
-    for (size_t first = 0; first < coordinate->count && !stop_requested();
-         first += COORDINATE_BLOCK) {
+    for (size_t first = 0; first < coordinate->count; first += COORDINATE_BLOCK) {
+        if (first && stop_requested()) /* one block takes no time worth saving */
+            return stop_give_up(error, "the config was compared with the file");
         const size_t count = size_min(COORDINATE_BLOCK, coordinate->count - first);
         coordinate_values(coordinate, first, count, blocks->ours);
         if (!archive_values(stored, param->name, param->choices, first, count, blocks->theirs,

@@ -73,8 +73,11 @@ bool store_create(struct store *store, const struct provenance *provenance, stru
                    places_blank(&store->sweeps[s].places, &store->plan->sweeps[s], claim->fresh),
                    error))
             return false;
-    if (stop_requested())
-        return FAIL(error, "stopped by %s before %s was created", stop_cause(), claim->name);
+    if (stop_requested()) {
+        struct phrase what = {""};
+        text_append(&what, "%s was created", claim->name);
+        return stop_give_up(error, what.text);
+    }
     for (size_t s = 0; s < store->archive.count; s++)
         store->archive.sweeps[s].path = claim->name;
     return claim_publish(claim, error);

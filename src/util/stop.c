@@ -8,6 +8,7 @@
 
 static atomic_int caught;
 static atomic_bool relayed;
+static bool given_up;
 static double deadline = INFINITY;
 
 static void note_signal(int number) {
@@ -44,4 +45,13 @@ const char *stop_cause(void) {
     default:
         return clock_now() >= deadline ? "the time limit" : "another rank's signal or time limit";
     }
+}
+
+bool stop_give_up(struct error *error, const char *what) {
+    given_up = true;
+    return FAIL(error, "stopped by %s before %s", stop_cause(), what);
+}
+
+enum exit_status stop_status(enum exit_status otherwise) {
+    return given_up ? EXIT_STOPPED : otherwise;
 }

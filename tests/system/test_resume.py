@@ -5,6 +5,7 @@ import json
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -12,8 +13,8 @@ import pytest
 import yaml
 
 from support import assert_same_bits, read, rollsweep, write_config
-from system.running import (SMALL, assert_finished_cases_match, progress, runs, start, sweeps,
-                            until)
+from system.running import (SMALL, assert_finished_cases_match, call, progress, runs, start,
+                            sweeps, until)
 
 
 def resume(config, output, *options, **how):
@@ -137,6 +138,59 @@ def test_a_set_option_counts_as_a_change_on_any_number_of_ranks(small, partial):
 
 def test_a_forgotten_set_option_is_refused(small, sweep):
     assert_refused(sweep(small.config, "--set", "duration=3"), small.config, "duration")
+
+
+STOP_AT_ONCE = ("--time-limit", 1e-9)
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_stop_does_not_hide_other_axis_values(small, output, tmp_path, ranks):
+    shutil.copy(small.complete, output)
+    other = write_config(tmp_path / "c.yaml", changed("ball/parameters/ball_radius", [1, 2, 501]))
+    assert_refused(output, other, "ball_radius", *STOP_AT_ONCE, ranks=ranks)
+
+
+def test_a_stop_during_a_long_comparison_is_no_match(sweep, tmp_path):
+    def config(last):
+        (tmp_path / "cases.csv").write_text("gravity\n" + "9\n" * 20_000 + f"{last}\n")
+        return {"model": "cup", "parameters": {"duration": 1e-6}, "sample": {"table": "cases.csv"}}
+
+    output = sweep(config(9))
+    before = output.read_bytes()
+    other = write_config(tmp_path / "c.yaml", config(10))
+    assert "before the config was compared" in resume(other, output, *STOP_AT_ONCE, expect=3).stderr
+    assert output.read_bytes() == before
+    assert_refused(output, other, "value 20001 of gravity")
+
+
+@pytest.mark.parametrize("count, status, said", [(3, 2, "no case of sweep"),
+                                                 (1000, 3, "before a case that can run was found")])
+def test_a_stop_does_not_pass_a_sweep_that_cannot_run(tmp_path, output, count, status, said):
+    config = write_config(tmp_path / "c.yaml", {"model": "ball", "parameters": {
+        "ball_radius": {"from": 200, "to": 300, "count": count}}})
+    assert said in resume(config, output, *STOP_AT_ONCE, expect=status).stderr
+    assert list(output.parent.iterdir()) == []
+
+
+def test_another_blas_is_reported_and_recorded(sweep, tmp_path):
+    """The stand-in has the real one's name, as when a BLAS chooses other code on another CPU."""
+    output = sweep({"model": "ball", "parameters": {"integrator": "bsimp", "duration": 1}})
+    config, numerics = output.with_suffix(".yaml"), runs(output)[0]["numerics"]
+    library = tmp_path / numerics.split(", ")[1]
+    call("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", Path(__file__).with_name("other_blas.c"),
+         "-o", library)
+    other = {"LD_PRELOAD": str(library)}
+    assert resume(config, output).stderr == ""
+    assert "another BLAS" in resume(config, output, env=other).stderr
+    assert [run["numerics"] == numerics for run in runs(output)] == [True, True, False]
+    assert library.name in runs(output)[-1]["numerics"]
+
+    replay = ["replay", output, "--case", 0, "-o", tmp_path / "one.h5", "--overwrite"]
+    assert "another BLAS" in rollsweep(*replay, env=other).stderr
+    assert read(tmp_path / "one.h5", "ball")["final_x"] != read(output, "ball")["final_x"]
+    with h5py.File(output, "r+") as file:
+        del file.attrs["numerics"]
+    assert resume(config, output).stderr == ""
 
 
 def test_another_build_is_reported_and_recorded(small, partial):
