@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char options_usage[] =
     "rollsweep: parallel parameter sweeps into one HDF5 file\n"
@@ -53,6 +54,7 @@ struct flag {
     } kind;
     size_t offset;
     struct range range;
+    const char *takes; /* what a number stands for */
 };
 
 #define AT(field) .offset = offsetof(struct options, field)
@@ -62,14 +64,18 @@ static const struct flag flags[] = {
     {"--set", RUN | CHECK | REPLAY, SET, AT(sets)},
     {"--resume", RUN, SWITCH, AT(resume)},
     {"--overwrite", RUN | REPLAY, SWITCH, AT(overwrite)},
-    {"--threads", RUN, NUMBER, AT(threads), .range = RANGE_WHOLE(1, 4096)},
-    {"--time-limit", RUN, NUMBER, AT(time_limit), .range = RANGE_POSITIVE},
+    {"--threads", RUN, NUMBER, AT(threads), .range = RANGE_WHOLE(1, 4096),
+     .takes = "one number, for all ranks"},
+    {"--time-limit", RUN, NUMBER, AT(time_limit), .range = RANGE_POSITIVE,
+     .takes = "one number of seconds, such as 90.5 or 2*3600"},
     {"--quiet", RUN | REPLAY, SWITCH, AT(quiet)},
     {"--count", STATUS, SWITCH, AT(count)},
     {"--sweep", REPLAY, TEXT, AT(sweep)},
-    {"--case", REPLAY, NUMBER, AT(case_index), .range = RANGE_WHOLE(0, PLAN_MAX_CASES - 1)},
+    {"--case", REPLAY, NUMBER, AT(case_index), .range = RANGE_WHOLE(0, PLAN_MAX_CASES - 1),
+     .takes = "the index of one case; replay each case by itself"},
     {"--worst", REPLAY, SWITCH, AT(worst)},
-    {"--frames", REPLAY, NUMBER, AT(frames), .range = RANGE_WHOLE(2, PLAN_MAX_CASES)},
+    {"--frames", REPLAY, NUMBER, AT(frames), .range = RANGE_WHOLE(2, PLAN_MAX_CASES),
+     .takes = "one whole number"},
     {"--markdown", DESCRIBE, SWITCH, AT(markdown)},
 };
 
@@ -77,23 +83,41 @@ static const struct flag *find_flag(enum command command, const char *word, stru
     const char *allowed[COUNT_OF(flags) + 1] = {NULL};
     struct phrase name = {""};
     text_append(&name, "%.*s", (int)strcspn(word, "="), word);
+    unsigned owners = 0;
     for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        const bool named = strcmp(flag->name, name.text) == 0;
+        owners |= named ? flag->commands : 0;
         if (!(flag->commands & 1U << command))
             continue;
-        if (strcmp(flag->name, name.text) == 0)
+        if (named)
             return flag;
         allowed[words_count(allowed)] = flag->name;
     }
+    struct phrase hint = {""};
+    for (int other = 0; command_names[other]; other++)
+        if (owners & 1U << other)
+            text_append(&hint, "%s'%s'", *hint.text ? ", " : "it belongs to ",
+                        command_names[other]);
+    if (!owners && access(word, F_OK) == 0)
+        text_append(&hint, "for the file of that name write ./%s", word);
     error_set(error, "'%s' has no option %.60s; %s", command_names[command], name.text,
-              text_suggest(name.text, allowed).text);
+              *hint.text ? hint.text : text_suggest(name.text, allowed).text);
     return NULL;
 }
 
+static bool parse_number(const struct flag *flag, const char *text, double *value,
+                         struct error *error) {
+    /* A config's advice on lists and decimals would mislead here. */
+    if (!value_parse(&(struct param){.name = flag->name, .range = RANGE_ANY}, text, value, error))
+        return FAIL(error, "%s: '%.60s' is not a %s number; it takes %s", flag->name, text,
+                    strpbrk(text + 1, ",:- ") ? "single" : "finite", flag->takes);
+    return value_parse(&(struct param){.name = flag->name, .range = flag->range}, text, value,
+                       error);
+}
+
 /* Reads the option at **words, and leaves *words on its last word. */
-static bool parse_flag(struct options *options, char ***words, struct error *error) {
-    const struct flag *flag = find_flag(options->command, **words, error);
-    if (!flag)
-        return false;
+static bool parse_flag(struct options *options, const struct flag *flag, char ***words,
+                       struct error *error) {
     void *field = (char *)options + flag->offset;
     const char *equals = strchr(**words, '=');
     if (flag->kind == SWITCH) {
@@ -104,8 +128,7 @@ static bool parse_flag(struct options *options, char ***words, struct error *err
     if (!value || !*value || strncmp(value, "--", 2) == 0)
         return FAIL(error, "%s needs a value", flag->name);
     if (flag->kind == NUMBER)
-        return value_parse(&(struct param){.name = flag->name, .range = flag->range}, value, field,
-                           error);
+        return parse_number(flag, value, field, error);
     if (flag->kind == SET)
         options->sets[options->set_count++] = value;
     else
@@ -113,11 +136,66 @@ static bool parse_flag(struct options *options, char ***words, struct error *err
     return true;
 }
 
+static const char *argument_name(enum command command) {
+    return command == COMMAND_DESCRIBE                          ? "MODEL"
+           : command == COMMAND_RUN || command == COMMAND_CHECK ? "CONFIG"
+                                                                : "results FILE";
+}
+
+/* `after` is the option just before the word, if there is one. */
+static bool fail_surplus(enum command command, const struct flag *after, const char *word,
+                         struct error *error) {
+    struct phrase hint = {""};
+    if (after && after->kind == NUMBER)
+        text_append(&hint, "%s takes %s", after->name, after->takes);
+    else if (after && after->kind == SET)
+        text_append(&hint, "give each NAME=VALUE its own --set, and quote values with spaces");
+    else if (strchr(word, '=') && command != COMMAND_STATUS && command != COMMAND_DESCRIBE)
+        text_append(&hint, "put --set before it");
+    else
+        text_append(&hint, "'%s' takes one %s; quote values and paths with spaces",
+                    command_names[command], argument_name(command));
+    return FAIL(error, "unexpected argument '%.60s'; %s", word, hint.text);
+}
+
+static bool fail_dash(enum command command, struct error *error) {
+    return FAIL(error, "'-' does not stand for standard input; give the name of a %s%s",
+                argument_name(command),
+                command == COMMAND_RUN     ? ", or /dev/stdin with -o FILE"
+                : command == COMMAND_CHECK ? ", or /dev/stdin"
+                                           : "");
+}
+
+/* The words after the command. */
+static bool parse_words(struct options *options, char **word, struct error *error) {
+    const struct flag *flag = NULL;
+    for (bool flags_over = false; *word; word++) {
+        if (!flags_over && strcmp(*word, "--") == 0) {
+            flags_over = true;
+        } else if (!flags_over && strcmp(*word, "-") == 0) {
+            return fail_dash(options->command, error);
+        } else if (!flags_over && **word == '-') {
+            const double earlier_case = options->case_index;
+            flag = find_flag(options->command, *word, error);
+            if (!flag || !parse_flag(options, flag, &word, error))
+                return false;
+            if (!isnan(earlier_case) && earlier_case != options->case_index)
+                warning_print("only the last --case counts; replay each case by itself");
+        } else if (options->argument) {
+            return fail_surplus(options->command, flag, *word, error);
+        } else {
+            options->argument = *word;
+            flag = NULL;
+        }
+    }
+    return true;
+}
+
 static bool check_combination(const struct options *options, struct error *error) {
     const enum command command = options->command;
     if (!options->argument && command != COMMAND_DESCRIBE)
         return FAIL(error, "'%s' needs a %s; see rollsweep --help", command_names[command],
-                    command == COMMAND_RUN || command == COMMAND_CHECK ? "CONFIG" : "results FILE");
+                    argument_name(command));
     if (options->resume && options->overwrite)
         return FAIL(error, "give either --resume or --overwrite, not both");
     if (command == COMMAND_REPLAY && options->worst == !isnan(options->case_index))
@@ -127,18 +205,22 @@ static bool check_combination(const struct options *options, struct error *error
     return true;
 }
 
-/* Quoted so that a shell reads it back as the same words. */
+void options_quote(FILE *stream, const char *word) {
+    const bool plain = *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789"
+                                                   "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-+=./,:")];
+    fputs(plain ? "" : "'", stream);
+    for (const char *c = word; *c; c++)
+        *c == '\'' ? fputs("'\\''", stream) : fputc(*c, stream);
+    fputs(plain ? "" : "'", stream);
+}
+
 static char *join_words(char **words) {
     char *line;
     size_t size;
     FILE *stream = memory_must(open_memstream(&line, &size));
     for (char **word = words; *word; word++) {
-        const bool plain = **word && !(*word)[strspn(*word, "abcdefghijklmnopqrstuvwxyz0123456789"
-                                                            "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-+=./,:")];
-        fprintf(stream, "%s%s", word == words ? "" : " ", plain ? "" : "'");
-        for (const char *c = *word; *c; c++)
-            *c == '\'' ? fputs("'\\''", stream) : fputc(*c, stream);
-        fputs(plain ? "" : "'", stream);
+        fputs(word == words ? "" : " ", stream);
+        options_quote(stream, *word);
     }
     fclose(stream);
     return line;
@@ -172,26 +254,16 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
         return true;
     }
     const int command = text_find(argv[1], command_names);
+    if (command < 0 && *argv[1] == '-' && argc > 2)
+        return FAIL(error, "the command comes before its options: %s; see rollsweep --help",
+                    text_list(command_names).text);
     if (command < 0)
         return FAIL(error, "unknown command '%.60s'; %s", argv[1],
                     text_suggest(argv[1], command_names).text);
     options->command = (enum command)command;
 
-    bool flags_over = false;
-    for (char **word = argv + 2; *word; word++) {
-        if (!flags_over && strcmp(*word, "--") == 0) {
-            flags_over = true;
-        } else if (!flags_over && **word == '-') {
-            if (!parse_flag(options, &word, error))
-                return false;
-        } else if (options->argument) {
-            return FAIL(error, "unexpected argument '%.60s'; quote values and paths with spaces",
-                        *word);
-        } else {
-            options->argument = *word;
-        }
-    }
-    return check_combination(options, error) && read_isa(options, error);
+    return parse_words(options, argv + 2, error) && check_combination(options, error) &&
+           read_isa(options, error);
 }
 
 void options_free(struct options *options) {

@@ -5,7 +5,7 @@
 #include "model/isa.h"
 #include "util/error.h"
 
-#include <stddef.h>
+#include <stdio.h>
 
 enum command {
     COMMAND_RUN,
@@ -34,6 +34,9 @@ extern const char options_usage[];
 /* The caller frees the options whatever the outcome. */
 bool options_parse(struct options *options, int argc, char **argv, struct error *error);
 void options_free(struct options *options);
+
+/* Writes a word so that a shell reads it back as the same. */
+void options_quote(FILE *stream, const char *word);
 
 /* Fails if ROLLSWEEP_ISA asks for more than `best`. */
 bool options_require_isa(const struct options *options, enum isa best, struct error *error);

@@ -1,5 +1,6 @@
 #include "cli/summary.h"
 
+#include "cli/options.h"
 #include "plan/label.h"
 
 #include <inttypes.h>
@@ -24,6 +25,29 @@ static bool print_worst_case(const struct stored_sweep *sweep, size_t index, str
     return true;
 }
 
+static void print_replay_command(const struct stored_sweep *sweep, size_t index) {
+    printf("    to look at one: rollsweep replay %s", *sweep->path == '-' ? "./" : "");
+    options_quote(stdout, sweep->path);
+    printf(" --sweep ");
+    options_quote(stdout, sweep->name);
+    printf(" --case %zu -o case%zu.h5\n", index, index);
+}
+
+/* What to do about cases that started and did not reach their end. */
+static void print_advice(const struct stored_sweep *sweep, const struct statistics *statistics,
+                         enum status status, const char *remedy, const char *integrator) {
+    const struct model *model = sweep->model;
+    if (statistics->counts[status] == 0)
+        return;
+    printf("  %s: %s", status_names[status], remedy);
+    if (model_param_index(model, "integrator") >= 0)
+        printf(", or try %s integrator (see rollsweep describe %s)", integrator, model->name);
+    putchar('\n');
+    const bool is_replay = sweep->cases == 1 && archive_rows(sweep, model->series);
+    if (!is_replay)
+        print_replay_command(sweep, statistics->first_case[status]);
+}
+
 bool summary_print(const struct stored_sweep *sweep, const struct statistics *statistics,
                    struct error *error) {
     const int64_t *counts = statistics->counts;
@@ -34,6 +58,10 @@ bool summary_print(const struct stored_sweep *sweep, const struct statistics *st
         if (status != STATUS_OK && counts[status])
             printf(", %" PRId64 " %s", counts[status], status_names[status]);
     putchar('\n');
+    print_advice(sweep, statistics, STATUS_STEP_LIMIT, "raise max_steps or shorten duration",
+                 "a stiff");
+    print_advice(sweep, statistics, STATUS_DIVERGED,
+                 "look for extreme parameters, change tolerance", "another");
     if (counts[STATUS_OK] == 0)
         return true;
 

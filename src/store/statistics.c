@@ -115,10 +115,16 @@ static void add_errors(struct scan *scan, size_t first, size_t count, struct sta
 static bool scan_block(const struct stored_sweep *sweep, struct scan *scan, size_t first,
                        struct statistics *into, struct error *error) {
     const size_t count = size_min(BLOCK, sweep->cases - first);
-    const int64_t ok_before = into->counts[STATUS_OK];
+    int64_t before[STATUS_COUNT];
+    memcpy(before, into->counts, sizeof before);
     if (!count_block(sweep, first, count, scan->statuses, into->counts, error))
         return false;
-    if (into->counts[STATUS_OK] == ok_before)
+    for (int status = 0; status < STATUS_COUNT; status++) {
+        const int8_t *found = before[status] ? NULL : memchr(scan->statuses, status, count);
+        if (found)
+            into->first_case[status] = first + (size_t)(found - scan->statuses);
+    }
+    if (into->counts[STATUS_OK] == before[STATUS_OK])
         return true;
     if (!archive_values(sweep, "energy_error_max", NULL, first, count, scan->values, error))
         return false;

@@ -13,6 +13,7 @@ struct statistics {
     int64_t counts[STATUS_COUNT];
     double min, median, mean, p95, p99, max;
     int64_t worst_case;
+    size_t first_case[STATUS_COUNT]; /* of each status whose count is not 0 */
     int64_t histogram[HISTOGRAM_BINS];
     int64_t tallies[MODEL_MAX_RESULTS]; /* for results that have a `tally` */
     bool abandoned;                     /* a stop was requested, and this took too long */

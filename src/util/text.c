@@ -68,7 +68,7 @@ struct phrase text_list(const char *const *words) {
 }
 
 /* Levenshtein's distance between the first LONGEST letters, ignoring their case. */
-static size_t edit_distance(const char *a, const char *b) {
+size_t text_distance(const char *a, const char *b) {
     enum {
         LONGEST = 64
     };
@@ -88,22 +88,78 @@ static size_t edit_distance(const char *a, const char *b) {
     return cost[columns];
 }
 
+/* A name consists of parts: shake_force has two. */
+static const char SEPARATORS[] = "_-. ";
+
+static size_t next_part(const char **at) {
+    *at += strspn(*at, SEPARATORS);
+    return strcspn(*at, SEPARATORS);
+}
+
+/* Whether each part of `some` is a part of `name`, or with three letters or more lies in one. */
+static bool has_parts(const char *name, const char *some) {
+    size_t letters = 0;
+    for (size_t length; (length = next_part(&some)) > 0; some += length) {
+        bool found = false;
+        const char *part = name;
+        for (size_t size; (size = next_part(&part)) > 0; part += size)
+            for (size_t skip = 0; skip + length <= size && (length >= 3 || length == size); skip++)
+                found |= strncasecmp(part + skip, some, length) == 0;
+        if (!found)
+            return false;
+        letters += length;
+    }
+    return letters >= 3;
+}
+
+/* The first part says what a name is about. Four letters suffice, as in shake and shaking. */
+static bool same_subject(const char *typed, const char *name) {
+    const size_t ours = next_part(&typed), theirs = next_part(&name);
+    return name[theirs] && strncasecmp(typed, name, size_min(size_max(ours, theirs), 4)) == 0;
+}
+
+/* From the likeliest way to arrive at a wrong name. */
+enum likeness {
+    SLIP,    /* ball_raduis */
+    PARTS,   /* radius, omega_shake, cup_restitution */
+    SUBJECT, /* shake_amplitude is about the shaking, however much it looks like street_amplitude */
+    SIMILAR,
+    UNLIKE,
+};
+
+/* Lower is nearer. The names of one subject are all as near as each other. */
+static size_t remoteness(const char *typed, const char *name, enum likeness *likeness) {
+    const size_t distance = text_distance(typed, name);
+    const bool similar = distance <= (strlen(name) + 1) / 2;
+    *likeness = similar && distance <= 2                           ? SLIP
+                : has_parts(name, typed) || has_parts(typed, name) ? PARTS
+                : same_subject(typed, name)                        ? SUBJECT
+                : similar                                          ? SIMILAR
+                                                                   : UNLIKE;
+    return 1000 * (size_t)*likeness + (*likeness == SUBJECT ? 0 : distance);
+}
+
 struct phrase text_suggest(const char *typed, const char *const *words) {
-    const char *nearest = NULL;
-    size_t least = 0;
+    enum likeness likeness;
+    size_t least = SIZE_MAX, count = 0;
     for (size_t i = 0; words[i]; i++) {
-        /* A part of a name, such as "radius", counts as a slip of two letters. */
-        const bool part = strlen(typed) >= 3 && strcasestr(words[i], typed);
-        const size_t distance = size_min(edit_distance(typed, words[i]), part ? 2 : SIZE_MAX);
-        const bool close = distance <= (strlen(words[i]) + 1) / 2;
-        if (close && (!nearest || distance < least)) {
-            nearest = words[i];
-            least = distance;
-        }
+        const size_t score = remoteness(typed, words[i], &likeness);
+        if (likeness == UNLIKE || score > least)
+            continue;
+        count = score == least ? count + 1 : 1;
+        least = score;
     }
     struct phrase phrase = {""};
-    if (nearest)
-        text_append(&phrase, "did you mean '%s'? ", nearest);
+    for (size_t i = 0, shown = 0; shown < count; i++) {
+        if (remoteness(typed, words[i], &likeness) != least)
+            continue;
+        const bool first = shown == 0, last = ++shown == count;
+        text_append(&phrase, "%s'%s'%s",
+                    first  ? "did you mean "
+                    : last ? " or "
+                           : ", ",
+                    words[i], last ? "? " : "");
+    }
     text_append(&phrase, "allowed: %s", text_list(words).text);
     return phrase;
 }
@@ -113,8 +169,4 @@ int text_find(const char *word, const char *const *words) {
         if (strcmp(words[i], word) == 0)
             return i;
     return -1;
-}
-
-size_t text_distance(const char *a, const char *b) {
-    return edit_distance(a, b);
 }

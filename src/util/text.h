@@ -22,7 +22,7 @@ struct phrase text_count(size_t count, const char *noun);
 
 /* Lists of words end with NULL. */
 struct phrase text_list(const char *const *words);
-/* "did you mean 'x'? " if one of the words is close, then "allowed: x, y". */
+/* "did you mean 'x' or 'y'? " if some of the words are close, then "allowed: x, y". */
 struct phrase text_suggest(const char *typed, const char *const *words);
 /* The index of a word, or -1. */
 int text_find(const char *word, const char *const *words);

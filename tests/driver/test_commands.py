@@ -4,6 +4,7 @@ import contextlib
 import os
 import pty
 import re
+import shlex
 import subprocess
 
 import h5py
@@ -131,6 +132,23 @@ def test_replay_uses_the_files_instruction_set(sweep, tmp_path):
     ("run c.h5 -o new.h5", "is an HDF5 file"),
     ("run c.yaml", "--resume"),
     ("run c.yaml extra", "unexpected argument"),
+    ("run c.yaml d.yaml", "takes one CONFIG"),
+    ("run c.yaml duration=1", "put --set before it"),
+    ("run c.yaml --set duration=1 gravity=2", "its own --set"),
+    ("run -", "standard input; give the name of a CONFIG, or /dev/stdin with -o"),
+    ("check -", "standard input"),
+    ("status -", "standard input; give the name of a results FILE"),
+    ("status .", "it is a folder"),
+    ("status /dev/stdin", "a pipe or device"),
+    ("--threads 2 run c.yaml", "the command comes before its options"),
+    ("run c.yaml --case 1", "it belongs to 'replay'"),
+    ("run c.yaml --threads 1,2", "it takes one number"),
+    ("run c.yaml --time-limit 1:30:00", "one number of seconds"),
+    ("replay c.h5 --sweep a --case 1,2 -o new.h5", "the index of one case"),
+    ("replay c.h5 --sweep a --case 1-3 -o new.h5", "the index of one case"),
+    ("replay c.h5 --sweep a --case 1 2 -o new.h5", "the index of one case"),
+    ("replay c.h5 --sweep a,b --worst -o new.h5", "takes one name"),
+    ("replay c.h5 --sweep c --worst -o new.h5", "has no sweep 'c'"),
     ("run c.yaml --resume --overwrite", "not both"),
     ("run c.yaml --thread 2", "did you mean '--threads'?"),
     ("run c.yaml --threads 0", "from 1 to"),
@@ -159,6 +177,61 @@ def test_bad_usage_changes_nothing(tmp_path, line, cause):
     message = rollsweep(*line.split(), cwd=tmp_path, expect=2).stderr
     assert cause in message and message.count("\n") == 1
     assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+def test_dashes_as_names(tmp_path):
+    write_config(tmp_path / "-c.yaml", SMALL)
+    assert "write ./-c.yaml" in rollsweep("run", "-c.yaml", cwd=tmp_path, expect=2).stderr
+    assert "a file named '-'" in rollsweep("run", "./-c.yaml", "-o", "-", cwd=tmp_path).stderr
+    done = rollsweep("replay", "./-", "--case", 0, "--case", 1, "-o", "one.h5", cwd=tmp_path)
+    assert "only the last --case" in done.stderr
+
+
+def test_a_config_from_a_pipe(tmp_path):
+    subprocess.run(command("run", "/dev/stdin", "-o", tmp_path / "c.h5"), input=b"model: cup",
+                   env=environment(), check=True)
+    assert read(tmp_path / "c.h5", "cup")["status"] == 1
+
+
+@pytest.mark.parametrize("model, typed, meant", [
+    ("ball", "shake_amplitude",
+     "shake_acceleration shake_omega shake_phase shake_azimuth shake_elevation"),
+    ("cup", "shake_amplitude", "shake_force shake_omega shake_phase shake_elevation"),
+    ("cup", "shaking_frequency", "shake_force shake_omega shake_phase shake_elevation"),
+    ("cup", "die_radius", "die_size die_mass die_inertia"),
+    ("ball", "stret_amplitude", "street_amplitude"),
+    ("ball", "shake_accel", "shake_acceleration"),
+    ("ball", "omega_shake", "shake_omega"),
+    ("ball", "ball_inertia", "ball_inertia_x ball_inertia_y ball_inertia_z"),
+    ("cup", "cup_restitution", "restitution"),
+    ("ball", "colour", ""),
+])
+def test_suggestions_keep_to_the_subject(refusal, model, typed, meant):
+    message = refusal({"model": model, "parameters": {typed: 1}})
+    suggested = message.partition("did you mean")[2].partition("?")[0]
+    assert re.findall(r"\w+_\w+|restitution", suggested) == meant.split()
+    assert bool(suggested) == bool(meant)
+
+
+@pytest.mark.parametrize("model", ["ball", "cup"])
+def test_failed_cases_get_advice_and_a_command_that_works(tmp_path, model):
+    name = "-it's a study.h5"
+    write_config(tmp_path / "c.yaml", {"model": model, "parameters": {
+        "duration": 5, "max_steps": [1e6, 1e6 + 1, 2, 3]}})
+    text = rollsweep("run", "c.yaml", "-o", name, cwd=tmp_path).stdout
+    assert "step_limit: raise max_steps" in text and "diverged" not in text
+    assert ("stiff integrator" in text) == (model == "ball")
+    assert rollsweep("status", "--", name, cwd=tmp_path).stdout in text
+    words = shlex.split(re.search(r"rollsweep (replay .*)", text)[1])
+    again = rollsweep(*words, cwd=tmp_path).stdout
+    assert "raise max_steps" in again and "rollsweep replay" not in again
+    with h5py.File(tmp_path / "case2.h5") as file:
+        assert file[model].attrs["max_steps"] == 2
+
+    with h5py.File(tmp_path / name, "r+") as file:
+        file[model]["status"][3] = 5
+    assert re.search(r"diverged: .*tolerance.*\n.* --case 3 ",
+                     rollsweep("status", tmp_path / name).stdout)
 
 
 def test_help_and_version():

@@ -86,7 +86,8 @@ enum {
     X(kinematics, .unit = "1", .preset = KINEMATICS_EXACT,                                         \
       .choices = WORDS("exact", "arc_length"), .help = "how the contact point moves")              \
     X(integrator, .unit = "1", .preset = INTEGRATOR_NATIVE,                                        \
-      .choices = WORDS("native", "rk8pd", "rkf45", "bsimp", "msbdf"), .help = "ODE solver")        \
+      .choices = WORDS("native", "rk8pd", "rkf45", "bsimp", "msbdf"),                              \
+      .help = "ODE solver; bsimp and msbdf are for stiff cases")                                   \
     COMMON_PARAMS(X, 9.8, 1e6)
 
 /* Known before a case runs. */
