@@ -150,7 +150,7 @@ struct phrase text_suggest(const char *typed, const char *const *words) {
         least = score;
     }
     struct phrase phrase = {""};
-    for (size_t i = 0, shown = 0; shown < count; i++) {
+    for (size_t i = 0, shown = 0; words[i] && shown < count; i++) {
         if (remoteness(typed, words[i], &likeness) != least)
             continue;
         const bool first = shown == 0, last = ++shown == count;
