@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import yaml
 
 from support import CONFIGS, read, reference
 
@@ -75,11 +76,20 @@ def test_energy_errors_agree_with_their_frames(sweep):
 
 
 def test_part_of_the_gentle_sweep_never_lifts_off(sweep):
+    """Dense frames of another integrator, which share no extreme with the results, agree."""
     results = read(sweep(CONFIGS / "gentle.yaml"), "ball")
     stays = np.isnan(results["liftoff_time"])
     assert (results["status"] == 1).all() and 0.2 < stays.mean() < 0.8
-    assert (stays == (results["normal_force_min"] >= 0)).all()
-    assert (stays == np.isfinite(results["friction_required"])).all()
+
+    config = yaml.safe_load((CONFIGS / "gentle.yaml").read_text())
+    config["trajectories"] = {"cases": 24, "frames": 4001}
+    frames = read(sweep(config, "--set", "integrator=rk8pd"), "ball/trajectories")
+    least = frames["normal_force"].min(axis=1)
+    assert 0 < (least >= 0).sum() < len(least)
+    assert (stays.ravel()[frames["case"]] == (least >= 0)).all()
+    assert (np.isfinite(results["friction_required"]).ravel()[frames["case"]] == (least >= 0)).all()
+    error = results["normal_force_min"].ravel()[frames["case"]] - least
+    assert (abs(error) <= 1e-3 * np.ptp(frames["normal_force"], axis=1)).all()
 
 
 def test_only_exact_kinematics_keep_the_energy_up_to_the_radius_limit(sweep):

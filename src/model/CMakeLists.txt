@@ -1,30 +1,7 @@
-add_library(models STATIC model.c registry.c isa.c)
+add_library(models STATIC model.c registry.c isa.c ../solve/frames.c ../solve/pool.c)
 target_link_libraries(models PUBLIC GSL::gsl m)
 
-set(ISAS baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  list(APPEND ISAS avx2 avx512)
-endif()
-set(FLAGS_avx2 -mavx2 -mfma)
-set(FLAGS_avx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl)
-
-# Adds a model's folder to the library. WIDE files are compiled once per instruction set, with
-# OPTIONS; simd/wide.h says how they name what they export.
-function(rollsweep_model name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;WIDE;OPTIONS" ${ARGN})
-  list(TRANSFORM ARG_SOURCES PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
-  target_sources(models PRIVATE ${ARG_SOURCES})
-  if(NOT ARG_WIDE)
-    return()
-  endif()
-  foreach(isa IN LISTS ISAS)
-    add_library(${name}_${isa} OBJECT ${ARG_WIDE})
-    target_compile_definitions(${name}_${isa} PRIVATE WIDE_ISA=${isa})
-    target_compile_options(${name}_${isa} PRIVATE ${FLAGS_${isa}} -fno-math-errno ${ARG_OPTIONS})
-    target_link_libraries(${name}_${isa} PRIVATE GSL::gsl)
-    target_sources(models PRIVATE $<TARGET_OBJECTS:${name}_${isa}>)
-  endforeach()
-endfunction()
+include(wide.cmake)
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder IN LISTS folders)

@@ -9,7 +9,24 @@
 #define AS_FIELD(field, ...) double field;
 #define AS_ROW(field, ...) {.name = #field, __VA_ARGS__},
 
+/* The place of a field in a struct of doubles. */
+#define INDEX_OF(type, field) (offsetof(type, field) / sizeof(double))
+
+enum {
+    SERIES_FRAMES
+};
+
+enum integrator {
+    INTEGRATOR_NATIVE,
+    INTEGRATOR_RK8PD,
+    INTEGRATOR_RKF45,
+    INTEGRATOR_BSIMP,
+    INTEGRATOR_MSBDF,
+};
+
 /* clang-format off */
+#define WORDS(...) (const char *const[]){__VA_ARGS__, NULL}
+
 #define COMMON_PARAMS(X, default_gravity, default_max_steps)                                       \
     X(gravity, .unit = "m/s^2", .preset = (default_gravity), .range = RANGE_NON_NEGATIVE,          \
       .help = "acceleration of gravity")                                                           \
@@ -18,8 +35,15 @@
       .help = "relative and absolute tolerance of the ODE solver")                                 \
     X(max_steps, .unit = "1", .preset = (default_max_steps), .range = RANGE_WHOLE(1, 1e15),        \
       .help = "steps after which a case is given up")                                              \
-    X(lyapunov, .unit = "1", .preset = 0, .choices = (const char *const[]){"off", "on", NULL},     \
+    X(lyapunov, .unit = "1", .preset = 0, .choices = WORDS("off", "on"),                           \
       .help = "whether to measure the largest Lyapunov exponent")
+
+/* Those of a model that is solved through solve/system.h. */
+#define ODE_PARAMS(X, default_gravity)                                                             \
+    X(integrator, .unit = "1", .preset = INTEGRATOR_NATIVE,                                        \
+      .choices = WORDS("native", "rk8pd", "rkf45", "bsimp", "msbdf"),                              \
+      .help = "ODE solver; bsimp and msbdf are for stiff cases")                                   \
+    COMMON_PARAMS(X, default_gravity, 1e6)
 
 #define COMMON_RESULTS(X)                                                                          \
     X(energy_error_max, .unit = "1", .help = "largest relative energy error")                      \
@@ -29,7 +53,7 @@
     X(energy_spread, .unit = "1", .help = "range of the energy over the size of its maximum")      \
     X(work, .unit = "J", .help = "work done by the shaking")                                       \
     X(dissipated, .unit = "J", .help = "dissipated energy")                                        \
-    X(steps, .unit = "1", .help = "number of steps")                                               \
+    X(steps, .unit = "1", .kept = KEPT_ALWAYS, .help = "number of steps")                          \
     X(lyapunov_exponent, .unit = "1/s", .needs = "lyapunov",                                       \
       .help = "largest finite-time Lyapunov exponent")                                             \
     X(predictable_time, .unit = "s", .needs = "lyapunov",                                          \
@@ -46,11 +70,21 @@
 /* The start of series 0. */
 #define FRAME_SERIES                                                                               \
     .dimension = "frame", .help = "frame number", .key = "frames", .rows = 250, .min_rows = 2
-/* clang-format on */
 
-/* Frames are evenly spaced, and the last is at `duration` exactly. */
-static inline double frame_time(size_t frame, size_t frames, double duration) {
-    return frame + 1 == frames ? duration : duration * (double)frame / (double)(frames - 1);
-}
+/* For a model's struct, from the arrays `params`, `results` and `series`. */
+#define MODEL_TABLES                                                                               \
+    .params = params, .param_count = COUNT_OF(params), .results = results,                         \
+    .result_count = COUNT_OF(results), .series = series, .series_count = COUNT_OF(series)
+
+/* Defines `simulate` for a model that is solved through solve/system.h. */
+typedef void system_solver(const struct model *model, struct feed *feed);
+#define SYSTEM_SIMULATE(name)                                                                      \
+    ISA_DECLARE(system_solver, name##_solve);                                                      \
+    extern const struct model name##_model;                                                        \
+    static void simulate(struct feed *feed, enum isa isa) {                                        \
+        static system_solver *const solvers[] = {ISA_LIST(name##_solve)};                          \
+        solvers[isa](&name##_model, feed);                                                         \
+    }
+/* clang-format on */
 
 #endif

@@ -32,6 +32,10 @@ int model_result_index(const struct model *model, const char *name) {
     return -1;
 }
 
+enum status model_screen(const struct model *model, const double *params, char *reason) {
+    return model->screen ? model->screen(params, reason) : STATUS_OK;
+}
+
 void model_presets(const struct model *model, double *params) {
     for (size_t i = 0; i < model->param_count; i++)
         params[i] = model->params[i].preset;

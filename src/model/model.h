@@ -10,6 +10,7 @@
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define UNUSED __attribute__((unused))
 
 enum {
     MODEL_MAX_PARAMS = 48,
@@ -54,10 +55,18 @@ struct param {
     const char *replaces;       /* given instead of that parameter, which is then NaN */
 };
 
+/* A case that is not ok has NaN for the results that it does not keep. */
+enum kept {
+    KEPT_IF_OK,
+    KEPT_AT_STEP_LIMIT,
+    KEPT_ALWAYS,
+};
+
 struct result {
     const char *name, *unit, *help;
     const char *needs; /* stored only in sweeps that set that parameter to other than 0 */
     const char *tally; /* the summary counts the ok cases with a finite value: "N <tally>" */
+    enum kept kept;
 };
 
 /* A scalar, or a vector whose components make a last dimension in the file. */
@@ -106,7 +115,8 @@ struct model {
     size_t series_count;
 
     /* STATUS_OK if the case can run. Otherwise its status and, in `reason` unless that is NULL, a
-     * phrase of under MODEL_REASON_SIZE bytes that gives the cause and the limit. Thread-safe. */
+     * phrase of under MODEL_REASON_SIZE bytes that gives the cause and the limit. Thread-safe.
+     * NULL if every case can run. */
     enum status (*screen)(const double *params, char *reason);
 
     /* Takes cases, as many at once as it likes, and finishes each, screened-out ones too. Returns
@@ -123,6 +133,7 @@ const struct model *model_find(const char *name);
 int model_param_index(const struct model *model, const char *name);
 int model_result_index(const struct model *model, const char *name);
 
+enum status model_screen(const struct model *model, const double *params, char *reason);
 void model_presets(const struct model *model, double *params);
 
 /* The length of a NULL-terminated list. */

@@ -17,7 +17,7 @@ enum {
 static enum status screen(const struct sweep *sweep, struct cursor *cursor, size_t index,
                           char *reason) {
     cursor_move(cursor, sweep, index, NULL);
-    return sweep->model->screen(cursor->params, reason);
+    return model_screen(sweep->model, cursor->params, reason);
 }
 
 bool survey_require_runnable(const struct sweep *sweep, struct error *error) {

@@ -38,10 +38,6 @@ static inline double result_of(struct trial trial, const char *result) {
     return trial_result(&trial, result);
 }
 
-static inline double ball_param(const struct trial *trial, const char *name) {
-    return trial->job.params[model_param_index(trial->model, name)];
-}
-
 /* The same case, with every length and every time multiplied by these factors. */
 static inline struct trial rescaled(struct trial trial, double length, double time) {
     const struct {
@@ -98,6 +94,16 @@ static inline struct trial ball_random(gsl_rng *rng) {
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
         if (gsl_rng_uniform(rng) < ranges[i].chance)
             trial_set(&trial, ranges[i].param, gsl_ran_flat(rng, ranges[i].low, ranges[i].high));
+    /* Some streets are up to a hundred times finer, with bumps that bend the path as much or less.
+     */
+    if (gsl_rng_uniform(rng) < 0.3) {
+        const double finer = pow(10, gsl_ran_flat(rng, 0, 2));
+        const double lower = finer * finer * pow(10, gsl_ran_flat(rng, 0, 5));
+        trial = WITH(trial, {"street_frequency", trial_param(&trial, "street_frequency") * finer},
+                     {"street_amplitude", trial_param(&trial, "street_amplitude") / lower},
+                     {"street_bowl", trial_param(&trial, "street_bowl") / (finer * finer)},
+                     {"duration", trial_param(&trial, "duration") / sqrt(finer)});
+    }
     trial_set(&trial, "street_harmonics", gsl_rng_uniform_int(rng, 5));
     trial_set(&trial, "kinematics", gsl_rng_uniform(rng) < 0.3);
     if (trial.model->screen(trial.job.params, NULL) != STATUS_OK)

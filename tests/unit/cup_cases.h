@@ -7,10 +7,6 @@
 #include <gsl/gsl_rng.h>
 #include <stdio.h>
 
-static inline double cup_param(const struct trial *trial, const char *name) {
-    return trial->job.params[model_param_index(trial->model, name)];
-}
-
 /* CUP({"restitution", 0.5}, ...) differs from the default case, and VARY(trial, ...) from that. */
 #define VARY(trial, ...) trial_with(trial, (const struct setting[]){__VA_ARGS__, {NULL, 0}})
 #define CUP(...) VARY(trial_of(model_find("cup")), __VA_ARGS__)
@@ -23,7 +19,7 @@ static inline struct trial traced(struct trial trial, size_t frames, size_t cont
     return trial;
 }
 
-static inline struct trial solved(struct trial trial) {
+static inline struct trial cup_solved(struct trial trial) {
     return traced(trial, 0, 0);
 }
 
@@ -54,8 +50,8 @@ struct shape {
 };
 
 static inline struct shape shape_of(const struct trial *t) {
-    return (struct shape){cup_param(t, "cup_width"), cup_param(t, "cup_height"),
-                          cup_param(t, "die_size")};
+    return (struct shape){trial_param(t, "cup_width"), trial_param(t, "cup_height"),
+                          trial_param(t, "die_size")};
 }
 
 /* The 16 gaps by corner and wall, straight from the two bodies' positions. */
@@ -97,7 +93,7 @@ static inline void maybe_set(struct trial *trial, gsl_rng *rng, double probabili
 static inline void draw_cup_bodies(struct trial *t, gsl_rng *rng) {
     maybe_set(t, rng, 0.5, "cup_width", 0.5, 4);
     maybe_set(t, rng, 0.5, "cup_height", 0.5, 4);
-    const double room = fmin(cup_param(t, "cup_width"), cup_param(t, "cup_height"));
+    const double room = fmin(trial_param(t, "cup_width"), trial_param(t, "cup_height"));
     trial_set(t, "die_size", room * (chance(rng, 0.1) ? 0.95 : between(rng, 0.02, 0.95)));
     trial_set(t, "cup_mass", log_between(rng, 0.01, 1000));
     maybe_set(t, rng, 0.3, "cup_inertia", 0.02, 0.25);
@@ -109,7 +105,7 @@ static inline void draw_cup_forces(struct trial *t, gsl_rng *rng) {
     maybe_set(t, rng, 0.3, "cup_lift", 0, 1.5);
     maybe_set(t, rng, 0.15, "gravity", 0, 0);
     /* Either an acceleration of up to 3 g, or the default force whatever the cup's mass */
-    maybe_set(t, rng, 0.9, "shake_force", 0, 30 * cup_param(t, "cup_mass"));
+    maybe_set(t, rng, 0.9, "shake_force", 0, 30 * trial_param(t, "cup_mass"));
     maybe_set(t, rng, 0.15, "shake_force", 0, 0);
     trial_set(t, "shake_omega", chance(rng, 0.15) ? 0 : between(rng, 0, 30));
     maybe_set(t, rng, 0.5, "shake_phase", -M_PI, M_PI);
@@ -118,9 +114,9 @@ static inline void draw_cup_forces(struct trial *t, gsl_rng *rng) {
 }
 
 static inline void draw_cup_start(struct trial *t, gsl_rng *rng) {
-    const double size = cup_param(t, "die_size");
-    const double play_x = (cup_param(t, "cup_width") - size) / 2;
-    const double play_y = (cup_param(t, "cup_height") - size) / 2;
+    const double size = trial_param(t, "die_size");
+    const double play_x = (trial_param(t, "cup_width") - size) / 2;
+    const double play_y = (trial_param(t, "cup_height") - size) / 2;
     trial_set(t, "initial_die_angle", chance(rng, 0.3) ? 0 : between(rng, -M_PI, M_PI));
     maybe_set(t, rng, 0.2, "initial_cup_angle", -M_PI, M_PI);
     maybe_set(t, rng, 0.5, "initial_die_x", -play_x, play_x);

@@ -38,6 +38,13 @@ struct trial trial_with(struct trial trial, const struct setting *settings) {
     return trial;
 }
 
+double trial_param(const struct trial *trial, const char *param) {
+    const int index = model_param_index(trial->model, param);
+    if (index < 0)
+        misuse("no such parameter", param);
+    return trial->job.params[index];
+}
+
 double trial_result(const struct trial *trial, const char *result) {
     const int index = model_result_index(trial->model, result);
     if (index < 0)

@@ -17,6 +17,7 @@ struct trial trial_of(const struct model *model);
 
 /* These abort on an unknown name. */
 void trial_set(struct trial *trial, const char *param, double value);
+double trial_param(const struct trial *trial, const char *param);
 double trial_result(const struct trial *trial, const char *result);
 /* The components of a quantity in one recorded row. */
 const double *trial_row(const struct trial *trial, const char *quantity, size_t row);

@@ -81,7 +81,7 @@ static double agreed_exponent(struct trial trial) {
     const double exponent = result_of(trial, "lyapunov_exponent");
     for (int integrator = 1; integrator < INTEGRATORS; integrator++)
         if (!CHECK_NEAR(result_of(WITH(trial, {"integrator", integrator}), "lyapunov_exponent"),
-                        exponent, 1e-2 / ball_param(&trial, "duration")))
+                        exponent, 1e-2 / trial_param(&trial, "duration")))
             fprintf(stderr, "    integrator %d\n", integrator);
     return exponent;
 }
@@ -128,7 +128,7 @@ static void check_random_cases(long count) {
         if (i % 5 == 0)
             trial = WITH(trial, PLAIN, SPIN(0, 0, 0), {"street_amplitude", 0}, {"initial_x", 0},
                          {"initial_z", 0}, {"shake_acceleration", 0}, {"ball_radius_ratio", NAN},
-                         {"ball_radius", 1}, {"street_bowl", 1}, {"duration", 40});
+                         {"ball_radius", 1}, {"street_bowl", 1}, {"street_frequency", gsl_rng_uniform(rng)}, {"duration", 40});
         if (i % 5 == 1)
             trial = WITH(chaotic(gsl_rng_uniform(rng)), {"duration", 6});
         if (i % 3 == 2)

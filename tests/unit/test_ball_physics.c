@@ -116,7 +116,10 @@ static void check_other_units(int integrator) {
     const struct trial trial = BALL({"shake_acceleration", 1}, {"ball_damping", 0.1},
                                     {"duration", 5}, {"integrator", integrator});
     const double x = result_of(WITH(trial, {"integrator", 0}, {"tolerance", 1e-14}), "final_x");
-    const double allowed = 10 * fabs(result_of(trial, "final_x") - x) + 1e-10;
+    /* One error can be small by chance, so that in metres is the largest at nearby tolerances. */
+    double allowed = 0;
+    for (int i = 5; i < 15; i++)
+        allowed = fmax(allowed, 5 * fabs(result_of(WITH(trial, {"tolerance", i * 1e-11}), "final_x") - x));
     const double steps = result_of(trial, "steps"), factors[] = {1e-9, 1e-3, 1e6};
     for (size_t i = 0; i < COUNT_OF(factors); i++)
         for (size_t j = 0; j < COUNT_OF(factors); j++) {

@@ -5,7 +5,7 @@
 static void test_flat_drop(void) {
     const struct trial drop = CUP({"cup_height", 2.5}, {"initial_die_angle", 0}, {"gravity", 9.8},
                                   {"shake_force", 0}, {"restitution", 0.5}, {"duration", 5});
-    const struct trial t = solved(drop);
+    const struct trial t = cup_solved(drop);
     const double rest = trial_result(&t, "first_contact_time");
     CHECK_NEAR(rest, 1.35526, 1e-4);
     CHECK_NEAR(trial_result(&t, "contact_fraction"), 1 - rest / 5, 1e-12);
@@ -14,7 +14,7 @@ static void test_flat_drop(void) {
     static const double RESTITUTIONS[] = {0, 0.1, 0.8};
     for (size_t i = 0; i < COUNT_OF(RESTITUTIONS); i++) {
         const double e = RESTITUTIONS[i];
-        const struct trial other = solved(VARY(drop, {"restitution", e}));
+        const struct trial other = cup_solved(VARY(drop, {"restitution", e}));
         CHECK_NEAR(trial_result(&other, "first_contact_time"), sqrt(2 / 9.8) * (1 + e) / (1 - e),
                    1e-4);
     }
@@ -24,8 +24,8 @@ static void test_flat_drop(void) {
     for (size_t i = 0; i < COUNT_OF(SCALES); i++) {
         const double k = SCALES[i];
         const struct trial scaled =
-            solved(VARY(drop, {"cup_width", 2 * k}, {"cup_height", 2.5 * k}, {"die_size", 0.5 * k},
-                        {"gravity", 9.8 / k}, {"duration", 5 * k}));
+            cup_solved(VARY(drop, {"cup_width", 2 * k}, {"cup_height", 2.5 * k},
+                            {"die_size", 0.5 * k}, {"gravity", 9.8 / k}, {"duration", 5 * k}));
         CHECK_NEAR(trial_result(&scaled, "first_contact_time") / k, rest, 1e-7);
         CHECK(trial_result(&scaled, "impacts") == trial_result(&t, "impacts"));
     }
@@ -39,9 +39,9 @@ static void test_nearly_elastic_drop(void) {
         const double height = i ? k * between(rng, 1, 4) : 2, fall = sqrt((height - k / 2) / 9.81);
         const double rest = fall * (1 + e) / (1 - e);
         const struct trial t =
-            solved(CUP({"cup_width", 2 * k}, {"cup_height", height}, {"die_size", k / 2},
-                       {"initial_die_angle", 0}, {"shake_force", 0}, {"restitution", e},
-                       {"duration", 1.023 * rest}, {"max_steps", 100 / (1 - e)}));
+            cup_solved(CUP({"cup_width", 2 * k}, {"cup_height", height}, {"die_size", k / 2},
+                           {"initial_die_angle", 0}, {"shake_force", 0}, {"restitution", e},
+                           {"duration", 1.023 * rest}, {"max_steps", 100 / (1 - e)}));
         CHECK_NEAR(trial_result(&t, "first_contact_time"), rest, 1e-5 * rest);
         CHECK(trial_result(&t, "impacts") < 15 / (1 - e));
     }
@@ -54,7 +54,7 @@ static void test_weightless_stop(void) {
     for (int i = 0; i < 200; i++) {
         const double k = i ? log_between(rng, 1e-3, 2) : 1, v = i ? log_between(rng, 1e-3, 1e2) : 1;
         const double angle = i % 2 ? between(rng, -M_PI, M_PI) : 0;
-        const struct trial t = solved(
+        const struct trial t = cup_solved(
             CUP({"shake_force", 0}, {"gravity", 0}, {"restitution", 0}, {"cup_width", 2 * k},
                 {"cup_height", 2 * k}, {"die_size", k / 2}, {"initial_cup_angle", angle},
                 {"initial_die_angle", angle}, {"initial_die_vx", v * cos(angle)},
@@ -68,7 +68,8 @@ static void test_weightless_stop(void) {
 
 static void test_step_limit_keeps_first_times(void) {
     const struct trial damped = CUP({"restitution", 0});
-    const struct trial whole = solved(damped), cut = solved(VARY(damped, {"max_steps", 20}));
+    const struct trial whole = cup_solved(damped),
+                       cut = cup_solved(VARY(damped, {"max_steps", 20}));
     CHECK(cut.status == STATUS_STEP_LIMIT && isnan(trial_result(&cut, "impacts")));
     CHECK(trial_result(&cut, "first_impact_time") == trial_result(&whole, "first_impact_time"));
     CHECK(trial_result(&cut, "first_contact_time") == trial_result(&whole, "first_contact_time"));
@@ -82,17 +83,17 @@ static void test_vertical_shaking(void) {
                 {"restitution", halves / 2.0}, {"duration", 5});
         static const double BELOW[] = {0, 0.5, 0.999999};
         for (size_t i = 0; i < COUNT_OF(BELOW); i++) {
-            const struct trial t = solved(VARY(lying, {"shake_force", BELOW[i] * weight}));
+            const struct trial t = cup_solved(VARY(lying, {"shake_force", BELOW[i] * weight}));
             CHECK(trial_result(&t, "impacts") == 0 && trial_result(&t, "contact_fraction") == 1);
             CHECK(trial_result(&t, "first_contact_time") == 0);
         }
         static const double ABOVE[] = {1.001, 1.5};
         for (size_t i = 0; i < COUNT_OF(ABOVE); i++) {
             const struct trial shaken = VARY(lying, {"shake_force", ABOVE[i] * weight});
-            const struct trial t = solved(shaken);
+            const struct trial t = cup_solved(shaken);
             CHECK(trial_result(&t, "impacts") > 0 && trial_result(&t, "contact_fraction") < 1);
             /* It leaves when the floor falls away faster than gravity. */
-            const struct trial first = solved(VARY(shaken, {"duration", M_PI / 5}));
+            const struct trial first = cup_solved(VARY(shaken, {"duration", M_PI / 5}));
             CHECK_NEAR(trial_result(&first, "contact_fraction") * M_PI, acos(-1 / ABOVE[i]), 1e-7);
         }
     }
@@ -103,7 +104,7 @@ static void test_error_follows_tolerance(void) {
     double previous = INFINITY;
     for (int digits = 2; digits <= 10; digits += 4) {
         const double tolerance = pow(10, -digits);
-        const struct trial t = solved(CUP({"restitution", 0}, {"tolerance", tolerance}));
+        const struct trial t = cup_solved(CUP({"restitution", 0}, {"tolerance", tolerance}));
         const double error = trial_result(&t, "energy_error_max");
         CHECK(error < tolerance && error < previous / 100 && error > 0);
         previous = error;
@@ -169,21 +170,21 @@ static void moreau_step(struct stepper *s, const double *force, double restituti
 /* The largest difference in a final coordinate or velocity. */
 static double distance_to_moreau(const struct trial *t, int steps) {
     struct stepper s = {.shape = shape_of(t)};
-    const double cup = cup_param(t, "cup_mass"), die = cup_param(t, "die_mass");
+    const double cup = trial_param(t, "cup_mass"), die = trial_param(t, "die_mass");
     s.mass[CUP_X] = s.mass[CUP_Y] = cup;
     s.mass[DIE_X] = s.mass[DIE_Y] = die;
     s.mass[CUP_ANGLE] =
-        cup_param(t, "cup_inertia") * cup * (pow(s.shape.width, 2) + pow(s.shape.height, 2));
-    s.mass[DIE_ANGLE] = cup_param(t, "die_inertia") * die * pow(s.shape.size, 2);
+        trial_param(t, "cup_inertia") * cup * (pow(s.shape.width, 2) + pow(s.shape.height, 2));
+    s.mass[DIE_ANGLE] = trial_param(t, "die_inertia") * die * pow(s.shape.size, 2);
     for (int j = 0; j < COORDINATES; j++) {
-        s.q[j] = cup_param(t, prefixed("initial", POSITION_NAMES[j]));
-        s.v[j] = cup_param(t, prefixed("initial", VELOCITY_NAMES[j]));
+        s.q[j] = trial_param(t, prefixed("initial", POSITION_NAMES[j]));
+        s.v[j] = trial_param(t, prefixed("initial", VELOCITY_NAMES[j]));
     }
 
-    const double dt = cup_param(t, "duration") / steps, g = cup_param(t, "gravity");
-    const double amplitude = cup_param(t, "shake_force"), omega = cup_param(t, "shake_omega");
-    const double elevation = cup_param(t, "shake_elevation"), lift = cup_param(t, "cup_lift");
-    const double restitution = cup_param(t, "restitution");
+    const double dt = trial_param(t, "duration") / steps, g = trial_param(t, "gravity");
+    const double amplitude = trial_param(t, "shake_force"), omega = trial_param(t, "shake_omega");
+    const double elevation = trial_param(t, "shake_elevation"), lift = trial_param(t, "cup_lift");
+    const double restitution = trial_param(t, "restitution");
     for (int step = 0; step < steps; step++) {
         const double shake = amplitude * cos(omega * (step + 0.5) * dt);
         const double force[COORDINATES] = {[CUP_X] = shake * cos(elevation),
@@ -225,7 +226,7 @@ static void test_sliding_and_rocking(void) {
          VARY(tipped, {"initial_cup_spin", 3}, {"initial_die_vx", 2}, {"duration", 0.3}), true},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const struct trial t = solved(cases[i].trial);
+        const struct trial t = cup_solved(cases[i].trial);
         const double distance = distance_to_moreau(&t, 100000);
         printf("the die %s: %g impacts, contact_fraction %.2f, %.1e from the small steps\n",
                cases[i].what, trial_result(&t, "impacts"), trial_result(&t, "contact_fraction"),

@@ -86,8 +86,9 @@ static void test_reversal(void) {
 static void test_slow_shaking(void) {
     static const double OMEGAS[] = {0, 1e-300, 1e-12, 1e-8, 1e-5};
     for (size_t i = 0; i < COUNT_OF(OMEGAS); i++) {
-        const struct trial t = solved(CUP({"gravity", 0}, {"shake_force", 1}, {"shake_phase", 1},
-                                          {"shake_omega", OMEGAS[i]}, {"duration", 2}));
+        const struct trial t =
+            cup_solved(CUP({"gravity", 0}, {"shake_force", 1}, {"shake_phase", 1},
+                           {"shake_omega", OMEGAS[i]}, {"duration", 2}));
         const double x = 2 * OMEGAS[i];
         CHECK_NEAR(trial_result(&t, "final_cup_x"),
                    0.4 * (cos(1) / 2 - x * sin(1) / 6 - x * x * cos(1) / 24), 1e-15);
@@ -118,15 +119,15 @@ static void test_flat_into_a_corner(void) {
 }
 
 static void test_flat_stays_flat(void) {
-    const struct trial t = solved(CUP({"initial_die_angle", M_PI_2}, {"duration", 100}));
+    const struct trial t = cup_solved(CUP({"initial_die_angle", M_PI_2}, {"duration", 100}));
     CHECK_NEAR(trial_result(&t, "final_die_angle") - trial_result(&t, "final_cup_angle"), M_PI_2,
                1e-10);
 }
 
 static void test_final_face(void) {
     for (int turns = -5; turns <= 5; turns++) {
-        const struct trial t = solved(CUP({"initial_cup_angle", 2}, {"duration", 0.01},
-                                          {"initial_die_angle", 2.7 + turns * M_PI_2}));
+        const struct trial t = cup_solved(CUP({"initial_cup_angle", 2}, {"duration", 0.01},
+                                              {"initial_die_angle", 2.7 + turns * M_PI_2}));
         double q[COORDINATES], gaps[4][4];
         for (int i = 0; i < COORDINATES; i++)
             q[i] = trial_result(&t, prefixed("final", POSITION_NAMES[i]));
@@ -140,31 +141,31 @@ static void test_final_face(void) {
 
 static void test_statuses(void) {
     char reason[MODEL_REASON_SIZE];
-    const struct trial outside = solved(CUP({"initial_die_x", 0.7}));
+    const struct trial outside = cup_solved(CUP({"initial_die_x", 0.7}));
     CHECK(outside.status == STATUS_INVALID && isnan(trial_result(&outside, "steps")));
     CHECK(outside.model->screen(outside.job.params, reason) == STATUS_INVALID &&
           strstr(reason, "right wall"));
-    CHECK(solved(CUP({"die_size", 1.9})).status == STATUS_INVALID);
-    CHECK(solved(CUP({"die_size", 1.9}, {"initial_die_angle", 0})).status == STATUS_OK);
-    CHECK(solved(CUP({"die_size", 2}, {"initial_die_angle", 0})).status == STATUS_OK);
-    CHECK(solved(CUP({"initial_die_vx", 1e200})).status == STATUS_DIVERGED);
-    CHECK(solved(CUP({"cup_width", 1e15})).status == STATUS_DIVERGED);
+    CHECK(cup_solved(CUP({"die_size", 1.9})).status == STATUS_INVALID);
+    CHECK(cup_solved(CUP({"die_size", 1.9}, {"initial_die_angle", 0})).status == STATUS_OK);
+    CHECK(cup_solved(CUP({"die_size", 2}, {"initial_die_angle", 0})).status == STATUS_OK);
+    CHECK(cup_solved(CUP({"initial_die_vx", 1e200})).status == STATUS_DIVERGED);
+    CHECK(cup_solved(CUP({"cup_width", 1e15})).status == STATUS_DIVERGED);
 
     static const double RESTITUTIONS[] = {0, 1};
     for (size_t i = 0; i < COUNT_OF(RESTITUTIONS); i++) {
-        const struct trial base = CUP({"restitution", RESTITUTIONS[i]}), whole = solved(base);
+        const struct trial base = CUP({"restitution", RESTITUTIONS[i]}), whole = cup_solved(base);
         const double steps = trial_result(&whole, "steps");
-        CHECK(solved(VARY(base, {"max_steps", steps})).status == STATUS_OK);
-        const struct trial cut = solved(VARY(base, {"max_steps", steps - 1}));
+        CHECK(cup_solved(VARY(base, {"max_steps", steps})).status == STATUS_OK);
+        const struct trial cut = cup_solved(VARY(base, {"max_steps", steps - 1}));
         CHECK(cut.status == STATUS_STEP_LIMIT && trial_result(&cut, "steps") == steps - 1);
         CHECK(isnan(trial_result(&cut, "energy_error_max")));
     }
 
-    const struct trial still = solved(CUP({"gravity", 0}, {"shake_force", 0}));
+    const struct trial still = cup_solved(CUP({"gravity", 0}, {"shake_force", 0}));
     CHECK(still.status == STATUS_OK && trial_result(&still, "energy_error_max") == 0);
     const struct trial pinned =
-        solved(CUP({"gravity", 0}, {"shake_omega", 0}, {"shake_elevation", M_PI_2}, {"duration", 2},
-                   {"initial_die_angle", 0}, {"initial_die_y", -0.75}));
+        cup_solved(CUP({"gravity", 0}, {"shake_omega", 0}, {"shake_elevation", M_PI_2},
+                       {"duration", 2}, {"initial_die_angle", 0}, {"initial_die_y", -0.75}));
     CHECK(pinned.status == STATUS_OK && trial_result(&pinned, "energy_error_max") == 0);
 }
 

@@ -1,55 +1,10 @@
-/* A cup case is untouched by its lane, its neighbours and what is recorded of it. */
+/* An endless cup case stops when the feed says so, and holds up no other meanwhile. */
 #include "unit/check.h"
 #include "unit/cup_cases.h"
-
-#include <gsl/gsl_randist.h>
-#include <string.h>
 
 enum {
     CASES = 96
 };
-
-static bool same_bits(const struct trial *a, const struct trial *b, bool lyapunov_too) {
-    bool same = a->status == b->status;
-    for (size_t i = 0; i < a->model->result_count; i++) {
-        unsigned long long bits[2];
-        memcpy(&bits[0], &a->job.results[i], sizeof *bits);
-        memcpy(&bits[1], &b->job.results[i], sizeof *bits);
-        same &= bits[0] == bits[1] || (a->model->results[i].needs && !lyapunov_too);
-    }
-    return same;
-}
-
-static void test_same_bits(enum isa isa, gsl_rng *rng) {
-    static struct trial alone[CASES], mixed[CASES];
-    size_t order[CASES];
-    for (size_t i = 0; i < CASES; i++) {
-        alone[i] = VARY(random_cup_case(rng), {"duration", between(rng, 0.1, 4)},
-                        {"max_steps", 2000}, {"lyapunov", i % 2});
-        maybe_set(&alone[i], rng, 0.05, "initial_die_x", 100, 100);      /* invalid */
-        maybe_set(&alone[i], rng, 0.05, "initial_die_vy", 1e200, 1e200); /* diverges */
-        trials_solve(&alone[i], 1, isa);
-        order[i] = i;
-    }
-    for (int round = 0; round < 3; round++) {
-        gsl_ran_shuffle(rng, order, CASES, sizeof *order);
-        for (size_t i = 0; i < CASES; i++) {
-            mixed[i] = VARY(alone[order[i]], {"lyapunov", chance(rng, 0.5)});
-            mixed[i].job.rows[0] = chance(rng, 0.3) ? 50 : 0;
-            mixed[i].job.rows[1] = chance(rng, 0.3) ? 20 : 0;
-        }
-        trials_solve(mixed, CASES, isa);
-        for (size_t i = 0; i < CASES; i++) {
-            const struct trial *t = &mixed[i], *original = &alone[order[i]];
-            CHECK(same_bits(t, original,
-                            cup_param(t, "lyapunov") == cup_param(original, "lyapunov")));
-            /* The pass that records is the same run again. */
-            if (t->status == STATUS_OK && t->job.rows[0])
-                CHECK(trial_row(t, "velocity", 49)[DIE_ANGLE] == trial_result(t, "final_die_spin"));
-        }
-        trials_free(mixed, CASES);
-    }
-}
 
 /* Gives an endless case and then ordinary ones, and stops soon after those have finished. */
 struct impatient_feed {
@@ -101,11 +56,8 @@ static void test_endless_neighbour(enum isa isa) {
 }
 
 int main(void) {
-    gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
     for (enum isa isa = ISA_BASELINE; isa <= isa_best(); isa++) {
-        test_same_bits(isa, rng);
         test_endless_neighbour(isa);
     }
-    gsl_rng_free(rng);
     return check_report();
 }

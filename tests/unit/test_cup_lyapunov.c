@@ -5,7 +5,7 @@
 #include <gsl/gsl_statistics_double.h>
 
 static double exponent(struct trial trial) {
-    const struct trial t = solved(VARY(trial, {"lyapunov", 1}));
+    const struct trial t = cup_solved(VARY(trial, {"lyapunov", 1}));
     return trial_result(&t, "lyapunov_exponent");
 }
 
@@ -15,7 +15,7 @@ static void test_free_die(void) {
     double previous = INFINITY;
     for (int digits = 1; digits <= 4; digits++) {
         const double duration = pow(10, digits);
-        const struct trial t = solved(VARY(free, {"duration", duration}, {"lyapunov", 1}));
+        const struct trial t = cup_solved(VARY(free, {"duration", duration}, {"lyapunov", 1}));
         const double value = trial_result(&t, "lyapunov_exponent");
         CHECK(trial_result(&t, "impacts") == 0 && trial_result(&t, "predictable_time") == INFINITY);
         CHECK(value > 0 && value < previous / 4 && value < log(10 * duration) / duration);
@@ -42,7 +42,7 @@ static void test_against_ordinary_runs(struct trial chaotic, double longest) {
             VARY(chaotic, {"initial_die_angle", 0.3 + 0.002 * i}, {"duration", longest});
         struct trial a = traced(start, FRAMES, 0);
         struct trial b = traced(
-            VARY(start, {"initial_die_angle", cup_param(&start, "initial_die_angle") + 1e-12}),
+            VARY(start, {"initial_die_angle", trial_param(&start, "initial_die_angle") + 1e-12}),
             FRAMES, 0);
         size_t frame = 0;
         while (frame + 1 < FRAMES && separation(&a, &b, frame) < 1e-3)
@@ -63,11 +63,11 @@ static void test_against_ordinary_runs(struct trial chaotic, double longest) {
 }
 
 static void test_predictable_time(void) {
-    const struct trial t = solved(CUP({"lyapunov", 1}));
+    const struct trial t = cup_solved(CUP({"lyapunov", 1}));
     const double time = trial_result(&t, "predictable_time");
     /* By then round-off has grown by 2^52, give or take the growth in a few impacts. */
     CHECK_NEAR(exponent(CUP({"duration", time})) * time, 52 * M_LN2, 5);
-    const struct trial shorter = solved(CUP({"lyapunov", 1}, {"duration", time / 2}));
+    const struct trial shorter = cup_solved(CUP({"lyapunov", 1}, {"duration", time / 2}));
     CHECK(trial_result(&shorter, "predictable_time") == INFINITY);
 }
 

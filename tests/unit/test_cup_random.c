@@ -26,9 +26,9 @@ static void describe(const struct trial *t) {
 static bool ends_properly(const struct trial *t) {
     if (t->status != STATUS_OK)
         return CHECK(t->status == STATUS_STEP_LIMIT &&
-                     trial_result(t, "steps") == cup_param(t, "max_steps"));
+                     trial_result(t, "steps") == trial_param(t, "max_steps"));
     const double fraction = trial_result(t, "contact_fraction");
-    return CHECK(trial_result(t, "penetration_max") < 1e-9 * cup_param(t, "die_size")) &&
+    return CHECK(trial_result(t, "penetration_max") < 1e-9 * trial_param(t, "die_size")) &&
            CHECK(trial_result(t, "dissipated") >= -1e-20) &&
            CHECK(fraction >= 0 && fraction <= 1) &&
            CHECK((fraction == 0) == (bool)isnan(trial_result(t, "first_contact_time"))) &&

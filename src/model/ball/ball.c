@@ -1,12 +1,14 @@
-/* The ball's tables, and the check that a case can run. */
+/* The ball's tables, and what is known of a case without simulating it. */
+#define WIDE_NARROW
 #include "model/ball/ball.h"
 #include "model/ball/curvature.h"
+#include "model/ball/street.h"
 
 #include <stdio.h>
 #include <string.h>
 
 static const struct param params[] = {BALL_PARAMS(AS_ROW)};
-static const struct result results[] = {BALL_FIT(AS_ROW) BALL_OUTCOME(AS_ROW)};
+static const struct result results[] = {BALL_RESULTS(AS_ROW)};
 static const struct quantity frame[] = {BALL_FRAME(AS_ROW, AS_ROW, AS_ROW)};
 static const struct quantity street[] = {BALL_STREET(AS_ROW)};
 
@@ -72,39 +74,40 @@ static void reduce_angles(struct ball_params *p) {
             *angles[i] = atan2(sin(*angles[i]), cos(*angles[i]));
 }
 
-enum intake ball_take(struct feed *feed, struct ball_case *taken) {
-    struct ball_params *p = &taken->params;
-    while ((taken->job = feed->take(feed))) {
-        memcpy(p, taken->job->params, sizeof *p);
-        const struct ball_fit fit = measure_fit(p);
-        memcpy(taken->job->results, &fit, sizeof fit);
-        const enum status status = judge(p, &fit, NULL);
-        if (status == STATUS_OK) {
-            p->ball_radius = fit.radius;
-            reduce_angles(p);
-            return p->integrator == INTEGRATOR_NATIVE ? INTAKE_NATIVE : INTAKE_GSL;
-        }
-        feed->finish(feed, taken->job, status);
-        if (!feed->proceed(feed))
-            return INTAKE_STOP;
-    }
-    return INTAKE_EMPTY;
+enum status ball_admit(double *values, double *known) {
+    struct ball_params p;
+    memcpy(&p, values, sizeof p);
+    const struct ball_fit fit = measure_fit(&p);
+    memcpy(known, &fit, sizeof fit);
+    const enum status status = judge(&p, &fit, NULL);
+    p.ball_radius = fit.radius;
+    reduce_angles(&p);
+    memcpy(values, &p, sizeof p);
+    return status;
 }
 
-static void simulate(struct feed *feed, enum isa isa) {
-    static ball_native_solver *const native[] = {ISA_LIST(ball_native)};
-    native[isa](feed);
+void ball_record_street(const struct ball_params *p, const double low[2], const double high[2],
+                        struct feed *feed, struct job *job) {
+    const struct street shape = street_of(
+        wide_all(p->street_amplitude), wide_all(p->street_frequency), wide_all(p->street_harmonics),
+        wide_all(p->street_bowl), wide_all(p->ball_radius));
+    /* One lane for x and one for z, and two radii beyond the path. */
+    const wide first = (wide){low[0], low[1]} - 2 * p->ball_radius;
+    const wide last = (wide){high[0], high[1]} + 2 * p->ball_radius;
+    for (size_t i = 0; i < job->rows[SERIES_STREET]; i++) {
+        const wide s = first + (last - first) * ((double)i / (STREET_POINTS - 1));
+        const wide height =
+            street_profile(&shape, (int)p->street_harmonics, s, street_phase(&shape, s)).height;
+        feed->record(feed, job, SERIES_STREET, (double[]){s[0], s[1], height[0], height[1]});
+    }
 }
+
+SYSTEM_SIMULATE(ball)
 
 const struct model ball_model = {
     .name = "ball",
     .summary = "a ball with an off-centre mass, rolling on an uneven, shaken street",
-    .params = params,
-    .param_count = COUNT_OF(params),
-    .results = results,
-    .result_count = COUNT_OF(results),
-    .series = series,
-    .series_count = COUNT_OF(series),
+    MODEL_TABLES,
     .screen = screen,
     .simulate = simulate,
 };

@@ -11,7 +11,7 @@
 #include "model/ball/curvature.h"
 
 #include "model/ball/fields.h"
-#include "model/simd/sincos.h"
+#include "solve/sincos.h"
 
 /* A flank can hold two maxima, one near the crest and one near the level point. This many cells
  * tell them apart. */

@@ -12,14 +12,8 @@
 #define ROLLSWEEP_BALL_EQUATIONS_H
 
 #include "model/ball/street.h"
-#include "model/simd/vec3.h"
-
-/* Nothing depends on the last two states, which are the integrals of the energy ledger. */
-enum {
-    POSITION_STATES = 2,
-    MOVING_STATES = 9,
-    STATES = 11
-};
+#include "solve/ledger.h"
+#include "solve/vec3.h"
 
 typedef union {
     struct {
@@ -28,15 +22,20 @@ typedef union {
         quat attitude; /* turns the carried axes into world axes */
         wide work, dissipated;
     };
-    wide all[STATES];
+    wide all[11];
 } state;
+
+/* One value for all the parts of each kind. */
+WIDE_INLINE state state_of(wide position, wide spin, wide turn, wide energy) {
+    return (state){
+        {position, position, {spin, spin, spin}, {turn, {turn, turn, turn}}, energy, energy}};
+}
 
 /* A case's constants. The carried axes are the body axes, except in a `round` ball, one with equal
  * inertias: there they are turned so that the observer is on the x axis. */
 struct ball {
     struct street street;
-    wide radius, force_unit, energy_unit;
-    wide spin_unit2; /* the square of a spin that is typical of the case */
+    wide radius, force_unit;
     wide mu, damping;
     vec3 inertia, observer; /* in carried axes */
     quat body;              /* turns body axes into carried axes */
@@ -48,11 +47,6 @@ struct ball {
 /* The most that gravity and the shaking can pull together. */
 WIDE_INLINE wide ball_field(const struct ball *ball) {
     return ball->gravity + wide_sqrt(vec3_dot(ball->shake, ball->shake));
-}
-
-/* How fast, in rad/s, the contact point passes the street's finest bumps. */
-WIDE_INLINE wide ball_bump_rate(const struct ball *ball, const state *rate) {
-    return ball->street.finest * wide_max(wide_abs(rate->x), wide_abs(rate->z));
 }
 
 /* Which formulas any lane needs. Where the lanes differ, both are computed and each lane picks its
@@ -267,10 +261,6 @@ WIDE_INLINE struct motion ball_motion(const struct ball *ball, struct needs need
     };
 }
 
-struct energy {
-    wide kinetic, potential;
-};
-
 WIDE_INLINE struct energy ball_energy(const struct ball *ball, struct needs needs,
                                       const struct contact *at, const state *y,
                                       const struct motion *motion) {
@@ -287,22 +277,6 @@ WIDE_INLINE struct energy ball_energy(const struct ball *ball, struct needs need
         .kinetic = 0.5 * (spinning + moving),
         .potential = ball->gravity * wide_fma(mass, centre_y, ball->mu * motion->d.y),
     };
-}
-
-/* All of the above in one go, for an integrator that has no other work to interleave. */
-struct instant {
-    struct contact at;
-    struct motion motion;
-    struct energy energy;
-};
-
-WIDE_INLINE struct instant ball_instant(const struct ball *ball, struct needs needs, wide t,
-                                        const state *y) {
-    const struct contact at = ball_contact(ball, needs, y, street_phase(&ball->street, y->x),
-                                           street_phase(&ball->street, y->z));
-    const struct rolling rolling = ball_rolling(ball, needs, &at, y->spin);
-    const struct motion motion = ball_motion(ball, needs, &at, &rolling, ball_shaking(ball, t), y);
-    return (struct instant){at, motion, ball_energy(ball, needs, &at, y, &motion)};
 }
 
 #endif

@@ -12,21 +12,11 @@ enum kinematics {
     KINEMATICS_EXACT,
     KINEMATICS_ARC_LENGTH
 };
-enum integrator {
-    INTEGRATOR_NATIVE,
-    INTEGRATOR_RK8PD,
-    INTEGRATOR_RKF45,
-    INTEGRATOR_BSIMP,
-    INTEGRATOR_MSBDF,
-};
 enum {
-    SERIES_FRAMES,
-    SERIES_STREET
+    SERIES_STREET = SERIES_FRAMES + 1
 };
 
 /* clang-format off */
-#define WORDS(...) (const char *const[]){__VA_ARGS__, NULL}
-
 #define BALL_PARAMS(X)                                                                             \
     X(street_amplitude, .unit = "m", .preset = 0.1, .range = RANGE_ANY,                            \
       .help = "amplitude of the street's first harmonic")                                          \
@@ -85,22 +75,22 @@ enum {
       .help = "initial angular speed about body z")                                                \
     X(kinematics, .unit = "1", .preset = KINEMATICS_EXACT,                                         \
       .choices = WORDS("exact", "arc_length"), .help = "how the contact point moves")              \
-    X(integrator, .unit = "1", .preset = INTEGRATOR_NATIVE,                                        \
-      .choices = WORDS("native", "rk8pd", "rkf45", "bsimp", "msbdf"),                              \
-      .help = "ODE solver; bsimp and msbdf are for stiff cases")                                   \
-    COMMON_PARAMS(X, 9.8, 1e6)
+    ODE_PARAMS(X, 9.8)
 
 /* Known before a case runs. */
 #define BALL_FIT(X)                                                                                \
-    X(min_osculating_radius, .unit = "m", .help = "minimum osculating radius of the street")       \
-    X(radius, .unit = "m", .help = "radius of the ball")                                           \
-    X(radius_ratio, .unit = "1", .help = "ball radius over the minimum osculating radius")
+    X(min_osculating_radius, .unit = "m", .kept = KEPT_ALWAYS,                                     \
+      .help = "minimum osculating radius of the street")                                           \
+    X(radius, .unit = "m", .kept = KEPT_ALWAYS, .help = "radius of the ball")                      \
+    X(radius_ratio, .unit = "1", .kept = KEPT_ALWAYS,                                              \
+      .help = "ball radius over the minimum osculating radius")
 
-#define BALL_OUTCOME(X)                                                                            \
+#define BALL_RESULTS(X)                                                                            \
+    BALL_FIT(X)                                                                                    \
     COMMON_RESULTS(X)                                                                              \
     X(normal_force_min, .unit = "N", .help = "smallest normal force")                              \
     X(reaction_max, .unit = "N", .help = "largest reaction force")                                 \
-    X(liftoff_time, .unit = "s", .tally = "would lift off",                                        \
+    X(liftoff_time, .unit = "s", .tally = "would lift off", .kept = KEPT_AT_STEP_LIMIT,            \
       .help = "first time with a negative normal force")                                           \
     X(friction_required, .unit = "1", .help = "friction coefficient needed to roll")               \
     X(height_max, .unit = "m", .help = "largest height of the contact point")                      \

@@ -3,25 +3,7 @@
 #define ROLLSWEEP_BALL_SETUP_H
 
 #include "model/ball/equations.h"
-#include "model/ball/fields.h"
-
-#include <string.h>
-
-#define AS_WIDE_FIELD(field, ...) wide field;
-
-typedef union {
-    struct {
-        BALL_PARAMS(AS_WIDE_FIELD)
-    };
-    wide all[sizeof(struct ball_params) / sizeof(double)];
-} wide_params;
-
-static inline void setup_lane(wide_params *params, int lane, const struct ball_params *one) {
-    double values[COUNT_OF(params->all)];
-    memcpy(values, one, sizeof values);
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        params->all[i][lane] = values[i];
-}
+#include "solve/system.h"
 
 /* The shortest turn that takes the observer's direction onto the x axis, in either sense. */
 static inline quat setup_turn_to_x_axis(vec3 observer) {
@@ -31,15 +13,14 @@ static inline quat setup_turn_to_x_axis(vec3 observer) {
     return quat_unit((quat){w, {wide_all(0), observer.z, -observer.y}});
 }
 
-static inline void setup_ball(struct ball *ball, const wide_params *p) {
+static inline void setup_ball(struct ball *ball, const struct params *p) {
     const wide r = p->ball_radius, m = p->ball_mass, zero = wide_all(0);
     ball->street =
         street_of(p->street_amplitude, p->street_frequency, p->street_harmonics, p->street_bowl, r);
     ball->radius = r;
     ball->force_unit = m * r;
-    ball->energy_unit = m * r * r;
     ball->mu = p->observer_mass / m;
-    ball->damping = p->ball_damping / ball->energy_unit;
+    ball->damping = p->ball_damping / (m * r * r);
     ball->inertia = (vec3){p->ball_inertia_x, p->ball_inertia_y, p->ball_inertia_z};
     ball->round = (ball->inertia.x == ball->inertia.y) & (ball->inertia.x == ball->inertia.z);
     ball->exact = p->kinematics == (double)KINEMATICS_EXACT;
@@ -58,10 +39,20 @@ static inline void setup_ball(struct ball *ball, const wide_params *p) {
     ball->shake = vec3_scale(p->shake_acceleration / r, direction);
     ball->shake_omega = wide_select(p->shake_acceleration != 0, p->shake_omega, zero);
     ball->shake_phase = p->shake_phase;
+}
 
+/* docs/ball.md gives the units of the tolerance, and docs/chaos.md those of the offset. */
+static inline struct scales setup_scales(const struct ball *ball, const struct params *p) {
     const vec3 u = {p->initial_u1, p->initial_u2, p->initial_u3};
-    const wide field = ball_field(ball), spin2 = vec3_dot(u, u);
-    ball->spin_unit2 = wide_select(field > 0, field, wide_select(spin2 > 0, spin2, wide_all(1)));
+    const wide field = ball_field(ball), one = wide_all(1), both = field + vec3_dot(u, u);
+    const wide offset_spin2 = wide_select(both > 0, both, one);
+    const wide spin2 = wide_select(field > 0, field, offset_spin2);
+    return (struct scales){
+        .unit = state_of(ball->radius, wide_sqrt(spin2), one, spin2),
+        .offset_unit = state_of(ball->radius, wide_sqrt(offset_spin2), 0.5 * one, one),
+        .energy = (1 + ball->mu) * ball->gravity,
+        .joules = ball->force_unit * ball->radius,
+    };
 }
 
 /* Adds what these lanes need. */
@@ -75,7 +66,7 @@ static inline void setup_needs(struct needs *needs, const struct ball *ball, wid
         needs->harmonics++;
 }
 
-static inline state setup_state(const struct ball *ball, const wide_params *p) {
+static inline state setup_state(const struct ball *ball, const struct params *p) {
     const wide zero = wide_all(0);
     quat about_x = {zero, {zero, zero, zero}}, about_y = about_x, about_z = about_x;
     wide_sincos(0.5 * p->initial_q1, &about_x.v.x, &about_x.w);
@@ -90,10 +81,9 @@ static inline state setup_state(const struct ball *ball, const wide_params *p) {
     }};
 }
 
-/* The fastest rate, in rad/s, at which the forces can swing while the state hardly changes, so that
- * error control would not notice: that of the shaking, or of small swings in the street's hollows
- * or about the observer. Heavy damping slows the swings to a creep. */
-static inline wide setup_hidden_rate(const struct ball *ball) {
+/* The pace that does not depend on the state: that of the shaking, or of small swings in the
+ * street's hollows or about the observer. Heavy damping slows the swings to a creep. */
+static inline wide setup_steady_pace(const struct ball *ball) {
     const struct street *street = &ball->street;
     const wide n = street->harmonics, mass = 1 + ball->mu;
     const wide hollow = street->bowl_bend + wide_abs(street->wave_bend) * n * (n + 1) * 0.5;

@@ -3,7 +3,7 @@
 #ifndef ROLLSWEEP_BALL_STREET_H
 #define ROLLSWEEP_BALL_STREET_H
 
-#include "model/simd/sincos.h"
+#include "solve/sincos.h"
 
 struct street {
     wide frequency, harmonics;
@@ -40,6 +40,34 @@ WIDE_INLINE struct phase street_phase(const struct street *street, wide s) {
     struct phase phase;
     wide_sincos(street->frequency * s, &phase.sine, &phase.cosine);
     return phase;
+}
+
+/* The phase near the middle of a step. The inner stages turn it by a short series, which is exact
+ * to the method's order and much quicker than a sine and cosine of their own. */
+struct anchor {
+    wide angle;
+    struct phase phase;
+};
+
+WIDE_INLINE struct anchor street_anchor(const struct street *street, wide s) {
+    return (struct anchor){street->frequency * s, street_phase(street, s)};
+}
+
+WIDE_INLINE struct phase street_phase_near(const struct street *street, const struct anchor *anchor,
+                                           wide s) {
+    static const double S[] = {1 / 362880.0, -1 / 5040.0, 1 / 120.0, -1 / 6.0};
+    static const double C[] = {1 / 40320.0, -1 / 720.0, 1 / 24.0, -1 / 2.0};
+    const wide angle = wide_fma(street->frequency, s, -anchor->angle), angle2 = angle * angle;
+    wide sine = wide_all(S[0]), cosine = wide_all(C[0]);
+    for (int i = 1; i < 4; i++) {
+        sine = wide_fma(sine, angle2, wide_all(S[i]));
+        cosine = wide_fma(cosine, angle2, wide_all(C[i]));
+    }
+    sine = wide_fma(sine, angle * angle2, angle);
+    cosine = wide_fma(cosine, angle2, wide_all(1));
+    const struct phase from = anchor->phase;
+    return (struct phase){wide_fma(from.cosine, sine, from.sine * cosine),
+                          wide_fma(-from.sine, sine, from.cosine * cosine)};
 }
 
 /* The phase is that at s. No lane has more than most_harmonics. */

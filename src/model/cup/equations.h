@@ -11,7 +11,7 @@
 #ifndef ROLLSWEEP_CUP_EQUATIONS_H
 #define ROLLSWEEP_CUP_EQUATIONS_H
 
-#include "model/cup/real.h"
+#include "solve/real.h"
 
 enum {
     Q_X,

@@ -1,5 +1,9 @@
 #include "model/cup/record.h"
 
+static double frame_time(size_t frame, size_t frames, double duration) {
+    return frame + 1 == frames ? duration : duration * (double)frame / (double)(frames - 1);
+}
+
 struct frame_row {
     COMMON_FRAME(AS_FIELD)
     struct world world;

@@ -76,8 +76,7 @@
 /* clang-format on */
 
 enum {
-    SERIES_FRAMES,
-    SERIES_IMPACTS,
+    SERIES_IMPACTS = SERIES_FRAMES + 1
 };
 
 struct cup_params {

@@ -1,5 +1,5 @@
 /* The Runge-Kutta coefficients meet the order conditions of every rooted tree. */
-#include "model/ball/verner.h"
+#include "solve/verner.h"
 #include "unit/check.h"
 
 /* Each ordered tree is one tree with another grafted on its root; 2056 have up to 9 nodes. */

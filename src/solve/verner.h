@@ -1,12 +1,13 @@
 /* J. H. Verner's "most efficient" Runge-Kutta method of order 9, with its interpolant of order 8.
- * tests/unit/test_ball_verner.c checks the order conditions. */
-#ifndef ROLLSWEEP_BALL_VERNER_H
-#define ROLLSWEEP_BALL_VERNER_H
+ * tests/unit/test_verner.c checks the order conditions. */
+#ifndef ROLLSWEEP_VERNER_H
+#define ROLLSWEEP_VERNER_H
 
 enum {
     VERNER_ORDER = 9,
     VERNER_ERROR_POWER = 8, /* of the step size, in the error estimate */
     VERNER_WEIGHTED = 7,    /* stages 1 up to this serve only to reach later ones */
+    VERNER_MIDDLE = 8,      /* this one is nearest to the middle of the step */
     VERNER_END = 15,        /* this stage is the step's result, and stage 0 of the next step */
     VERNER_STAGES = 20,     /* those after VERNER_END are for the interpolant only */
     VERNER_DENSE_DEGREE = 8,

@@ -3,7 +3,7 @@
 #ifndef ROLLSWEEP_VEC3_H
 #define ROLLSWEEP_VEC3_H
 
-#include "model/simd/wide.h"
+#include "solve/wide.h"
 
 typedef struct {
     wide x, y, z;

@@ -1,67 +1,36 @@
-/* What happens between steps. An integrator samples each span of time at five fixed nodes, and the
- * quartic through the samples stands for the quantity in between. */
-#ifndef ROLLSWEEP_BALL_SPAN_H
-#define ROLLSWEEP_BALL_SPAN_H
+/* What happens between steps. An integrator samples each segment of time at five fixed nodes, and
+ * the quartic through the samples stands for the quantity in between. */
+#ifndef ROLLSWEEP_QUARTIC_H
+#define ROLLSWEEP_QUARTIC_H
 
-#include "model/ball/equations.h"
-
-#include <stddef.h>
+#include "solve/wide.h"
 
 enum {
-    SPAN_NODES = 5
+    NODES = 5
 };
-/* As fractions of the span. The native integrator has accurate stages there. */
-static const double span_nodes[SPAN_NODES] = {0, 0.25, 0.48375, 0.8206, 1};
+/* The native integrator has accurate stages at these fractions of a step. */
+static const double node_fractions[NODES] = {0, 0.25, 0.48375, 0.8206, 1};
 
 /* The quartic follows a second harmonic to 0.05% of its range while the first turns this far. */
-#define SPAN_RADIANS 0.8
+#define SEGMENT_RADIANS 0.8
 /* A step in which the pace rose, so that it turned this many times further, is taken again. */
-#define SPAN_OVERRUN 1.25
-
-/* Magnitudes are squared, which makes them smooth. */
-struct span {
-    wide pull[SPAN_NODES]; /* -N */
-    wide reaction2[SPAN_NODES], tangential2[SPAN_NODES];
-    wide height[SPAN_NODES], distance2[SPAN_NODES];
-    wide energy_rate[SPAN_NODES];
-};
-
-WIDE_INLINE void span_sample(struct span *span, int node, const struct contact *at, const state *y,
-                             const struct motion *motion) {
-    const wide pull = -vec3_dot(motion->reaction, at->n);
-    const vec3 tangential = vec3_scale_add(pull, at->n, motion->reaction);
-    const wide tangential2 = vec3_dot(tangential, tangential);
-    span->pull[node] = pull;
-    span->tangential2[node] = tangential2;
-    span->reaction2[node] = wide_fma(pull, pull, tangential2);
-    span->height[node] = at->height;
-    span->distance2[node] = wide_fma(y->x, y->x, y->z * y->z);
-    span->energy_rate[node] = motion->energy_rate;
-}
-
-/* In these lanes, the next span starts where this one ends. */
-WIDE_INLINE void span_continue(struct span *span, wide_mask lanes) {
-    wide *all[] = {span->pull,   span->reaction2, span->tangential2,
-                   span->height, span->distance2, span->energy_rate};
-    for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
-        wide_update(&all[i][0], lanes, all[i][SPAN_NODES - 1]);
-}
+#define SEGMENT_OVERRUN 1.25
 
 struct quartic {
-    wide c[SPAN_NODES]; /* lowest power first */
+    wide c[NODES]; /* lowest power first */
 };
 
 WIDE_INLINE struct quartic quartic_through(const wide *samples) {
     struct quartic p;
-    for (int i = 0; i < SPAN_NODES; i++)
+    for (int i = 0; i < NODES; i++)
         p.c[i] = samples[i];
     /* Divided differences, and then Newton's form multiplied out. */
-    for (int order = 1; order < SPAN_NODES; order++)
-        for (int i = SPAN_NODES - 1; i >= order; i--)
-            p.c[i] = (p.c[i] - p.c[i - 1]) * (1 / (span_nodes[i] - span_nodes[i - order]));
-    for (int node = SPAN_NODES - 2; node > 0; node--)
-        for (int i = node; i < SPAN_NODES - 1; i++)
-            p.c[i] = wide_fma(wide_all(-span_nodes[node]), p.c[i + 1], p.c[i]);
+    for (int order = 1; order < NODES; order++)
+        for (int i = NODES - 1; i >= order; i--)
+            p.c[i] = (p.c[i] - p.c[i - 1]) * (1 / (node_fractions[i] - node_fractions[i - order]));
+    for (int node = NODES - 2; node > 0; node--)
+        for (int i = node; i < NODES - 1; i++)
+            p.c[i] = wide_fma(wide_all(-node_fractions[node]), p.c[i + 1], p.c[i]);
     return p;
 }
 
@@ -89,7 +58,7 @@ WIDE_INLINE struct peak peak_higher(struct peak best, wide at, wide value) {
     return (struct peak){wide_select(value > best.value, at, best.at), wide_max(value, best.value)};
 }
 
-/* Newton's step toward a maximum, kept within the span. */
+/* Newton's step toward a maximum, kept within the segment. */
 WIDE_INLINE wide peak_approach(wide at, wide slope, wide bend) {
     const wide next = wide_select(bend < 0, at - slope / bend, at);
     return wide_min(wide_max(next, wide_all(0)), wide_all(1));
@@ -97,8 +66,8 @@ WIDE_INLINE wide peak_approach(wide at, wide slope, wide bend) {
 
 WIDE_INLINE struct peak peak_of(const wide *samples) {
     struct peak best = {wide_all(0), samples[0]};
-    for (int i = 1; i < SPAN_NODES; i++)
-        best = peak_higher(best, wide_all(span_nodes[i]), samples[i]);
+    for (int i = 1; i < NODES; i++)
+        best = peak_higher(best, wide_all(node_fractions[i]), samples[i]);
     const struct quartic p = quartic_through(samples);
     wide at = best.at;
     for (int i = 0; i < 2; i++) {
@@ -114,7 +83,7 @@ struct interval {
 
 WIDE_INLINE struct interval samples_range(const wide *samples) {
     struct interval range = {samples[0], samples[0]};
-    for (int i = 1; i < SPAN_NODES; i++)
+    for (int i = 1; i < NODES; i++)
         range =
             (struct interval){wide_min(range.low, samples[i]), wide_max(range.high, samples[i])};
     return range;
@@ -128,9 +97,9 @@ WIDE_INLINE wide peak_bound(const wide *samples) {
 
 /* Whether the quantity both rises and falls, by the samples and by parabolas at the two ends. */
 WIDE_INLINE wide_mask samples_turn(const wide *samples) {
-    const double *at = span_nodes;
-    wide slopes[SPAN_NODES - 1];
-    for (int i = 0; i < SPAN_NODES - 1; i++)
+    const double *at = node_fractions;
+    wide slopes[NODES - 1];
+    for (int i = 0; i < NODES - 1; i++)
         slopes[i] = (samples[i + 1] - samples[i]) * (1 / (at[i + 1] - at[i]));
     const wide first = wide_fma(slopes[0] - slopes[1], wide_all(at[1] / at[2]), slopes[0]);
     const wide last =

@@ -3,7 +3,7 @@
 #ifndef ROLLSWEEP_SINCOS_H
 #define ROLLSWEEP_SINCOS_H
 
-#include "model/simd/wide.h"
+#include "solve/wide.h"
 
 /* For |r| <= pi/4. The minimax coefficients are those of fdlibm. */
 WIDE_INLINE void wide_sincos_small(wide r, wide *sine, wide *cosine) {

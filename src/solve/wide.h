@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -53,6 +54,36 @@ WIDE_INLINE void wide_update(wide *target, wide_mask lanes, wide value) {
     *target = wide_select(lanes, value, *target);
 }
 
+/* x in these lanes, and 0 in the others. */
+WIDE_INLINE wide wide_only(wide_mask lanes, wide x) {
+    return (wide)(lanes & (wide_mask)x);
+}
+
+/* The length of a struct of wides, as an array. */
+#define WIDES_IN(thing) (sizeof(thing) / sizeof(wide))
+
+WIDE_INLINE void wide_update_all(wide *target, wide_mask lanes, const wide *values, size_t count) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++)
+        wide_update(&target[i], lanes, values[i]);
+}
+
+/* For two pointers to the same struct of wides. */
+#define WIDE_UPDATE_ALL(target, lanes, values)                                                     \
+    wide_update_all((wide *)(target), lanes, (const wide *)(values), WIDES_IN(*(target)))
+
+static inline void wide_set_lane(void *wides, const double *values, size_t count, int lane) {
+    for (size_t i = 0; i < count; i++)
+        ((wide *)wides)[i][lane] = values[i];
+}
+
+/* A term that is zero in this lane may be computed only if another lane needs it, which can change
+ * the sign of a zero; so every zero is made positive. */
+static inline void wide_get_lane(double *values, const void *wides, size_t count, int lane) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = ((const wide *)wides)[i][lane] + 0.0;
+}
+
 WIDE_INLINE wide wide_abs(wide x) {
     return (wide)((wide_bits)x & (UINT64_MAX >> 1));
 }
@@ -74,6 +105,10 @@ WIDE_INLINE unsigned wide_lanes(wide_mask mask) {
     return (unsigned)((mask[0] & 1) | (mask[1] & 2));
 #endif
 }
+
+#define FOR_EACH_LANE(i, mask)                                                                     \
+    for (int i##_left = (int)wide_lanes(mask), (i) = 0;                                            \
+         i##_left && ((i) = __builtin_ctz(i##_left), true); i##_left &= i##_left - 1)
 
 WIDE_INLINE bool wide_any(wide_mask mask) {
     return wide_lanes(mask) != 0;

@@ -1,14 +1,16 @@
-/* The number type of equations.h: a vector of cases in the kernel, and a double elsewhere. */
-#ifndef ROLLSWEEP_CUP_REAL_H
-#define ROLLSWEEP_CUP_REAL_H
+/* The number type of code that serves both a kernel and a scalar path: a wide in a file that is
+ * compiled for each instruction set, and a double elsewhere. */
+#ifndef ROLLSWEEP_REAL_H
+#define ROLLSWEEP_REAL_H
 
-#include "model/simd/sincos.h"
+#include "solve/sincos.h"
 
 #ifdef WIDE_ISA
 
 typedef wide real;
 #define real_all wide_all
 #define real_abs wide_abs
+#define real_sqrt wide_sqrt
 #define real_min wide_min
 #define real_max wide_max
 #define real_select wide_select
@@ -19,6 +21,7 @@ typedef wide real;
 typedef double real;
 #define real_all(x) ((double)(x))
 #define real_abs fabs
+#define real_sqrt sqrt
 #define real_select(condition, yes, no) ((condition) ? (yes) : (no))
 
 WIDE_INLINE double real_min(double a, double b) {

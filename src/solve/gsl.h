@@ -1,0 +1,138 @@
+/* One case at a time through a GSL integrator, over the same equations as the native one. For
+ * `lyapunov` it always has a pass together with the offset, whose error GSL then controls too. */
+#ifndef ROLLSWEEP_GSL_H
+#define ROLLSWEEP_GSL_H
+
+#include "solve/gsl_between.h"
+
+#include <float.h>
+
+/* No step turns the forces further than this many segments would. */
+static const double STEP_SEGMENTS = 3;
+
+/* Takes a step of at most h that keeps pace with the forces, and sets h for the next. */
+static bool take_step(struct gsl_case *c, const struct knot *from, struct knot *to, double *h) {
+    gsl_odeiv2_driver *driver = c->main;
+    const double radians = STEP_SEGMENTS * SEGMENT_RADIANS;
+    double longest_h = radians / knot_pace(c, from);
+    for (;;) {
+        *h = fmin(*h, longest_h);
+        if (!(*h > 4 * DBL_EPSILON * from->t))
+            return false;
+        *to = *from;
+        adapter_lend(&c->adapter, driver->s, to->y);
+        const int status =
+            gsl_odeiv2_evolve_apply(driver->e, driver->c, driver->s, driver->sys, &to->t,
+                                    c->adapter.batch.params.duration[0], h, to->y);
+        adapter_reclaim(&c->adapter, driver->s, to->y);
+        if (status != GSL_SUCCESS)
+            return false;
+        knot_evaluate(c, to);
+        longest_h = radians / knot_pace(c, to);
+        if (to->t - from->t <= SEGMENT_OVERRUN * longest_h)
+            return true;
+        longest_h = fmax(longest_h, 0.1 * (to->t - from->t));
+        gsl_odeiv2_driver_reset(driver);
+    }
+}
+
+static double offset_length(const struct gsl_case *c, const struct knot *knot) {
+    state offset = {0};
+    for (int i = 0; i < MOVING_STATES; i++)
+        offset.all[i] = wide_all(knot->y[STATES + i]);
+    return sqrt(lyapunov_norm2(&c->adapter.batch, &offset)[0]);
+}
+
+/* Books the offset's growth in a step. Scaling it back restarts a multistep method, so that is done
+ * no more often than its tolerance needs. */
+static bool follow_offset(struct gsl_case *c, const struct knot *from, struct knot *to) {
+    const double length = offset_length(c, to);
+    if (!isnormal(length))
+        return false;
+    growth_add(&c->adapter.batch.growth, ALL_LANES, wide_all(from->t), wide_all(to->t - from->t),
+               wide_all(length / offset_length(c, from)));
+    if (length < 1 / OFFSET_RANGE || length > OFFSET_RANGE) {
+        for (int i = STATES; i < PAIR_STATES; i++)
+            to->y[i] /= length;
+        gsl_odeiv2_driver_reset(c->main);
+    }
+    return true;
+}
+
+static struct knot start_pass(struct gsl_case *c) {
+    struct adapter *adapter = &c->adapter;
+    struct batch *batch = &adapter->batch;
+    const state y = batch_start(batch, ALL_LANES), offset = lyapunov_first_offset(batch, &y);
+    system_add_needs(&adapter->needs, &batch->system, ALL_LANES);
+    adapter_choose_units(adapter);
+    adapter->stiffness = 0;
+    c->probe_failed = false;
+
+    struct knot knot = {0};
+    wide_get_lane(knot.y, &y, STATES, 0);
+    wide_get_lane(knot.y + STATES, &offset, MOVING_STATES, 0);
+    batch_open_ledger(batch, ALL_LANES, knot_sample(c, 0, &knot));
+    return knot;
+}
+
+/* Leaves `now` at the last state reached. */
+static enum status integrate(struct gsl_case *c, struct lane *lane, struct knot *now) {
+    struct batch *batch = &c->adapter.batch;
+    const struct params *p = &batch->params;
+    const bool paired = lane->pass == PASS_OFFSET;
+    const wide max_steps = paired ? lyapunov_max_steps(p->max_steps) : p->max_steps;
+    *now = start_pass(c);
+    double h = fmin(1e-3 / (knot_pace(c, now) + knot_turning(c, now)), p->duration[0]);
+    while (now->t < p->duration[0] && gsl_case_poll(c)) {
+        if (batch->steps[0] >= max_steps[0])
+            return STATUS_STEP_LIMIT;
+        struct knot next;
+        if (!take_step(c, now, &next, &h) || !(paired ? follow_offset : watch_step)(c, now, &next))
+            return STATUS_DIVERGED;
+        batch->steps += 1;
+        if (lane->pass == PASS_FRAMES)
+            record_step(c, &lane->frames, now, &next);
+        *now = next;
+    }
+    return STATUS_OK;
+}
+
+/* Gives whether there is to be another. Each has a new driver, which remembers nothing. */
+static bool take_pass(struct gsl_case *c, struct pool *pool, int lane) {
+    const gsl_odeiv2_step_type *const methods[] = {
+        [INTEGRATOR_RK8PD] = gsl_odeiv2_step_rk8pd,
+        [INTEGRATOR_RKF45] = gsl_odeiv2_step_rkf45,
+        [INTEGRATOR_BSIMP] = gsl_odeiv2_step_bsimp,
+        [INTEGRATOR_MSBDF] = gsl_odeiv2_step_msbdf,
+    };
+    struct adapter *adapter = &c->adapter;
+    const struct params *p = &adapter->batch.params;
+    const bool paired = pool->lanes[lane].pass == PASS_OFFSET;
+    c->main = adapter_driver(paired ? &adapter->pair : &adapter->single,
+                             methods[(int)p->integrator[0]], p->tolerance[0]);
+    struct knot end;
+    const enum status status = integrate(c, &pool->lanes[lane], &end);
+    gsl_odeiv2_driver_free(c->main);
+    if (c->stopped)
+        return false;
+    const state y = widen(end.y);
+    const struct results results = report_results(&adapter->batch, wide_all(end.t), &y);
+    return report_pass(pool, &adapter->batch, &results, &y,
+                       (struct ending){0, lane, status, end.t, paired});
+}
+
+void SYSTEM_GSL(struct pool *pool, int lane, const double *params, bool (*proceed)(void *context),
+                void *context) {
+    struct gsl_case c = {.proceed = proceed, .context = context};
+    adapter_start(&c.adapter, params);
+    /* Tighter than this, a side run would only fight round-off. */
+    const double tolerance = fmax(c.adapter.batch.params.tolerance[0], 1e-13);
+    c.side_smooth = adapter_driver(&c.adapter.single, gsl_odeiv2_step_rk8pd, tolerance);
+    c.side_stiff = adapter_driver(&c.adapter.single, gsl_odeiv2_step_bsimp, tolerance);
+    while (take_pass(&c, pool, lane))
+        continue;
+    gsl_odeiv2_driver_free(c.side_smooth);
+    gsl_odeiv2_driver_free(c.side_stiff);
+}
+
+#endif

@@ -1,0 +1,187 @@
+/* What happens between GSL's steps. GSL has no dense output, so that comes from side runs on a copy
+ * of the state or, where it is accurate enough, from an interpolant. Neither touches the steps. */
+#ifndef ROLLSWEEP_GSL_BETWEEN_H
+#define ROLLSWEEP_GSL_BETWEEN_H
+
+#include "solve/gsl_system.h"
+#include "solve/report.h"
+
+enum {
+    POLL_EVALUATIONS = 2048, /* between calls to proceed */
+    MAX_SEGMENTS = 64,       /* in one step */
+};
+
+/* A step is stiff when it is this many times longer than the system's fastest response. */
+static const double STIFF_STEP = 2;
+
+/* Down from this tolerance, extremes are good to 0.1% of their range. */
+static const double SEGMENT_TOLERANCE = 1e-10;
+
+/* The state and its rate at one time. */
+struct knot {
+    double t, y[PAIR_STATES], rate[STATES];
+};
+
+struct gsl_case {
+    struct adapter adapter;
+    gsl_odeiv2_driver *main, *side_smooth, *side_stiff;
+    struct segment segment;
+    struct knot segment_start;
+    bool (*proceed)(void *context);
+    void *context;
+    bool stopped, probe_failed;
+};
+
+static bool gsl_case_poll(struct gsl_case *c) {
+    if (c->adapter.work >= POLL_EVALUATIONS && !c->stopped) {
+        c->adapter.work = 0;
+        c->stopped = !c->proceed(c->context);
+    }
+    return !c->stopped;
+}
+
+/* Also sets the knot's rate. */
+static struct instant knot_evaluate(struct gsl_case *c, struct knot *knot) {
+    const state y = widen(knot->y);
+    const struct instant now = adapter_evaluate(&c->adapter, wide_all(knot->t), &y);
+    wide_get_lane(knot->rate, &now.rate, STATES, 0);
+    return now;
+}
+
+static struct energy knot_sample(struct gsl_case *c, int node, struct knot *knot) {
+    const struct instant now = knot_evaluate(c, knot);
+    segment_sample(&c->segment, node, &now);
+    return now.energy;
+}
+
+static double knot_pace(const struct gsl_case *c, const struct knot *knot) {
+    const state rate = widen(knot->rate);
+    return system_pace(&c->adapter.batch.system, &rate)[0];
+}
+
+static double knot_turning(const struct gsl_case *c, const struct knot *knot) {
+    const state y = widen(knot->y), rate = widen(knot->rate);
+    return batch_turning(&c->adapter.batch, &y, &rate)[0];
+}
+
+static bool is_stiff(const struct gsl_case *c, double h) {
+    return h * c->adapter.stiffness > STIFF_STEP;
+}
+
+/* Takes a copy of the state on to time t. */
+static bool side_run(struct gsl_case *c, struct knot *copy, double t) {
+    if (t <= copy->t)
+        return true;
+    const double stiffness = c->adapter.stiffness;
+    gsl_odeiv2_driver *driver = is_stiff(c, t - copy->t) ? c->side_stiff : c->side_smooth;
+    gsl_odeiv2_driver_reset_hstart(driver, t - copy->t);
+    adapter_lend(&c->adapter, driver->s, copy->y);
+    const int status = gsl_odeiv2_driver_apply(driver, &copy->t, t, copy->y);
+    adapter_reclaim(&c->adapter, driver->s, copy->y);
+    c->adapter.stiffness = stiffness;
+    return status == GSL_SUCCESS && gsl_case_poll(c);
+}
+
+static wide side_probe(void *context, int quantity, wide fraction) {
+    struct gsl_case *c = context;
+    struct knot side = c->segment_start;
+    c->probe_failed |= !side_run(c, &side, (c->segment.t + fraction * c->segment.h)[0]);
+    return knot_evaluate(c, &side).watched[quantity];
+}
+
+/* Hermite's cubic between two knots, plus `bulge` times the quartic that leaves its ends alone. */
+static struct knot interpolate(const struct knot *from, const struct knot *to, const double *bulge,
+                               double s) {
+    const double h = to->t - from->t;
+    struct knot knot = {.t = from->t + s * h};
+    for (int i = 0; i < MOVING_STATES; i++) {
+        const double rise = to->y[i] - from->y[i], first = h * from->rate[i] - rise;
+        const double cubic = h * to->rate[i] - rise + first;
+        const double hump = s * (1 - s), shape = first - s * cubic + hump * bulge[i];
+        knot.y[i] = from->y[i] + s * rise + hump * shape;
+        knot.rate[i] = (rise + (1 - 2 * s) * shape - hump * cubic) / h;
+    }
+    return knot;
+}
+
+static void sample_by_interpolant(struct gsl_case *c, const struct knot *from,
+                                  const struct knot *to) {
+    /* The bulge makes the interpolant obey the equations at a quarter of the step, where the
+     * quartic's slope is 3/16. */
+    double bulge[MOVING_STATES] = {0};
+    const struct knot quarter = interpolate(from, to, bulge, 0.25);
+    struct knot obeying = quarter;
+    knot_evaluate(c, &obeying);
+    for (int i = 0; i < MOVING_STATES; i++)
+        bulge[i] = (to->t - from->t) * (obeying.rate[i] - quarter.rate[i]) * (16.0 / 3);
+    for (int node = 1; node < NODES - 1; node++) {
+        struct knot knot = interpolate(from, to, bulge, node_fractions[node]);
+        knot_sample(c, node, &knot);
+    }
+}
+
+/* The number of segments that follow the forces through a step. They grow with a loose tolerance,
+ * as the native integrator's steps do. */
+static int count_segments(const struct gsl_case *c, const struct knot *from,
+                          const struct knot *to) {
+    const struct params *p = &c->adapter.batch.params;
+    const double slack = sqrt(sqrt(sqrt(fmax(p->tolerance[0] / SEGMENT_TOLERANCE, 1))));
+    const double fastest =
+        fmax(fmax(knot_pace(c, from), knot_pace(c, to)), knot_turning(c, from) / slack);
+    const double count = fmin((to->t - from->t) * fastest / SEGMENT_RADIANS, MAX_SEGMENTS);
+    /* The steps of bsimp are too long to say how sharp the forces are. */
+    return p->integrator[0] == INTEGRATOR_BSIMP ? 4 + (int)(3 * count) : 1 + (int)count;
+}
+
+/* Has the batch watch a step, and book it. */
+static bool watch_step(struct gsl_case *c, const struct knot *from, struct knot *to) {
+    struct batch *batch = &c->adapter.batch;
+    const int segments = count_segments(c, from, to);
+    const double h = (to->t - from->t) / segments;
+    const bool by_interpolant = segments == 1 && !is_stiff(c, h);
+    struct knot side = *from;
+    for (int i = 0; i < segments; i++) {
+        const double start = from->t + i * h;
+        const bool last = i == segments - 1;
+        c->segment_start = side;
+        c->segment.t = wide_all(start);
+        c->segment.h = wide_all(h);
+        for (int node = 1; node < NODES - last && !by_interpolant; node++) {
+            if (!side_run(c, &side, start + node_fractions[node] * h))
+                return false;
+            if (node < NODES - 1)
+                knot_sample(c, node, &side);
+        }
+        const struct energy energy = knot_sample(c, NODES - 1, last ? to : &side);
+        const state y = widen(last ? to->y : side.y);
+        if (by_interpolant)
+            sample_by_interpolant(c, from, to);
+        if (last) {
+            batch_book(batch, ALL_LANES, &y, energy, wide_all(to->t - from->t));
+        } else if (c->segment.energy_rate[NODES - 1][0] != 0) {
+            /* A constant energy varies by the steps' error, not by that of a side run. */
+            ledger_widen(&batch->ledger, energy_total(energy));
+        }
+        batch_watch(batch, ALL_LANES, &c->segment, &y, energy, (struct probe){side_probe, c});
+        segment_continue(&c->segment, ALL_LANES);
+    }
+    return isfinite(batch->ledger.error[0]) && !c->probe_failed;
+}
+
+/* Records the frames that fall within a step. One that no side run reaches is NaN. */
+static void record_step(struct gsl_case *c, struct frames *frames, const struct knot *from,
+                        const struct knot *to) {
+    struct knot side = *from;
+    for (double t; (t = frames_next_time(frames)) <= to->t && gsl_case_poll(c);) {
+        const bool reached = t == to->t || side_run(c, &side, t);
+        state y = widen(t == to->t ? to->y : side.y);
+        for (int i = 0; i < STATES && !reached; i++)
+            y.all[i] = wide_all(NAN);
+        const struct frame frame =
+            report_frame(&c->adapter.batch, c->adapter.needs, wide_all(t), &y);
+        report_record(frames, &frame, 0);
+        c->adapter.work++;
+    }
+}
+
+#endif

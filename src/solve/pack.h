@@ -1,0 +1,189 @@
+/* A vector of cases in the native integrator: the length of their steps, and what follows each.
+ *
+ * A pass opens with a step of length 0, which evaluates its initial rates, forces and energy with
+ * the same code as any other step. Work that only some lanes need is skipped when none does, and is
+ * otherwise masked, so that no lane's bits depend on another's.
+ *
+ * The neighbour for `lyapunov` takes the case's own steps. If one is too long for their offset, the
+ * case goes on alone, and the pair gets a pass of its own. */
+#ifndef ROLLSWEEP_PACK_H
+#define ROLLSWEEP_PACK_H
+
+#include "solve/lyapunov.h"
+#include "solve/report.h"
+#include "solve/stepper.h"
+
+#include <float.h>
+
+struct pack {
+    struct step step, neighbour;
+    struct batch batch;
+    wide next_h, per_tolerance2, max_steps, frame_time;
+    wide_mask busy, opening;
+    wide_mask paired;             /* has a neighbour */
+    wide_mask steered, recording; /* is in PASS_OFFSET; is in PASS_FRAMES */
+    struct pool *pool;
+    int first_lane; /* of the pool */
+};
+
+/* Has a lane start its case's next pass, or else marks it as free. */
+static inline void pack_assign(struct pack *pack, int i, bool busy) {
+    const enum pass pass = pack->pool->lanes[pack->first_lane + i].pass;
+    pack->busy[i] = pack->opening[i] = -busy;
+    pack->paired[i] = -(busy && pass != PASS_FRAMES && pack->batch.params.lyapunov[i] != 0);
+    pack->steered[i] = -(busy && pass == PASS_OFFSET);
+    pack->recording[i] = -(busy && pass == PASS_FRAMES);
+    if (pack->recording[i])
+        pack->frame_time[i] = frames_next_time(&pack->pool->lanes[pack->first_lane + i].frames);
+}
+
+static void pack_open(struct pack *pack) {
+    const wide_mask lanes = pack->opening;
+    const struct params *p = &pack->batch.params;
+    struct step *step = &pack->step;
+    const state y = batch_start(&pack->batch, lanes), still = {0};
+    WIDE_UPDATE_ALL(&step->y, lanes, &y);
+    WIDE_UPDATE_ALL(&step->rates[0], lanes, &still);
+    wide_update(&step->segment.t, lanes, wide_all(0));
+    pack->per_tolerance2 = 1 / (p->tolerance * p->tolerance);
+    pack->max_steps = wide_select(pack->steered, lyapunov_max_steps(p->max_steps), p->max_steps);
+    if (wide_any(lanes & pack->paired))
+        lyapunov_place(&pack->batch, lanes, &y, &pack->neighbour.y);
+}
+
+/* Sets each lane's step so that t + h is exact, and is `duration` in the end. */
+static void pack_aim(struct pack *pack) {
+    struct segment *segment = &pack->step.segment;
+    const wide end = wide_min(segment->t + pack->next_h, pack->batch.params.duration);
+    segment->h = wide_only(pack->busy & ~pack->opening, end - segment->t);
+    if (wide_any(pack->paired)) {
+        pack->neighbour.segment.t = segment->t;
+        pack->neighbour.segment.h = segment->h;
+        pack->neighbour.rates[0] = pack->step.rates[0]; /* any finite value, for stage 0 */
+    }
+}
+
+/* The square of the step's error in the neighbour's offset, over what is allowed. That includes the
+ * round-off of the states, which no shorter step would cure. */
+static wide pack_offset_error2(const struct pack *pack, const state *own) {
+    const struct batch *batch = &pack->batch;
+    state error = step_error(&pack->neighbour);
+    for (int i = 0; i < MOVING_STATES; i++)
+        error.all[i] = pack->step.segment.h * (error.all[i] - own->all[i]);
+    const wide allowed = NEIGHBOUR_DISTANCE * lyapunov_tolerance(batch->params.tolerance) +
+                         DBL_EPSILON * wide_sqrt(lyapunov_norm2(batch, &pack->step.y));
+    return lyapunov_norm2(batch, &error) / (allowed * allowed);
+}
+
+/* Gives the lanes whose step is good, and sets the length of the next. */
+static wide_mask pack_judge(struct pack *pack, wide_mask finite) {
+    const struct step *step = &pack->step;
+    const wide h = step->segment.h, pace = step_pace(step), longest_h = SEGMENT_RADIANS / pace;
+    const state error = step_error(step);
+    const wide sum = batch_relative2(&pack->batch, &step->y, &error);
+    wide error2 = wide_select(finite, h * h * sum * pack->per_tolerance2 * (1.0 / MOVING_STATES),
+                              wide_all(INFINITY));
+    const wide_mask in_pace = pack->busy & ~pack->opening & (h <= SEGMENT_OVERRUN * longest_h);
+    if (wide_any(pack->paired)) {
+        const wide offset_error2 = pack_offset_error2(pack, &error);
+        wide_update(&error2, pack->steered & ~(offset_error2 <= error2), offset_error2);
+        pack->paired &= ~(in_pace & (error2 <= 1) & ~(offset_error2 <= 1));
+    }
+    pack->next_h = wide_min(wide_max(longest_h, 0.1 * h), h * step_factor(error2));
+    if (wide_any(pack->opening)) {
+        const wide turning = batch_turning(&pack->batch, &step->end, &step->rates[VERNER_END]);
+        wide_update(&pack->next_h, pack->opening, 0.4 / (pace + turning));
+    }
+    return in_pace & (error2 <= 1);
+}
+
+struct pack_probe {
+    struct pack *pack;
+    struct needs needs;
+};
+
+static wide pack_probe(void *context, int quantity, wide fraction) {
+    const struct pack_probe *probe = context;
+    struct step *step = &probe->pack->step;
+    struct interpolant interpolant;
+    step_interpolant(step, probe->needs, &interpolant);
+    const wide t = wide_fma(fraction, step->segment.h, step->segment.t);
+    const state y = step_interpolate(step, &interpolant, t);
+    return batch_evaluate(&probe->pack->batch, probe->needs, t, &y).watched[quantity];
+}
+
+/* Records the frames that fall within the step, in these lanes. */
+static void pack_record(struct pack *pack, struct needs needs, wide_mask lanes, wide end) {
+    wide_mask due = lanes & (pack->frame_time <= end);
+    if (!wide_any(due))
+        return;
+    struct interpolant interpolant;
+    step_interpolant(&pack->step, needs, &interpolant);
+    do {
+        const state y = step_interpolate(&pack->step, &interpolant, pack->frame_time);
+        const struct frame frame = report_frame(&pack->batch, needs, pack->frame_time, &y);
+        FOR_EACH_LANE (i, due) {
+            struct frames *frames = &pack->pool->lanes[pack->first_lane + i].frames;
+            report_record(frames, &frame, i);
+            pack->frame_time[i] = frames_next_time(frames);
+        }
+        due &= pack->frame_time <= end;
+    } while (pool_work(pack->pool, 1) && wide_any(due));
+}
+
+/* Ends the passes in these lanes. */
+static void pack_close(struct pack *pack, wide_mask ended, wide_mask stuck) {
+    const struct step *step = &pack->step;
+    const wide t = step->segment.t;
+    const struct results results = report_results(&pack->batch, t, &step->y);
+    FOR_EACH_LANE (i, ended) {
+        const enum status status = t[i] == pack->batch.params.duration[i] ? STATUS_OK
+                                   : stuck[i]                             ? STATUS_DIVERGED
+                                                                          : STATUS_STEP_LIMIT;
+        const struct ending ending = {i, pack->first_lane + i, status, t[i], pack->paired[i]};
+        pack_assign(pack, i, report_pass(pack->pool, &pack->batch, &results, &step->y, ending));
+    }
+}
+
+/* Accepts or rejects each lane's step. Gives whether a pass has ended. */
+static bool pack_settle(struct pack *pack, struct needs needs) {
+    struct step *step = &pack->step;
+    struct segment *segment = &step->segment;
+    struct batch *batch = &pack->batch;
+    const wide duration = batch->params.duration, h = segment->h;
+    const wide_mask opening = pack->opening;
+    const wide_mask finite = wide_abs(energy_total(step->energy)) < INFINITY;
+    const wide_mask advanced = pack_judge(pack, finite), accepted = advanced | opening;
+    const wide end = wide_select(h >= duration - segment->t, duration, segment->t + h);
+
+    if (wide_any(opening))
+        batch_open_ledger(batch, opening, step->energy);
+    batch_book(batch, advanced, &step->end, step->energy, h);
+    batch_watch(batch, advanced, segment, &step->end, step->energy,
+                (struct probe){pack_probe, &(struct pack_probe){pack, needs}});
+    if (wide_any(advanced & pack->paired))
+        lyapunov_follow(batch, advanced & pack->paired, segment->t, h, &step->end,
+                        &pack->neighbour.end, &pack->neighbour.y);
+    if (wide_any(advanced & pack->recording))
+        pack_record(pack, needs, advanced & pack->recording, end);
+
+    segment_continue(segment, accepted);
+    WIDE_UPDATE_ALL(&step->y, accepted, &step->end);
+    WIDE_UPDATE_ALL(&step->rates[0], accepted, &step->rates[VERNER_END]);
+    wide_update(&segment->t, advanced, end);
+    batch->steps += wide_only(advanced, wide_all(1));
+    pack->opening = (wide_mask){0};
+
+    const wide t = segment->t;
+    const wide shortest_h =
+        wide_min(wide_max(t * (4 * DBL_EPSILON), wide_all(1e-290)), 0.5 * (duration - t));
+    const wide_mask stuck = (opening & ~finite) | ~(pack->next_h > shortest_h);
+    const wide_mask ended =
+        pack->busy & (stuck | (t == duration) | (batch->steps >= pack->max_steps));
+    if (!wide_any(ended) || pack->pool->stopped)
+        return false;
+    pack_close(pack, ended, stuck);
+    return true;
+}
+
+#endif

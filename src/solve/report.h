@@ -1,0 +1,93 @@
+/* From a batch to its jobs' results and frames. */
+#ifndef ROLLSWEEP_REPORT_H
+#define ROLLSWEEP_REPORT_H
+
+#include "solve/batch.h"
+#include "solve/pool.h"
+
+#define RESULT_INDEX(name) (offsetof(struct results, name) / sizeof(wide))
+
+static inline wide report_energy_scale(const struct batch *batch) {
+    return batch->ledger.kinetic_max + batch->scales.energy;
+}
+
+/* For lanes that have ended in y at time t. */
+static inline struct results report_results(const struct batch *batch, wide t, const state *y) {
+    struct results results;
+    for (size_t i = 0; i < WIDES_IN(results); i++)
+        ((wide *)&results)[i] = wide_all(NAN);
+    LEDGER_REPORT(&results, &batch->ledger, report_energy_scale(batch), t, batch->scales.joules);
+    results.work = batch->scales.joules * y->work;
+    results.dissipated = batch->scales.joules * y->dissipated;
+    results.steps = batch->steps;
+    system_results(&batch->system, y, batch->peaks, &batch->notes, &results);
+    return results;
+}
+
+static inline bool report_is_finite(const struct batch *batch, const struct results *results,
+                                    const state *y, int i) {
+    double sum = results->energy_error_max[i] + results->energy_error_rms[i] +
+                 results->energy_error_final[i] + results->energy_initial[i];
+    for (int j = 0; j < MOVING_STATES; j++)
+        sum += y->all[j][i];
+    for (int j = 0; j < PEAKS; j++)
+        sum += batch->peaks[j][i];
+    return isfinite(sum);
+}
+
+/* How a pass has ended, in lane i of the batch. */
+struct ending {
+    int i, lane; /* the latter of the pool */
+    enum status status;
+    double t;
+    bool paired; /* it has followed the offset all the way */
+};
+
+/* Books a pass that has ended, and gives whether the lane is to start another. */
+static inline bool report_pass(struct pool *pool, const struct batch *batch,
+                               const struct results *results, const state *y, struct ending end) {
+    struct lane *lane = &pool->lanes[end.lane];
+    double *stored = lane->job->results;
+    if (lane->pass == PASS_RESULTS) {
+        double values[WIDES_IN(*results)];
+        wide_get_lane(values, results, COUNT_OF(values), end.i);
+        for (size_t r = 0; r < COUNT_OF(values); r++)
+            stored[r] = isnan(values[r]) ? stored[r] : values[r];
+        if (end.status == STATUS_OK && !report_is_finite(batch, results, y, end.i))
+            end.status = STATUS_DIVERGED;
+        lane->frames.duration = batch->params.duration[end.i];
+        lane->frames.energy_scale = report_energy_scale(batch)[end.i];
+    } else if (lane->pass == PASS_FRAMES) {
+        system_record_series(&batch->params, &batch->notes, end.i, pool->feed, lane->job);
+        pool->work += POOL_POLL;
+    }
+    if (end.paired) {
+        stored[RESULT_INDEX(lyapunov_exponent)] = growth_exponent(&batch->growth, end.i, end.t);
+        stored[RESULT_INDEX(predictable_time)] = batch->growth.predictable_time[end.i];
+    }
+    return pool_end_pass(pool, end.lane, end.status,
+                         batch->params.lyapunov[end.i] != 0 && !end.paired);
+}
+
+static inline struct frame report_frame(const struct batch *batch, struct needs needs, wide t,
+                                        const state *y) {
+    const struct energy energy = batch_evaluate(batch, needs, t, y).energy;
+    const wide joules = batch->scales.joules;
+    struct frame frame = {
+        .kinetic = joules * energy.kinetic,
+        .potential = joules * energy.potential,
+        .work = joules * y->work,
+        .dissipated = joules * y->dissipated,
+        .energy_error = ledger_error(&batch->ledger, energy, y->work, y->dissipated),
+    };
+    system_frame(&batch->system, needs, t, y, &frame);
+    return frame;
+}
+
+static inline void report_record(struct frames *frames, const struct frame *frame, int i) {
+    double row[WIDES_IN(*frame)];
+    wide_get_lane(row, frame, COUNT_OF(row), i);
+    frames_record(frames, row);
+}
+
+#endif

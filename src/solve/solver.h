@@ -1,0 +1,23 @@
+/* Builds the integrators around the equations of the file that includes this; see system.h. The
+ * file is compiled twice for each instruction set: wide for the native one, and narrow for GSL. */
+#ifndef ROLLSWEEP_SOLVER_H
+#define ROLLSWEEP_SOLVER_H
+
+#include "solve/pool.h"
+
+/* Takes the case in a lane through all its passes, with the parameters that were admitted. It calls
+ * `proceed` in place of the feed's about every millisecond, and gives up if that says false. */
+#define SYSTEM_GSL WIDE_NAME(WIDE_JOIN(SYSTEM, gsl))
+void SYSTEM_GSL(struct pool *pool, int lane, const double *params, bool (*proceed)(void *context),
+                void *context);
+
+#define SYSTEM_SOLVE WIDE_NAME(WIDE_JOIN(SYSTEM, solve))
+system_solver SYSTEM_SOLVE;
+
+#ifdef WIDE_NARROW
+#include "solve/gsl.h"
+#else
+#include "solve/native.h"
+#endif
+
+#endif

@@ -1,0 +1,178 @@
+/* One step of Verner's method for several vectors of cases, each lane with its own step size. */
+#ifndef ROLLSWEEP_STEPPER_H
+#define ROLLSWEEP_STEPPER_H
+
+#include "solve/batch.h"
+#include "solve/verner.h"
+
+/* A step under way: from y at segment.t to `end`, segment.h later. */
+struct step {
+    const struct system *system;
+    struct segment segment;
+    state y, end;
+    struct energy energy; /* at the end */
+    state stage;          /* the one in hand */
+    struct scratch scratch;
+    state rates[VERNER_STAGES];
+};
+
+/* The segment's node that each stage samples, or 0 for none. */
+static const int step_samples[VERNER_STAGES] = {
+    [10] = 1, [VERNER_MIDDLE] = 2, [12] = 3, [VERNER_END] = 4};
+
+/* Components `first` up to `last` of a sum over the stages. */
+WIDE_INLINE state step_sum(const struct step *step, const struct verner_sum *sum, int first,
+                           int last) {
+    state total;
+    for (int i = first; i < last; i++)
+        total.all[i] = sum->terms[0].weight * step->rates[0].all[i];
+    for (int j = 1; j < sum->count; j++) {
+        const wide weight = wide_all(sum->terms[j].weight);
+        const state *rate = &step->rates[sum->terms[j].stage];
+        for (int i = first; i < last; i++)
+            total.all[i] = wide_fma(weight, rate->all[i], total.all[i]);
+    }
+    return total;
+}
+
+WIDE_INLINE void stage_reach(struct step *step, int stage, int first, int last) {
+    const state slope = step_sum(step, &verner_stages[stage], first, last);
+    for (int i = first; i < last; i++)
+        step->stage.all[i] = wide_fma(step->segment.h, slope.all[i], step->y.all[i]);
+}
+
+/* Each stage of a step gets its own copy of the sum, with constant weights and addresses. */
+WIDE_INLINE void stage_start(struct step *step, int stage) {
+    /* clang-format off */
+#define COPY(each) case each: stage_reach(step, each, 0, MOVING_STATES); return;
+    switch (stage) {
+        COPY(1) COPY(2) COPY(3) COPY(4) COPY(5) COPY(6) COPY(7) COPY(8)
+        COPY(9) COPY(10) COPY(11) COPY(12) COPY(13) COPY(14) COPY(15)
+        default: stage_reach(step, stage, 0, MOVING_STATES);
+    }
+#undef COPY
+    /* clang-format on */
+}
+
+WIDE_INLINE void step_anchor(struct step *step) {
+    state middle;
+    for (int i = 0; i < MOVING_STATES; i++)
+        middle.all[i] = wide_fma(0.5 * step->segment.h, step->rates[0].all[i], step->y.all[i]);
+    system_anchor(step->system, &step->scratch, &middle);
+}
+
+WIDE_INLINE wide stage_time(const struct step *step, int stage) {
+    return wide_fma(wide_all(verner_nodes[stage]), step->segment.h, step->segment.t);
+}
+
+WIDE_INLINE void stage_part(struct step *step, struct needs needs, int stage, int part) {
+    if (part == 0)
+        stage_start(step, stage);
+    const struct stage_kind kind = {.anchored = stage != 0 && stage != VERNER_END,
+                                    .rate_only = !step_samples[stage]};
+    system_part(step->system, needs, &step->scratch, part, kind, stage_time(step, stage),
+                &step->stage);
+}
+
+WIDE_INLINE struct energy stage_evaluate(struct step *step, struct needs needs, int stage) {
+    const struct instant now =
+        system_evaluate(step->system, needs, &step->scratch, stage_time(step, stage), &step->stage);
+    for (int i = 0; i < MOVING_STATES; i++)
+        step->rates[stage].all[i] = now.rate.all[i];
+    if (stage >= VERNER_WEIGHTED || stage == 0) {
+        step->rates[stage].work = now.rate.work;
+        step->rates[stage].dissipated = now.rate.dissipated;
+        if (step_samples[stage])
+            segment_sample(&step->segment, step_samples[stage], &now);
+    }
+    return now.energy;
+}
+
+WIDE_INLINE void stage_end(struct step *step, struct needs needs) {
+    stage_reach(step, VERNER_END, MOVING_STATES, STATES);
+    system_project(&step->stage);
+    step->energy = stage_evaluate(step, needs, VERNER_END);
+    step->end = step->stage;
+}
+
+WIDE_INLINE void stages_run(struct step *const *steps, int count, struct needs needs, int first,
+                            int last) {
+    for (int stage = first; stage <= last; stage++) {
+        for (int i = 0; i < count && stage == 1; i++)
+            step_anchor(steps[i]);
+#pragma GCC unroll 4
+        for (int part = 0; part < SYSTEM_PARTS; part++)
+            for (int i = 0; i < count; i++)
+                stage_part(steps[i], needs, stage, part);
+        for (int i = 0; i < count; i++)
+            if (stage == VERNER_END)
+                stage_end(steps[i], needs);
+            else
+                stage_evaluate(steps[i], needs, stage);
+    }
+}
+
+static void step_stages(struct step *const *steps, int count, struct needs needs, int first,
+                        int last) {
+#define SHORTCUT(condition, ...)                                                                   \
+    if (condition) {                                                                               \
+        stages_run(steps, count, __VA_ARGS__, first, last);                                        \
+        return;                                                                                    \
+    }
+    SYSTEM_SHORTCUTS(SHORTCUT, needs)
+#undef SHORTCUT
+    stages_run(steps, count, needs, first, last);
+}
+
+/* The estimated error of the step, over its length. */
+WIDE_INLINE state step_error(const struct step *step) {
+    return step_sum(step, &verner_error, 0, MOVING_STATES);
+}
+
+/* The fastest pace at the step's start, middle and end. */
+WIDE_INLINE wide step_pace(const struct step *step) {
+    return wide_max(wide_max(system_pace(step->system, &step->rates[0]),
+                             system_pace(step->system, &step->rates[VERNER_MIDDLE])),
+                    system_pace(step->system, &step->rates[VERNER_END]));
+}
+
+/* The factor for the next step size, about 0.8 error^(-1/8), given the error's square over the
+ * tolerance's. It is between 0.1 and 4, and the least for NaN. */
+WIDE_INLINE wide step_factor(wide error2) {
+    wide power;
+    const wide mantissa =
+        wide_split(wide_max(wide_min(error2, wide_all(1e12)), wide_all(1e-14)), &power);
+    const wide log2_error2 = power + mantissa - 1;
+    const wide x =
+        wide_fma(log2_error2, wide_all(-M_LN2 / (2 * VERNER_ERROR_POWER)), wide_all(-0.223));
+    return wide_fma(x, wide_fma(x, wide_fma(x, wide_all(0.1), wide_all(0.5)), wide_all(1)),
+                    wide_all(1));
+}
+
+/* The solution within a step, as a polynomial in the fraction of the step. */
+struct interpolant {
+    state powers[VERNER_DENSE_DEGREE];
+};
+
+static void step_interpolant(struct step *step, struct needs needs,
+                             struct interpolant *interpolant) {
+    step_stages(&step, 1, needs, VERNER_END + 1, VERNER_STAGES - 1);
+    for (int power = 0; power < VERNER_DENSE_DEGREE; power++)
+        interpolant->powers[power] = step_sum(step, &verner_dense[power], 0, STATES);
+}
+
+static state step_interpolate(const struct step *step, const struct interpolant *interpolant,
+                              wide t) {
+    const wide elapsed = t - step->segment.t, fraction = elapsed / step->segment.h;
+    const wide_mask at_end = elapsed >= step->segment.h;
+    state y;
+    for (int i = 0; i < STATES; i++) {
+        wide rate = interpolant->powers[VERNER_DENSE_DEGREE - 1].all[i];
+        for (int power = VERNER_DENSE_DEGREE - 2; power >= 0; power--)
+            rate = wide_fma(rate, fraction, interpolant->powers[power].all[i]);
+        y.all[i] = wide_select(at_end, step->end.all[i], wide_fma(elapsed, rate, step->y.all[i]));
+    }
+    return y;
+}
+
+#endif

@@ -1,0 +1,181 @@
+/* What a model writes to get every integrator, the ledger, extremes, frames and `lyapunov`.
+ *
+ * One file of the model is compiled for each instruction set, as rollsweep_model's SYSTEM. It
+ * defines
+ *
+ *   SYSTEM                 the model's name
+ *   SYSTEM_PARAMS(X)       its lists, which include ODE_PARAMS, COMMON_RESULTS and COMMON_FRAME
+ *   SYSTEM_RESULTS(X)
+ *   SYSTEM_FRAME(X, V, Q)
+ *   state                  a union of `wide all[]` and named wides; `work` and `dissipated` are
+ * last struct system          whatever the equations need of a case, in wides PEAKS the number of
+ * quantities whose largest value is wanted
+ *
+ * then includes this file, defines the functions that it declares, and includes solve/solver.h.
+ * tests/models/pendulum/ is a small example. A lane must never read another's values. */
+#ifndef ROLLSWEEP_SYSTEM_H
+#define ROLLSWEEP_SYSTEM_H
+
+#include "model/common.h"
+#include "solve/extremes.h"
+#include "solve/ledger.h"
+#include "solve/vec3.h"
+
+#define AS_WIDE_FIELD(field, ...) wide field;
+#define AS_VEC3_FIELD(field, ...) vec3 field;
+#define AS_QUAT_FIELD(field, ...) quat field;
+
+/* Each has the layout of an array of wides in table order. */
+struct params {
+    SYSTEM_PARAMS(AS_WIDE_FIELD)
+};
+
+struct results {
+    SYSTEM_RESULTS(AS_WIDE_FIELD)
+};
+
+struct frame {
+    SYSTEM_FRAME(AS_WIDE_FIELD, AS_VEC3_FIELD, AS_QUAT_FIELD)
+};
+
+#ifndef SYSTEM_WATCHES
+enum {
+    WATCHED = PEAKS
+};
+#endif
+
+enum {
+    STATES = WIDES_IN(state),
+    MOVING_STATES = STATES - 2, /* nothing depends on the ledger's two integrals */
+};
+
+/* What is typical of a case. */
+struct scales {
+    state unit;        /* a state's error is relative to this plus its size */
+    state offset_unit; /* an offset of this size has the length 1; 0 stands for `unit` */
+    wide energy;       /* errors are relative to this plus the largest kinetic energy */
+    wide joules;       /* in the equations' unit of energy */
+};
+
+/* Everything about one instant. Inlined, only what the caller uses is computed. */
+struct instant {
+    state rate;
+    struct energy energy;
+    wide energy_rate;
+    wide watched[WATCHED]; /* the first PEAKS of these have their largest value found */
+};
+
+/* One stretch of time: a step, or a part of one. */
+struct segment {
+    wide t, h;
+    wide watched[WATCHED][NODES], energy_rate[NODES];
+};
+
+/* ---- Optional parts. A model that defines the macro defines the types and functions too. ---- */
+
+#ifdef SYSTEM_ADMITS
+/* Does what the model's screen does. It may also change its copy of the parameters, and set the
+ * results that are known beforehand, which come first and which system_results leaves NaN. */
+static inline enum status system_admit(const struct model *model, double *params, double *results);
+#else
+static inline enum status system_admit(const struct model *model, double *params,
+                                       UNUSED double *results) {
+    return model_screen(model, params, NULL);
+}
+#endif
+
+/* `struct needs` says which terms of the equations any lane needs, and starts as 0. A lane's bits
+ * must not depend on it. SYSTEM_SHORTCUTS(X, needs) lists X(condition, constant needs); under the
+ * first condition that holds, the stepper runs a copy of itself without the other terms. */
+#ifdef SYSTEM_SHORTCUTS
+static inline void system_add_needs(struct needs *needs, const struct system *system,
+                                    wide_mask lanes);
+#else
+#define SYSTEM_SHORTCUTS(X, needs)
+struct needs {
+    bool nothing;
+};
+#define system_add_needs(needs, system, lanes) ((void)0)
+#endif
+
+/* An evaluation that is one long chain of operations can leave its first SYSTEM_PARTS parts in a
+ * `struct scratch`. The stepper takes turns between vectors at each part, so that the processor has
+ * another's work to do while one waits. */
+struct stage_kind {
+    bool anchored; /* the state is near the one that system_anchor was last given */
+    bool rate_only;
+};
+#ifdef SYSTEM_PARTS
+WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scratch,
+                               const state *y);
+WIDE_INLINE void system_part(const struct system *system, struct needs needs,
+                             struct scratch *scratch, int part, struct stage_kind kind, wide t,
+                             const state *y);
+#else
+#define SYSTEM_PARTS 1
+struct scratch {
+    bool nothing;
+};
+#define system_anchor(system, scratch, y) ((void)(y))
+#define system_part(system, needs, scratch, part, kind, t, y)                                      \
+    ((void)(needs), (void)(kind), (void)(t))
+#endif
+
+/* For states that belong together, as the parts of a vector or of a unit quaternion do. */
+#ifdef SYSTEM_CONSTRAINED
+/* The squares of the sizes to which the states' errors are relative. */
+WIDE_INLINE state system_size2(const state *unit, const state *y);
+/* Takes the end of a step back onto the constraints. */
+WIDE_INLINE void system_project(state *y);
+/* Takes from an offset to y what would leave the constraints. */
+WIDE_INLINE void system_project_offset(const state *y, state *offset);
+#else
+WIDE_INLINE state system_size2(const state *unit, const state *y) {
+    state size2;
+    for (int i = 0; i < STATES; i++)
+        size2.all[i] = wide_fma(y->all[i], y->all[i], unit->all[i] * unit->all[i]);
+    return size2;
+}
+#define system_project(y) ((void)0)
+#define system_project_offset(y, offset) ((void)0)
+#endif
+
+/* For results that are more than peaks: WATCHED quantities, and a `struct notes` of wides. */
+#ifdef SYSTEM_WATCHES
+static inline struct notes system_start_notes(const struct system *system, const struct params *p,
+                                              const state *y);
+/* Takes in a segment that ends in y, in these lanes. The peaks include it. */
+static inline void system_note(struct notes *notes, wide_mask lanes, const struct segment *segment,
+                               const state *y, const wide *peaks, struct probe probe);
+/* Records a lane's series other than the frames, after those. */
+static void system_record_series(const struct params *p, const struct notes *notes, int lane,
+                                 struct feed *feed, struct job *job);
+#else
+struct notes {
+    wide nothing;
+};
+#define system_start_notes(system, p, y) ((struct notes){0})
+#define system_note(notes, lanes, segment, y, peaks, probe) ((void)(y), (void)(probe))
+#define system_record_series(p, notes, lane, feed, job) ((void)0)
+#endif
+
+/* ---- Required parts ---- */
+
+/* For all lanes, whenever one gets a new case. */
+static inline struct scales system_setup(struct system *system, const struct params *p);
+static inline state system_start(const struct system *system, const struct params *p);
+
+WIDE_INLINE struct instant system_evaluate(const struct system *system, struct needs needs,
+                                           const struct scratch *scratch, wide t, const state *y);
+
+/* How fast, in rad/s, the forces can swing while the state hardly changes, which error control
+ * would not notice. No step outruns it. */
+WIDE_INLINE wide system_pace(const struct system *system, const state *rate);
+
+/* These two set what is the model's own. */
+static inline void system_results(const struct system *system, const state *y, const wide *peaks,
+                                  const struct notes *notes, struct results *results);
+static inline void system_frame(const struct system *system, struct needs needs, wide t,
+                                const state *y, struct frame *frame);
+
+#endif
