@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from .messages import InputError
-from .results import ResultsFile
+from .reading.results import ResultsFile
 
 if TYPE_CHECKING:
     import xarray
@@ -21,6 +21,6 @@ def open(path: str | os.PathLike[str]) -> dict[str, xarray.Dataset]:
     in `attrs`. The file may still be being written, and is not kept open or locked.
     `tolerance` is also an option of xarray's `sel`, so write `sel({"tolerance": 1e-8})`.
     """
-    from .dataset import as_dataset  # xarray is slow to import, and the command does without it
+    from .reading.dataset import as_dataset  # xarray is slow to import; the command does without
 
     return {name: as_dataset(sweep) for name, sweep in ResultsFile(path).sweeps.items()}

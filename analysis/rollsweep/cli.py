@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 from . import commands
 from .messages import InputError, discard, listing, note, reserve_streams
-from .reduce import REDUCERS
-from .results import ERROR
+from .reading.reduce import REDUCERS
+from .reading.results import ERROR
 
 
 class _Parser(argparse.ArgumentParser):
@@ -54,7 +54,7 @@ def _names(text: str) -> list[str]:
 
 
 def _add_map_options(add: Callable[..., Any]) -> None:
-    add("-r", "--result", default=ERROR, metavar="NAME", help=f"what to show (default: {ERROR})")
+    add("-r", "--result", metavar="NAME", help=f"what to show (default: {ERROR})")
     add("-x", metavar="NAME", help="horizontal axis; without -y, the map is a curve")
     add("-y", metavar="NAME", help="vertical axis")
     add("--panels", type=_names, action="extend", default=[], metavar="NAME,...",

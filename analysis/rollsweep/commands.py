@@ -11,10 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from . import cases, export, maps, output, report, scene
+from . import export, models, output
+from .figures import maps
 from .messages import InputError, choose, listing, note
-from .results import ResultsFile, Sweep
-from .selection import Selection
+from .pages import report, scene
+from .reading import cases
+from .reading.results import ResultsFile, Sweep
+from .reading.selection import Selection
 
 PICTURES = (".png", ".pdf", ".svg")
 CASE_FRAMES = 2000
@@ -48,7 +51,7 @@ def _writing(file: ResultsFile, options: Namespace,
 
 
 def _picture(file: ResultsFile, options: Namespace, draw: Callable[[], Any]) -> None:
-    from . import style
+    from .figures import style
 
     with _writing(file, options, PICTURES) as path, style.styled():
         style.save(draw(), path, options.dpi)
@@ -60,22 +63,15 @@ def _case(file: ResultsFile, options: Namespace, replay_frames: int) -> cases.Ca
     selection = _selection(file, options)
     index = cases.pick(selection, options.case, options.worst)
     case = cases.load(selection.sweep, index, options.frames, replay_frames)
-    frames, steps = case.capacity["time"], case.results["steps"]
+    frames, steps = case.capacity("time"), case.result("steps")
     if options.command == "case" and options.frames is None and steps > 2 * frames:
         note(f"{frames} frames for {steps:.0f} steps will miss turns and peaks; "
              f"try --frames {min(4 * steps, 1e6):.0f}")
     return case
 
 
-def _pictures_of(case: cases.Case) -> Any:
-    from . import ball, cup
-
-    modules = {"ball": ball, "cup": cup}
-    return modules[choose(case.sweep.model, modules, "case plot for the model")]
-
-
 def run_map(file: ResultsFile, options: Namespace) -> None:
-    from . import map_figure
+    from .figures import map_figure
 
     request = maps.MapRequest(options.result, options.x, options.y, options.panels, options.reduce,
                               options.where, options.bins, options.scale)
@@ -85,7 +81,7 @@ def run_map(file: ResultsFile, options: Namespace) -> None:
 
 
 def run_energy(file: ResultsFile, options: Namespace) -> None:
-    from . import energy
+    from .figures import energy
 
     selection = _selection(file, options, options.against)
     _picture(file, options, lambda: energy.draw(selection, options.against))
@@ -94,23 +90,27 @@ def run_energy(file: ResultsFile, options: Namespace) -> None:
 def run_case(file: ResultsFile, options: Namespace) -> None:
     def draw() -> Any:
         case = _case(file, options, CASE_FRAMES)
-        return _pictures_of(case).case_figure(case)
+        return models.for_case(case).case_figure(case)
 
     _picture(file, options, draw)
 
 
 def run_animate(file: ResultsFile, options: Namespace) -> None:
-    from . import movie, style
+    from .figures import movie, style
 
     with _writing(file, options, (".gif", ".mp4", ".html")) as path, style.styled():
         movie.check_format(path)
         case = _case(file, options, MOVIE_FRAMES)
-        real_time = (case.capacity["time"] - 1) / case.parameter("duration")
+        view = models.for_case(case)
+        if not isinstance(view, models.AnimatedView):
+            raise InputError("there is no animation of this trajectory of the model "
+                             f"{case.sweep.model}; the command case plots it against time")
+        real_time = (case.capacity("time") - 1) / case.parameter("duration")
         fps = options.fps or float(np.clip(real_time, 5, 50))
         if path.suffix == ".html":
-            path.write_text(scene.page(case, fps), encoding="utf-8")
+            path.write_text(scene.page(case, view.scene(case), fps), encoding="utf-8")
         else:
-            figure, show = _pictures_of(case).movie(case)
+            figure, show = view.movie(case)
             movie.write(figure, show, len(case.series["time"]), path, fps, options.dpi)
 
 

@@ -5,8 +5,8 @@ from typing import TextIO
 
 import numpy as np
 
-from .results import Array, Status
-from .selection import Block, Selection
+from .reading.results import Array
+from .reading.selection import Block, Selection
 
 ROWS_AT_ONCE = 1 << 14
 
@@ -25,7 +25,7 @@ def _column(block: Block, name: str) -> list[str]:
     if name == "case":
         return _texts(block.indices()[block.chosen])
     if name == "status":
-        return _texts(np.array([status.name for status in Status])[block.status[block.chosen]])
+        return _texts(np.array(sweep.statuses)[block.status[block.chosen]])
     if name in sweep.varied or name in sweep.results:
         return _texts(block.values(name)[block.chosen])
     return _texts(np.array([sweep.fixed.get(name, "")])) * rows

@@ -1,15 +1,13 @@
 """The words and colours that the pictures and the pages share."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .results import Status, Value, Variable
+from .reading.results import OK, Sweep, Value, Variable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-
-# Results whose values name a class, so that their mean would say nothing.
-CLASS_RESULTS = ("final_face",)
 
 
 @dataclass(frozen=True)
@@ -21,29 +19,25 @@ class Mark:
     symbol: str
 
 
-STATUS_MARKS = {
-    Status.pending: Mark("pending", "#f4f4f4", "."),
-    Status.radius_too_large: Mark("radius too large", "#c4c4c4", "x"),
-    Status.invalid: Mark("invalid", "#858585", "+"),
-    Status.step_limit: Mark("step limit", "#f5a142", "^"),
-    Status.diverged: Mark("diverged", "#e0443e", "v"),
+STATUS_LOOKS = {
+    "pending": ("#f4f4f4", "."),
+    "radius_too_large": ("#c4c4c4", "x"),
+    "invalid": ("#858585", "+"),
+    "step_limit": ("#f5a142", "^"),
+    "diverged": ("#e0443e", "v"),
 }
+SPARE_LOOKS = (("#d633c4", "<"), ("#8c4a1f", ">"), ("#ffd9b0", "p"), ("#8f1428", "h"))
 NO_VALUE = Mark("ok, no value", "#eadfc8", "_")
 INFINITE = Mark("ok, infinite", "#f7b6d2", "*")
 ZERO = Mark("ok, exactly 0", "#cfe6fa", "o")
 NEGATIVE = Mark("ok, negative", "#c9a27e", "s")
 
 
-def is_error(name: str) -> bool:
-    """Errors span decades, and their worst is what counts."""
-    return name.startswith("energy_error") or name in ("energy_spread", "penetration_max")
-
-
-def usual_reduction(name: str) -> str:
-    """Some results are often infinite, and one infinite case would decide a mean."""
-    if name in ("predictable_time", "friction_required"):
-        return "median"
-    return "max" if is_error(name) else "mean"
+def status_marks(sweep: Sweep) -> dict[int, Mark]:
+    """For every status of the sweep but ok."""
+    spare = itertools.cycle(SPARE_LOOKS)
+    return {status: Mark(words(name), *(STATUS_LOOKS.get(name) or next(spare)))
+            for status, name in enumerate(sweep.statuses) if status != OK}
 
 
 def words(name: str) -> str:
@@ -74,7 +68,7 @@ def value_text(value: Value, digits: int = 4) -> str:
 
 
 def setting(variable: Variable, value: Value) -> str:
-    """Such as "ball radius = 2 m", with spaces at which no line is broken."""
+    """Such as "duration = 2 s", with spaces at which no line is broken."""
     text = f"{words(variable.name)} = {value_text(value)} {unit(variable)}".strip()
     return text.replace(" ", "\N{NO-BREAK SPACE}")
 

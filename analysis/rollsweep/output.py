@@ -9,9 +9,9 @@ from pathlib import Path
 
 import h5py
 
-from . import web
 from .messages import InputError, listing
-from .results import ResultsFile
+from .pages import web
+from .reading.results import ResultsFile
 
 EXPORT_START = "sweep,case,"
 HEAD_BYTES = 1000  # a page of ours states its security policy within these

@@ -7,7 +7,8 @@ import h5py
 import numpy as np
 import pytest
 
-from rollsweep import cli, style
+from rollsweep import cli
+from rollsweep.figures import style
 from support import BINARY, ENVIRONMENT, rollsweep, write_config
 
 SHORT = {"duration": 2}
@@ -52,9 +53,27 @@ def interrupt(path):
         file["ball/energy_error_max"][:3, 2, 0, 0] = [0, np.inf, np.nan]
 
 
+def estrange(path):
+    """Turns the grid into a file of another model and version: it has a status, a parameter and a
+    result that the package has never heard of, and lacks others."""
+    with h5py.File(path, "r+") as file:
+        file.move("ball", "top")
+        group = file["top"]
+        group.attrs["model"], group.attrs["tip_shape"] = "top", "blunt"
+        group.move("final_x", "wobble")
+        group.move("trajectories/centre", "trajectories/tip")
+        for name in ("radius", "steps", "liftoff_time", "trajectories/kinetic", "trajectories/x"):
+            del group[name]
+        del group.attrs["duration"]
+        status = group["status"]
+        status.attrs["flag_values"] = np.int8([0, 1, 2, 9, 40])
+        status.attrs["flag_meanings"] = "pending ok radius_too_large fell_over off_table"
+        status[0, 0], status[0, 1, 1, 1], status[1, 0] = 9, 9, 40
+
+
 @pytest.fixture(scope="session")
 def files(tmp_path_factory):
-    """Gives the results file of a config above, or "partial" or "unstarted"."""
+    """Gives the results file of a config above, or "partial", "strange" or "unstarted"."""
     folder = tmp_path_factory.mktemp("results")
     (folder / "cases.csv").write_text(TABLE)
 
@@ -67,6 +86,8 @@ def files(tmp_path_factory):
                       "--threads", 1)
         elif name == "partial":
             interrupt(shutil.copy(get("grid"), path))
+        elif name == "strange":
+            estrange(shutil.copy(get("grid"), path))
         else:
             with h5py.File(shutil.copy(get("grid"), path), "r+") as file:
                 file["ball/status"][...] = 0

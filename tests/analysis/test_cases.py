@@ -9,8 +9,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from rollsweep import ball, cases, cup, geometry
-from rollsweep.results import ResultsFile
+from rollsweep.models import VIEWS
+from rollsweep.models.ball.geometry import street
+from rollsweep.models.cup.geometry import impact_points
+from rollsweep.reading import cases
+from rollsweep.reading.results import ResultsFile
 from support import read
 
 
@@ -42,7 +45,7 @@ def test_the_ball_plot_shows_the_stored_trajectory(files, draw, monkeypatch):
 
 def test_the_street_passes_through_the_contact_points(files):
     case = only_case(files("ball"), "ball")
-    x, z, height = geometry.street(case, 100)
+    x, z, height = street(case, 100)
     for at_x, at_y, at_z in zip(*(case.series[name] for name in "xyz")):
         assert np.interp(at_z, z, [np.interp(at_x, x, row) for row in height]) == pytest.approx(
             at_y, abs=1e-3)
@@ -88,7 +91,7 @@ def test_a_failed_case_is_drawn_as_far_as_it_got(files, draw):
 
 
 def test_the_ball_film_follows_the_centre(files):
-    figure, show = ball.movie(only_case(files("ball"), "ball"))
+    figure, show = VIEWS["ball"].movie(only_case(files("ball"), "ball"))
     stored = trajectory(files("ball"), "ball")
     show(7)
     (disc,), (path,) = figure.axes[0].patches, figure.findobj(lambda a: a.get_gid() == "path")
@@ -100,8 +103,8 @@ def test_the_ball_film_follows_the_centre(files):
 def test_the_cup_film_follows_the_cup_and_marks_impacts_on_their_walls(files):
     case, stored = only_case(files("cup"), "cup"), trajectory(files("cup"), "cup")
     normals = np.array([[0, -1], [1, 0], [0, 1], [-1, 0]])[case.series["impact_wall"].astype(int)]
-    assert_allclose((geometry.impact_points(case) * normals).sum(1), 1, atol=1e-9)
-    figure, show = cup.movie(case)
+    assert_allclose((impact_points(case) * normals).sum(1), 1, atol=1e-9)
+    figure, show = VIEWS["cup"].movie(case)
     show(9)
     axes = figure.axes[0]
     assert_allclose(np.mean([axes.get_xlim(), axes.get_ylim()], 1), stored["position"][9, :2])

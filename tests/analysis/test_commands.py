@@ -159,6 +159,15 @@ def test_the_report_runs_uninstalled_and_again(files):
                    PYTHONPATH=str(ROOT / "analysis")) == "a b.html\n"
 
 
+def test_the_program_is_found_in_the_checkout(tmp_path):
+    shutil.copytree(ROOT / "analysis" / "rollsweep", tmp_path / "analysis" / "rollsweep")
+    (tmp_path / "build").mkdir()
+    (tmp_path / "build" / "rollsweep").touch(0o755)
+    found = run(sys.executable, "-c", "from rollsweep.reading.cases import find_program as find; "
+                "print(find())", PYTHONPATH=str(tmp_path / "analysis"), ROLLSWEEP="", PATH="")
+    assert found == f"{tmp_path / 'build' / 'rollsweep'}\n"
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_plots_a_file(files, tmp_path, source):
     leftovers = shutil.ignore_patterns("build", "*.egg-info", "__pycache__", ".*")
@@ -181,4 +190,8 @@ def test_an_installed_copy_plots_a_file(files, tmp_path, source):
     assert f"{error:.4g}" in Path("a.svg").read_text()
     run("env/bin/rollsweep-plot", "report", files("ball"), "-o", "a.html")
     assert "function drawMap" in Path("a.html").read_text()
+    for model in ("ball", "cup"):
+        run("env/bin/rollsweep-plot", "animate", files(model), "-o", "a.html")
+        script = ROOT / "analysis" / "rollsweep" / "models" / model / "scene.js"
+        assert script.read_text() in Path("a.html").read_text()
     assert list(Path("env").glob("lib/*/site-packages/rollsweep/py.typed"))

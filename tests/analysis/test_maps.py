@@ -9,7 +9,8 @@ import pytest
 from matplotlib.colors import LogNorm
 from numpy.testing import assert_allclose, assert_array_equal
 
-from rollsweep import maps, selection
+from rollsweep.figures import maps
+from rollsweep.reading import selection
 from support import read
 
 ONE_BALL = ("-s", "ball_radius=2", "-s", "kinematics=exact")

@@ -14,7 +14,8 @@ import xarray
 from numpy.testing import assert_array_equal
 
 import rollsweep
-from rollsweep import export, results
+from rollsweep import export
+from rollsweep.reading import results
 from support import ROOT, read
 
 

@@ -14,7 +14,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from rollsweep import report
+from rollsweep.pages import report
 from support import read
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -145,6 +145,18 @@ def test_a_report_of_failures_lists_them(files, visit):
     page = visit("report", files("failed"))
     assert page.table("failed")[1:] == [["0", "step limit", "9"], ["1", "step limit", "10"]]
     assert_array_equal(page.trace("step limit", "x"), [9, 10])
+
+
+def test_the_report_takes_an_unknown_model_with_its_statuses(files, visit):
+    page, stored = visit("report", files("strange")), read(files("strange"), "top")
+    assert dict(page.table("counts")) == {
+        name: str((stored["status"] == value).sum()) for name, value in
+        {"pending": 0, "ok": 1, "radius too large": 2, "fell over": 9, "off table": 40}.items()}
+    assert [row[1] for row in page.table("failed")[1:]] == ["fell over"] * 5 + ["off table"] * 4
+    page.choose(result="wobble", ball_radius="1", kinematics="arc_length")
+    status, wobble = stored["status"][..., 1, 1], stored["wobble"][..., 1, 1]
+    assert_allclose(page.trace("values", "z").T, np.where(status == 1, wobble, np.nan), SINGLE)
+    assert_array_equal(page.trace("off table", "z").T == 1, status == 40)
 
 
 def test_text_stays_text(sweep, visit):

@@ -1,17 +1,18 @@
 """Pictures of one case of the die in the cup."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator, MultipleLocator
 
-from . import case_panels, geometry, style
-from .case_panels import against_time
-from .cases import Case
+from ...figures import case_panels, style
+from ...figures.case_panels import against_time
+from ...labels import PALETTE
+from ...reading.cases import Case
+from ..views import Movie
+from . import geometry
 from .geometry import WALLS
-from .labels import PALETTE
 
 WALL_SYMBOLS = "v>^<"
 
@@ -36,7 +37,7 @@ def _impacts(axes: Any, case: Case) -> None:
 
 
 def _tally(axes: Any, case: Case) -> None:
-    counts = np.array([case.results[f"impacts_{wall}"] for wall in WALLS])
+    counts = np.array([case.result(f"impacts_{wall}") for wall in WALLS])
     if np.isnan(counts).any():  # a case that stopped early has only its log
         counts = np.bincount(case.series["impact_wall"].astype(int), minlength=len(WALLS))
         axes.set_title("logged contacts only", loc="right", fontsize=8)
@@ -67,8 +68,8 @@ def case_figure(case: Case) -> Any:
     return figure
 
 
-def movie(case: Case) -> tuple[Any, Callable[[int], None]]:
-    """A figure, and the function that sets it to a frame. The view is centred on the cup."""
+def movie(case: Case) -> Movie:
+    """The view is centred on the cup."""
     figure = style.new_figure(5, 4.8, case.title, case.subtitle)
     axes = figure.add_subplot(xlabel="$x$ (m)", ylabel="$y$ (m)", aspect="equal")
     series, points = case.series, geometry.impact_points(case)
@@ -89,7 +90,7 @@ def movie(case: Case) -> tuple[Any, Callable[[int], None]]:
         axis.set_major_locator(MultipleLocator(spacing))
         axis.set_major_formatter(lambda x, _: f"{x:.7g}".replace("-", "\N{MINUS SIGN}"))
     axes.yaxis.set_label_coords(-0.14, 0.5)  # or it would jump with the width of the ticks
-    logged = np.searchsorted(series["impact_time"], series["time"], side="right")
+    logged = geometry.logged_by_frame(case)
     log_end = geometry.log_end(case)
 
     def show(frame: int) -> None:

@@ -7,14 +7,15 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from .labels import settings, words
-from .messages import InputError, listing, note, progress
-from .results import FAILED, SAMPLE, Array, ResultsFile, Status, Sweep
+from ..labels import settings, words
+from ..messages import InputError, listing, note, progress
+from .results import OK, PENDING, REJECTIONS, SAMPLE, Array, Quantity, ResultsFile, Sweep
 from .selection import Selection
 from .summary import summarise
 
@@ -22,21 +23,28 @@ from .summary import summarise
 @dataclass
 class Case:
     """`series` holds the trajectory's quantities, without the rows that the case never reached.
-    `capacity` is the number of rows that the file has for each."""
+    `stored` has them with all the rows that the file has room for."""
 
     sweep: Sweep
     index: int
-    status: Status
+    status: str
     results: dict[str, float]
     series: dict[str, Array]
-    capacity: dict[str, int]
+    stored: dict[str, Quantity]
+
+    def capacity(self, name: str) -> int:
+        return len(self.stored[name].values)
+
+    def result(self, name: str) -> float:
+        """NaN if the file lacks it."""
+        return self.results.get(name, np.nan)
 
     def parameter(self, name: str) -> float:
         return float({**self.sweep.fixed, **self.sweep.varied_values(self.index)}[name])
 
     @property
     def title(self) -> str:
-        ending = "" if self.status == Status.ok else f" (stopped early: {words(self.status.name)})"
+        ending = "" if self.status == "ok" else f" (stopped early: {words(self.status)})"
         return f"{self.sweep.name}, case {self.index}{ending}"
 
     @property
@@ -46,7 +54,7 @@ class Case:
         return settings(self.sweep.varied, values)
 
 
-def _first(selection: Selection, *statuses: Status) -> int | None:
+def _first(selection: Selection, statuses: Iterable[int]) -> int | None:
     for block in selection.blocks("searching"):
         for index in block.indices()[block.having(*statuses)]:
             return int(index)
@@ -65,8 +73,8 @@ def pick(selection: Selection, index: int | None, worst: bool) -> int:
                          + listing(selection.free_axes))
     for found in summarise(selection).worst:
         return found
-    for statuses in (FAILED, (Status.pending,), tuple(Status)):
-        if (first := _first(selection, *statuses)) is not None:
+    for statuses in (sweep.failures, [OK], [PENDING], range(len(sweep.statuses))):
+        if (first := _first(selection, statuses)) is not None:
             return first
     raise AssertionError("a selection is never empty")
 
@@ -76,7 +84,7 @@ def find_program() -> str:
         if found := shutil.which(named):
             return found
         raise InputError(f"ROLLSWEEP is {named!r}, which is not a program")
-    in_checkout = Path(__file__).resolve().parents[2] / "build" / "rollsweep"
+    in_checkout = Path(__file__).resolve().parents[3] / "build" / "rollsweep"
     if found := shutil.which("rollsweep") or shutil.which(str(in_checkout)):
         return found
     raise InputError("this trajectory must be recomputed, but the program rollsweep was not "
@@ -110,33 +118,33 @@ def _run(command: list[str], task: str, patience: float | None) -> None:
             note(line)
 
 
-def _reached(series: dict[str, Array]) -> dict[str, Array]:
-    """Tables are told apart by the prefix of their quantities."""
-    def first_column(name: str) -> Array:
-        firsts = {"impact": "impact_time", "street": "street_x"}
-        return series[firsts.get(name.partition("_")[0], "time")]
-
-    return {name: values[np.isfinite(first_column(name))] for name, values in series.items()}
+def _reached(stored: dict[str, Quantity]) -> dict[str, Array]:
+    """A frame was reached if it has a time, and a row of another table if it has any value."""
+    rows: dict[str, Array] = {}
+    for quantity in stored.values():
+        filled = np.isfinite(quantity.values).any(axis=tuple(range(1, quantity.values.ndim)))
+        rows[quantity.table] = rows.get(quantity.table, False) | filled
+    rows[stored["time"].table] = np.isfinite(stored["time"].values)
+    return {name: quantity.values[rows[quantity.table]] for name, quantity in stored.items()}
 
 
 def _read(sweep: Sweep, index: int, stored_in: Sweep, stored_as: int) -> Case | None:
-    series = stored_in.trajectory(stored_as)
-    if series is None:
+    stored = stored_in.trajectory(stored_as)
+    if stored is None or "time" not in stored:
         return None
     position = stored_in.position(stored_as)
     results = {name: float(stored_in.read(name, position)) for name in stored_in.results}
-    return Case(sweep, index, stored_in.status(stored_as), results, _reached(series),
-                {name: len(values) for name, values in series.items()})
+    return Case(sweep, index, stored_in.status(stored_as), results, _reached(stored), stored)
 
 
 def load(sweep: Sweep, index: int, frames: int | None, replay_frames: int,
          patience: float | None = None) -> Case:
     """Uses the stored trajectory, unless there is none or it has other than `frames` frames."""
     status = sweep.status(index)
-    if status in (Status.radius_too_large, Status.invalid):
-        raise InputError(f"case {index} has no trajectory: its status is {status.name}")
+    if status in REJECTIONS:
+        raise InputError(f"case {index} has no trajectory: its status is {status}")
     case = _read(sweep, index, sweep, index)
-    if case is None or frames not in (None, case.capacity["time"]):
+    if case is None or frames not in (None, case.capacity("time")):
         with tempfile.TemporaryDirectory(prefix="rollsweep-") as folder:
             path = Path(folder) / "replay.h5"
             _run([find_program(), "replay", str(sweep.file.path), "--sweep", sweep.name,

@@ -1,4 +1,4 @@
-"""One page about a whole file. Text and tables are made here; web/report.js draws the plots."""
+"""One page about a whole file. Text and tables are made here; report.js draws the plots."""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from . import cases, labels, web
-from .dimensions import looks_logarithmic
-from .messages import InputError, progress
-from .results import ERROR, SAMPLE, Array, ResultsFile, Status, Sweep
-from .selection import Selection
-from .summary import Summary, summarise
+from .. import labels, models
+from ..messages import InputError, progress
+from ..reading import cases
+from ..reading.dimensions import looks_logarithmic
+from ..reading.results import ERROR, PENDING, SAMPLE, Array, ResultsFile, Sweep
+from ..reading.selection import Selection
+from ..reading.summary import Summary, summarise
+from . import web
 
 # Debian's plotly.js takes 8.7 MB. With these limits a page stays under 20 MB.
 MOST_VALUES = 1_750_000
@@ -78,7 +80,7 @@ def _single(values: Array) -> str:
 
 
 def _cube(sweep: Sweep, key: tuple[slice, ...]) -> dict[str, Any]:
-    status = sweep.read("status", key)
+    status, view = sweep.read_status(key), models.view(sweep)
     parameters = []
     for name, variable in sweep.varied.items():
         values = sweep.read(name, (key[sweep.place(name)],))
@@ -89,21 +91,24 @@ def _cube(sweep: Sweep, key: tuple[slice, ...]) -> dict[str, Any]:
     results = {}
     with progress("reading", len(sweep.results), "results") as bar:
         for name, variable in sweep.results.items():
-            values = np.where(status == Status.pending, np.nan, sweep.read(name, key))
+            values = np.where(status == PENDING, np.nan, sweep.read(name, key))
             results[name] = {"label": labels.result_label(variable), "values": _single(values),
-                             "error": labels.is_error(name), "class": name in labels.CLASS_RESULTS,
-                             "reduction": labels.usual_reduction(name)}
+                             "error": view.is_error(name), "class": name in view.classes,
+                             "reduction": view.usual_reduction(name)}
             bar.update()
     strides = [part.step * math.prod(sweep.shape[place + 1:]) for place, part in enumerate(key)]
     return {"shape": status.shape, "caseStrides": strides, "parameters": parameters,
-            "status": web.packed(status, "i1"), "results": results}
+            "status": web.packed(status, "i1"), "results": results, "mainResult": sweep.main_result,
+            "statusMarks": {code: asdict(mark)
+                            for code, mark in labels.status_marks(sweep).items()},
+            "limit": view.limit and {"result": view.limit.result, "label": view.limit.label}}
 
 
 def _case_table(sweep: Sweep, indices: Sequence[int], kind: str) -> str:
     def row(index: int) -> list[object]:
         status = sweep.status(index)
-        outcome = (f"{sweep.read(ERROR, sweep.position(index)):.3g}" if status == Status.ok
-                   else labels.words(status.name))
+        outcome = (f"{sweep.read(ERROR, sweep.position(index)):.3g}" if status == "ok"
+                   else labels.words(status))
         return [index, outcome,
                 *(labels.value_text(value, 6) for value in sweep.varied_values(index).values())]
 
@@ -119,6 +124,8 @@ def _worst(sweep: Sweep, summary: Summary) -> tuple[str, dict[str, Any] | None]:
         html += "<h3>Worst cases</h3>" + _case_table(sweep, summary.worst, "worst")
         try:
             case = cases.load(sweep, summary.worst[0], None, TRACE_FRAMES, REPLAY_SECONDS)
+            if "energy_error" not in case.series:
+                raise InputError("its trajectory has no energy error")
         except InputError as error:
             html += _paragraph(f"The worst case is not drawn: {error}.")
         else:
@@ -138,11 +145,13 @@ def _worst(sweep: Sweep, summary: Summary) -> tuple[str, dict[str, Any] | None]:
 def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
     summary, key = summarise(Selection(sweep)), _thinning(sweep, most_values)
     grid = " × ".join(f"{axis} ({length:,})" for axis, length in zip(sweep.axes, sweep.shape))
-    counts = _table(((labels.words(status.name), f"{count:,}")
+    counts = _table(((labels.words(status), f"{count:,}")
                      for status, count in summary.counts.items()), kind="counts")
     statistics = _table(((name, f"{value:.3g}") for name, value in summary.statistics().items()),
-                        kind="statistics") if summary.errors.size else _paragraph("No case is ok.")
-    pending = summary.counts[Status.pending]
+                        kind="statistics")
+    if summary.errors.size == 0:
+        statistics = _paragraph("No case has one." if summary.counts["ok"] else "No case is ok.")
+    pending = summary.counts["pending"]
     unfinished = _paragraph(f"Unfinished: {labels.counted(pending, 'case')} pending.", "notice")
     fixed = _table(((name, labels.value_text(value, 10)) for name, value in sweep.fixed.items()
                     if str(value) != "nan"), kind="fixed")
@@ -172,10 +181,8 @@ def page(file: ResultsFile, sweeps: Sequence[Sweep]) -> str:
 <h2>Config</h2><pre id="config">
 {escape(config[:MOST_CONFIG_CHARACTERS])}</pre>{cut if len(config) > MOST_CONFIG_CHARACTERS else ""}
 <h2>Provenance</h2>{provenance}"""
-    marks = {int(status): mark for status, mark in labels.STATUS_MARKS.items()}
     data = {"sweeps": [data for _, data in sections],
-            "statusMarks": {code: asdict(mark) for code, mark in marks.items()},
             "valueMarks": {"none": asdict(labels.NO_VALUE), "infinite": asdict(labels.INFINITE),
                            "zero": asdict(labels.ZERO), "negative": asdict(labels.NEGATIVE)}}
     return web.page(f"rollsweep report: {file.path.name}", body, data,
-                    ["cube.js", "map.js", "report.js"])
+                    [web.asset(name) for name in ("cube.js", "map.js", "report.js")])

@@ -7,27 +7,29 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from . import labels, style
-from .dimensions import Dimension, divide, finite_values
-from .messages import choose
-from .reduce import Cells
-from .results import ERROR, Status
-from .selection import Selection
-from .summary import Summary, summarise
+from .. import labels, models
+from ..messages import InputError, choose
+from ..reading.dimensions import Dimension, divide, finite_values
+from ..reading.reduce import Cells
+from ..reading.results import ERROR
+from ..reading.selection import Selection
+from ..reading.summary import Summary, summarise
+from . import style
 
-CHOICES = ("kinematics", "integrator")
 SYMBOLS = "os^Dv<>PX*"
 GREY = "#555555"
 
 
 def _causes(selection: Selection) -> list[Dimension]:
-    """What varies among radius ratio, tolerance, integrator and kinematics."""
-    names = [name for name in ("ball_radius_ratio", "tolerance", "integrator", "kinematics")
-             if selection.varies(name)]
-    if "ball_radius_ratio" not in names and "radius_ratio" in selection.sweep.results:
-        ratios = finite_values(selection, "radius_ratio")
+    """What varies among the model's limit, the tolerance, and the choices of method."""
+    view = models.view(selection.sweep)
+    names = [name for name in ("tolerance", *view.methods) if selection.varies(name)]
+    if view.limit and selection.varies(view.limit.parameter):
+        names.insert(0, view.limit.parameter)
+    elif view.limit and view.limit.result in selection.sweep.results:
+        ratios = finite_values(selection, view.limit.result)
         if ratios.size and ratios[-1] - ratios[0] > 1e-9 * ratios[-1]:
-            names.insert(0, "radius_ratio")
+            names.insert(0, view.limit.result)
     dimensions = [divide(selection, name, limit=200, bins=16) for name in names]
     return [dimension for dimension in dimensions if dimension.size > 1]
 
@@ -70,8 +72,9 @@ def _dependence(axes: Any, selection: Selection, x: Dimension, groups: list[Dime
     members = list(np.ndindex(*cells.shape[:-1]))
     for number, member in enumerate(members):
         name = ", ".join(str(group.values[i]) for group, i in zip(groups, member))
-        colour = labels.PALETTE[member[-1]] if groups else GREY
-        look = {"color": colour, "marker": SYMBOLS[member[-1] if groups else 0], "markersize": 3.5,
+        last = member[-1] if groups else 0
+        colour = labels.PALETTE[last % len(labels.PALETTE)] if groups else GREY
+        look = {"color": colour, "marker": SYMBOLS[last % len(SYMBOLS)], "markersize": 3.5,
                 "label": name, "gid": name or "median"}
         shown = median[member] > 0
         where, middle = x.centres[shown], median[member][shown]
@@ -92,19 +95,22 @@ def _dependence(axes: Any, selection: Selection, x: Dimension, groups: list[Dime
 
 def draw(selection: Selection, against: str | None = None) -> Any:
     """All panels, or only the one `against` a cause."""
-    sweep, summary, causes = selection.sweep, summarise(selection), _causes(selection)
-    groups = [cause for name in CHOICES for cause in causes if cause.name == name]
+    sweep = selection.sweep
+    if ERROR not in sweep.results:
+        raise InputError(f"sweep {sweep.name} has no result {ERROR}; map shows those that it has")
+    summary, causes = summarise(selection), _causes(selection)
+    groups = [cause for cause in reversed(causes) if cause.name in models.view(sweep).methods]
     if against:
         causes = [cause for cause in causes
                   if cause.name == choose(against, [cause.name for cause in causes], "cause")]
     count = len(causes) + (not against)
     columns = count if count <= 3 else (count + 1) // 2
     rows = -(-count // columns)
-    others = [f"{number:,} {labels.words(status.name)}" for status, number in summary.counts.items()
-              if number and status != Status.ok]
+    others = [f"{number:,} {labels.words(status)}" for status, number in summary.counts.items()
+              if number and status != "ok"]
     figure = style.new_figure(
         max(3.9 * columns, 5.2), 3.3 * rows,
-        f"{sweep.name}: energy error of {labels.counted(summary.counts[Status.ok], 'ok case')}"
+        f"{sweep.name}: energy error of {labels.counted(summary.counts['ok'], 'ok case')}"
         + (f" (besides {', '.join(others)})" if others else ""),
         labels.settings(sweep.varied, selection.values))
     label = labels.result_label(sweep.results[ERROR])

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .labels import value_text
-from .results import SAMPLE, Array, Status, Value, Variable
+from ..labels import value_text
+from .results import OK, SAMPLE, Array, Value, Variable
 from .selection import Block, Selection
 
 FEW_VALUES = 12  # so many can each have a label
@@ -125,7 +125,7 @@ def finite_values(selection: Selection, name: str) -> Array:
     some are kept, the extremes among them."""
     kept = []
     for block in selection.blocks(f"scanning {name}"):
-        values = block.values(name)[block.having(Status.ok)]
+        values = block.values(name)[block.having(OK)]
         values = np.unique(values[np.isfinite(values)])
         kept += [values[::values.size // 1000 + 1], values[-1:]]
     return np.asarray(np.unique(np.concatenate(kept)))

@@ -1,4 +1,4 @@
-"""Self-contained HTML pages. This folder also holds their scripts and style."""
+"""The frame of every page, and arrays in a form that its scripts can read."""
 
 import base64
 import json
@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ..results import Array
+from ..reading.results import Array
 
 # The browser itself then refuses any request. Plotly's WebGL code compiles functions from text.
 POLICY = ("default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; "
           "style-src 'unsafe-inline'; img-src data: blob:")
 
 
-def _asset(name: str) -> str:
-    return resources.files(__name__).joinpath(name).read_text(encoding="utf-8")
+def asset(name: str, package: str = "rollsweep.pages") -> str:
+    return resources.files(package).joinpath(name).read_text(encoding="utf-8")
 
 
 def packed(values: Array, dtype: str) -> str:
@@ -31,11 +31,12 @@ def listed(values: Array) -> Any:
 
 
 def page(title: str, body: str, data: Any, scripts: Sequence[str]) -> str:
-    """`body` is HTML. `title` and `data` may hold any text; scripts see the latter as DATA."""
+    """`body` is HTML and `scripts` are code. `title` and `data` may hold any text; scripts see the
+    latter as DATA."""
     from plotly.offline import get_plotlyjs
 
     payload = json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
-    code = "\n".join(map(_asset, ["page.js", *scripts]))
+    code = "\n".join([asset("page.js"), *scripts])
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -44,7 +45,7 @@ def page(title: str, body: str, data: Any, scripts: Sequence[str]) -> str:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>{escape(title)}</title>
-<style>{_asset("page.css")}</style>
+<style>{asset("page.css")}</style>
 </head>
 <body>
 <h1>{escape(title)}</h1>

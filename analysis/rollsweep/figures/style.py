@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
-from .dimensions import FEW_VALUES, Dimension
-from .labels import PALETTE, Mark, axis_label
+from ..labels import PALETTE, Mark, axis_label
+from ..reading.dimensions import FEW_VALUES, Dimension
 
 COLOURS = "viridis"
 SETTINGS = {

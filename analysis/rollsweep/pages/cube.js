@@ -43,11 +43,11 @@ class Cube {
 
   // A cell's status is ok if any case is, and otherwise the commonest.
   cell(places, result, reducer) {
-    const counts = range(Object.keys(DATA.statusMarks).length + 1).map(() => 0);
+    const counts = range(Object.keys(this.statusMarks).length + 1).map(() => 0);
     for (const place of places) counts[this.status[place]]++;
     const values = places.filter((place) => this.status[place] === OK)
       .map((place) => result.values[place]).filter((value) => !Number.isNaN(value));
-    const ratios = this.results.radius_ratio?.values;
+    const ratios = this.limit && this.results[this.limit.result]?.values;
     const known = ratios ? places.map((place) => ratios[place]).filter(Number.isFinite) : [];
     return {
       places, counts,

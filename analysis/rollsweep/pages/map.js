@@ -3,7 +3,8 @@
 const LIMIT_LEVEL = 1 - 1e-7; // a ratio of exactly 1 is too large
 const SYMBOLS = {
   ".": "circle", x: "x", "+": "cross", "^": "triangle-up", v: "triangle-down", _: "diamond",
-  "*": "star", o: "circle", s: "square",
+  "*": "star", o: "circle", s: "square", "<": "triangle-left", ">": "triangle-right",
+  p: "pentagon", h: "hexagon",
 };
 
 function text(value, digits = 5) {
@@ -16,8 +17,8 @@ function text(value, digits = 5) {
 }
 
 // How a cell is shown that has no place on the scale; undefined for the others.
-function markOf({ status, value }, log) {
-  if (status !== OK) return DATA.statusMarks[status];
+function markOf(cube, { status, value }, log) {
+  if (status !== OK) return cube.statusMarks[status];
   if (Number.isNaN(value)) return DATA.valueMarks.none;
   if (!Number.isFinite(value)) return DATA.valueMarks.infinite;
   if (log && value <= 0) return value ? DATA.valueMarks.negative : DATA.valueMarks.zero;
@@ -30,7 +31,7 @@ function hoverText(cube, view, cell) {
   if (cell.places.length === 1) lines.push(`case ${cube.caseIndex(cell.places[0])}`);
   else {
     lines.push(cell.counts.flatMap((count, status) =>
-      (count ? [`${count} ${DATA.statusMarks[status]?.label ?? "ok"}`] : [])).join(", "));
+      (count ? [`${count} ${cube.statusMarks[status]?.label ?? "ok"}`] : [])).join(", "));
   }
   return lines.join("<br>");
 }
@@ -82,7 +83,7 @@ function markTraces(cells, more) {
     }));
 }
 
-function heatMapTraces(view, cells, [x, y]) {
+function heatMapTraces(cube, view, cells, [x, y]) {
   const matrix = (of) => {
     const rows = y.places.map(() => Array(x.places.length).fill(null));
     for (const cell of cells) rows[cell.ranks[1]][cell.ranks[0]] = of(cell);
@@ -113,7 +114,7 @@ function heatMapTraces(view, cells, [x, y]) {
   }
   const known = cells.filter((cell) => cell.ratio !== null);
   if (known.some((c) => c.ratio < LIMIT_LEVEL) && known.some((c) => c.ratio > LIMIT_LEVEL)) {
-    traces.push(layer("radius limit", (cell) => cell.ratio, {
+    traces.push(layer(cube.limit.label, (cell) => cell.ratio, {
       type: "contour", autocontour: false, showlegend: true, line: { color: "black", width: 2 },
       contours: { start: LIMIT_LEVEL, end: LIMIT_LEVEL, size: 1, coloring: "none" },
     }));
@@ -135,7 +136,7 @@ function drawMap(plot, cube, view) {
   }
   const cells = [...groups].sort(([a], [b]) => a - b).map(([, places]) => {
     const cell = cube.cell(places, view.result, view.reducer);
-    cell.mark = markOf(cell, view.log);
+    cell.mark = markOf(cube, cell, view.log);
     cell.scaled = view.log ? Math.log10(cell.value) : cell.value;
     cell.ranks = view.axes.map((p, a) => rulers[a].rank.get(cube.valueOf(p, places[0])));
     [cell.x = 0, cell.y = cell.mark ? null : cell.value] =
@@ -151,7 +152,7 @@ function drawMap(plot, cube, view) {
   };
   let traces;
   if (heatMap) {
-    traces = heatMapTraces(view, cells, rulers);
+    traces = heatMapTraces(cube, view, cells, rulers);
     // Left to itself, Plotly would pad the map to make room for symbols.
     for (const { layout: along, places } of rulers) {
       along.showgrid = false;

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import enum
 import math
 import os
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from .messages import InputError
+from ..messages import InputError
 
 FORMAT_VERSION = 1
 SAMPLE = "sample"
@@ -25,17 +24,9 @@ Array = NDArray[Any]
 Key = tuple[int | slice, ...]
 Value = float | str
 
-
-class Status(enum.IntEnum):
-    pending = 0
-    ok = 1
-    radius_too_large = 2
-    invalid = 3
-    step_limit = 4
-    diverged = 5
-
-
-FAILED = (Status.step_limit, Status.diverged)
+# A file names its own statuses. `Sweep.statuses` lists them, always beginning with these two.
+PENDING, OK = 0, 1
+REJECTIONS = ("radius_too_large", "invalid")  # any other status is that of a run that stopped early
 
 
 @dataclass(frozen=True)
@@ -46,6 +37,15 @@ class Variable:
     units: str
     long_name: str
     axis: str | None = None
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Part of a trajectory. Quantities with the same `table` share their rows."""
+
+    variable: Variable
+    table: str
+    values: Array
 
 
 def _plain(value: Any) -> Any:
@@ -67,6 +67,12 @@ def _read(dataset: Any, key: Key = ()) -> Array:
     if h5py.check_string_dtype(dataset.dtype):
         return np.asarray(dataset.asstr()[key], dtype=str)
     return np.asarray(dataset[key])
+
+
+def _table(dataset: Any) -> str:
+    """The name of a quantity's second dimension, or its length if a copy has lost the names."""
+    scales = dataset.dims[1]
+    return str(scales[0].name if len(scales) else dataset.shape[1])
 
 
 def _open(path: Path) -> Any:
@@ -130,13 +136,31 @@ class Sweep:
         self.shape: tuple[int, ...] = group["status"].shape
         self.size = math.prod(self.shape)
         self.varied = {axis: _variable(group, axis, axis) for axis in self.axes}
-        for sampled in _plain(group[ERROR].attrs.get("coordinates", "")).split():
-            self.varied[sampled] = _variable(group, sampled, SAMPLE)
+        for item in group.values():
+            for sampled in _plain(item.attrs.get("coordinates", "")).split():
+                if sampled not in self.varied:
+                    self.varied[sampled] = _variable(group, sampled, SAMPLE)
         self.results = {key: _variable(group, key) for key, item in group.items()
                         if isinstance(item, h5py.Dataset) and key != "status"
                         and key not in self.varied}
         self.status_attributes = {key: _plain(group["status"].attrs[key]) for key in
                                   ("units", "long_name", "flag_values", "flag_meanings")}
+        meanings = self.status_attributes["flag_meanings"].split()
+        self.statuses: list[str] = list(dict.fromkeys(["pending", "ok", *meanings]))
+        self._status_of_byte = np.full(256, -1, np.int8)
+        for value, meaning in zip(np.ravel(self.status_attributes["flag_values"]), meanings):
+            self._status_of_byte[value] = self.statuses.index(meaning)
+
+    @property
+    def failures(self) -> list[int]:
+        """The statuses of cases that started and did not reach the end."""
+        return [status for status, name in enumerate(self.statuses)
+                if status > OK and name not in REJECTIONS]
+
+    @property
+    def main_result(self) -> str:
+        """What a map shows unless it is told otherwise."""
+        return ERROR if ERROR in self.results else next(iter(self.results), ERROR)
 
     @property
     def sampled(self) -> list[str]:
@@ -154,30 +178,40 @@ class Sweep:
         with self.file.opened() as file:
             return _read(file[self.name][name], key)
 
+    def read_status(self, key: Key = ()) -> Array:
+        """Each case's status, as its place in `statuses`."""
+        stored = self.read("status", key)
+        status = np.asarray(self._status_of_byte[stored])
+        if (status < 0).any():
+            raise InputError(f"{self.file.name} is damaged: sweep {self.name} holds the status "
+                             f"{stored[status < 0][0]}, which its flag_meanings do not name")
+        return status
+
     def result(self, name: str, key: Key = ()) -> Array:
         """A result, NaN for pending cases, whatever the file holds for them."""
-        pending = self.read("status", key) == Status.pending
+        pending = self.read_status(key) == PENDING
         return np.where(pending, np.nan, self.read(name, key))
 
     def position(self, index: int) -> tuple[int, ...]:
         return tuple(map(int, np.unravel_index(index, self.shape))) if self.shape else ()
 
-    def status(self, index: int) -> Status:
-        return Status(int(self.read("status", self.position(index))))
+    def status(self, index: int) -> str:
+        return self.statuses[int(self.read_status(self.position(index)))]
 
     def varied_values(self, index: int) -> dict[str, Value]:
         position = self.position(index)
         return {name: self.read(name, (position[self.place(name)],)).item()
                 for name in self.varied}
 
-    def trajectory(self, index: int) -> dict[str, Array] | None:
+    def trajectory(self, index: int) -> dict[str, Quantity] | None:
         """The stored quantities of a finished case, or None."""
-        if self.status(index) == Status.pending:
+        if self.status(index) == "pending":
             return None
         with self.file.opened() as file:
             group = file[self.name].get("trajectories")
             rows = np.flatnonzero([] if group is None else group["case"][()] == index)
             if rows.size == 0:
                 return None
-            return {name: _read(item, (int(rows[0]),)) for name, item in group.items()
-                    if item.ndim > 1}
+            return {name: Quantity(_variable(group, name), _table(item),
+                                   _read(item, (int(rows[0]),)))
+                    for name, item in group.items() if item.ndim > 1}

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .labels import value_text
-from .messages import InputError, choose, listing, progress
-from .results import SAMPLE, Array, Status, Sweep, Value
+from ..labels import value_text
+from ..messages import InputError, choose, listing, progress
+from .results import PENDING, SAMPLE, Array, Sweep, Value
 
 BLOCK_CASES = 1 << 19
 TYPED_PRECISION = 1e-3  # values are printed with four digits, and those must select them
@@ -69,7 +69,7 @@ class Block:
         if name in self.sweep.varied:
             place = self.sweep.place(name)
             return self.spread(self.sweep.read(name, (self.key[place],)), place)
-        return np.where(self.status == Status.pending, np.nan, self.sweep.read(name, self.key))
+        return np.where(self.status == PENDING, np.nan, self.sweep.read(name, self.key))
 
     def indices(self) -> Array:
         index = np.zeros(self.status.shape, np.int64)
@@ -77,7 +77,7 @@ class Block:
             index = index * length + self.spread(np.arange(part.start, part.stop), place)
         return index
 
-    def having(self, *statuses: Status) -> Array:
+    def having(self, *statuses: int) -> Array:
         return np.asarray(self.chosen & np.isin(self.status, statuses))
 
 
@@ -135,7 +135,7 @@ class Selection:
     def blocks(self, task: str, limit: int | None = None) -> Iterator[Block]:
         with progress(task, math.prod(map(len, self._box)), "cases") as bar:
             for key in self._keys(limit or BLOCK_CASES):
-                status = self.sweep.read("status", key)
+                status = self.sweep.read_status(key)
                 block = Block(self.sweep, key, status, np.ones(status.shape, bool))
                 if key:  # only the last axis, `sample`, can have gaps
                     block.chosen = block.spread(self._allowed[-1][key[-1]], len(key) - 1)

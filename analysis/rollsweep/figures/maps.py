@@ -8,24 +8,22 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from . import labels
-from .dimensions import FEW_VALUES, Dimension, divide, finite_values
-from .messages import InputError, choose, listing
-from .reduce import Cells, Condition, parse_condition
-from .results import ERROR, SAMPLE, Array, Status
-from .selection import Selection
+from .. import labels, models
+from ..messages import InputError, choose, listing
+from ..reading.dimensions import FEW_VALUES, Dimension, divide, finite_values
+from ..reading.reduce import Cells, Condition, parse_condition
+from ..reading.results import OK, SAMPLE, Array
+from ..reading.selection import Selection
 
 MOST_CELLS = 1_000_000  # about the pixels of a figure; beyond that, neighbours are reduced
 MOST_POINTS = 20_000  # more would hide each other
 MOST_PANELS = 36
-RATIO = "radius_ratio"
-FINISHED = [status for status in Status if status != Status.pending]
 REDUCTION_WORDS = {"max": "maximum", "min": "minimum", "std": "standard deviation"}
 
 
 @dataclass
 class MapRequest:
-    result: str = ERROR
+    result: str | None = None
     x: str | None = None
     y: str | None = None
     panels: Sequence[str] = ()
@@ -58,11 +56,13 @@ class Map:
     panel_titles: list[str]
     panel_columns: int
     counts: Array
+    marks: dict[int, labels.Mark]  # by status
     layers: dict[str, Array] = field(default_factory=dict)
     is_share: bool = False
     is_class: bool = False
     points: Points | None = None  # drawn instead of the layers
-    ratio: Array | None = None  # the largest radius ratio in each cell
+    limit: models.Limit | None = None
+    ratio: Array | None = None  # the largest ratio to the limit in each cell
     ratio_varies: bool = False  # within a cell
 
 
@@ -112,20 +112,20 @@ def _panel_titles(panels: Sequence[Dimension]) -> list[str]:
             for cells in np.ndindex(*(panel.size for panel in panels))]
 
 
-def _classes(selection: Selection, request: MapRequest) -> dict[str, Condition]:
-    name = labels.words(request.result)
-    if request.where:
-        condition = request.where.strip()
+def _classes(selection: Selection, result: str, where: str | None) -> dict[str, Condition]:
+    name = labels.words(result)
+    if where:
+        condition = where.strip()
         return {f"{name} {'is ' * (condition == 'finite')}{condition}": parse_condition(condition)}
-    values = finite_values(selection, request.result)
+    values = finite_values(selection, result)
     if values.size > FEW_VALUES:
-        raise InputError(f"{request.result} has too many values for a share of each; "
+        raise InputError(f"{result} has too many values for a share of each; "
                          "give a condition, such as --where '<1e-8' or --where finite")
     return {f"{name} = {labels.value_text(value)}": parse_condition(f"={value!r}")
             for value in values.tolist()} or {name: np.isfinite}
 
 
-def _points(cells: Cells, axes: Sequence[Dimension], result: str, with_ratio: bool) -> Points:
+def _points(cells: Cells, axes: Sequence[Dimension], result: str, ratio_name: str | None) -> Points:
     panels = cells.dimensions[:len(cells.dimensions) - len(axes)]
     parts = []
     for block in cells.selection.blocks("reading"):
@@ -135,11 +135,11 @@ def _points(cells: Cells, axes: Sequence[Dimension], result: str, with_ratio: bo
         places = [axis.locate(block) if axis.categorical else block.values(axis.name)
                   for axis in axes]
         columns = [panel, block.status, block.values(result),
-                   block.values(RATIO if with_ratio else result), *places]
+                   block.values(ratio_name or result), *places]
         placed = block.chosen & np.isfinite(places).all(axis=0)
         parts.append([column[placed] for column in columns])
     panel, status, values, ratio, *places = map(np.concatenate, zip(*parts))
-    return Points(panel, places, status, values, ratio if with_ratio else None)
+    return Points(panel, places, status, values, ratio if ratio_name else None)
 
 
 def _divide_all(selection: Selection, request: MapRequest, names: list[str]) -> Cells:
@@ -157,8 +157,8 @@ def _divide_all(selection: Selection, request: MapRequest, names: list[str]) -> 
 
 
 def compute(selection: Selection, request: MapRequest) -> Map:
-    sweep = selection.sweep
-    result = sweep.results[choose(request.result, sweep.results, "result")]
+    sweep, view = selection.sweep, models.view(selection.sweep)
+    result = sweep.results[choose(request.result or sweep.main_result, sweep.results, "result")]
     if request.where and request.reduce not in (None, "share"):
         raise InputError(f"--where gives a share, so it cannot go with --reduce {request.reduce}")
     names = _choose_axes(selection, request)
@@ -166,7 +166,7 @@ def compute(selection: Selection, request: MapRequest) -> Map:
     split = len(cells.dimensions) - len(names)
     panels, axes = cells.dimensions[:split], list(cells.dimensions[split:])
     shape = (-1, *cells.shape[split:])
-    counts = cells.counts().reshape(*shape, len(Status))
+    counts = cells.counts().reshape(*shape, len(sweep.statuses))
 
     shown = [dimension.name for dimension in cells.dimensions]
     hidden = [name for name in sweep.varied if selection.varies(name) and name not in shown]
@@ -177,9 +177,9 @@ def compute(selection: Selection, request: MapRequest) -> Map:
     as_points = (scattered and selection.size <= MOST_POINTS and not stacked
                  and not (request.bins or request.reduce or request.where))
     reduces = not as_points and counts.sum(axis=-1).max() > 1
-    is_class = result.name in labels.CLASS_RESULTS
+    is_class = result.name in view.classes
     how = request.reduce or ("share" if request.where or (is_class and reduces) else
-                             labels.usual_reduction(result.name))
+                             view.usual_reduction(result.name))
 
     title = [f"{sweep.name}: {result.name}", labels.settings(sweep.varied, selection.values)]
     label = labels.result_label(result)
@@ -196,25 +196,28 @@ def compute(selection: Selection, request: MapRequest) -> Map:
         results = " or ".join(labels.words(name) for name in names if name in sweep.results)
         title.append(f"not shown: {labels.counted(left_out, 'case')} without a place on {results}")
     log = request.scale == "log" or (not request.scale and how != "share"
-                                     and labels.is_error(result.name))
+                                     and view.is_error(result.name))
     found = Map(title, label, log, axes, _panel_titles(panels),
-                panels[-1].size if len(panels) > 1 else 0, counts,
+                panels[-1].size if len(panels) > 1 else 0, counts, labels.status_marks(sweep),
                 is_class=is_class and how != "std" and not reduces)
     if how == "share":
         found.label, found.is_share, found.is_class = "share of the ok cases", True, False
+        classes = _classes(selection, result.name, request.where)
         found.layers = {name: cells.reduce(result.name, "mean", condition).reshape(shape)
-                        for name, condition in _classes(selection, request).items()}
+                        for name, condition in classes.items()}
     elif not as_points:
         found.layers = {"": cells.reduce(result.name, how).reshape(shape)}
         if reduces and how in ("mean", "std") and np.isinf(found.layers[""]).any():
             title.append("a cell is infinite if any of its cases is")
 
-    has_ratio = RATIO in sweep.results and bool(axes)
-    found.ratio_varies = RATIO not in names and any(
-        name.startswith(("street_", "ball_radius")) for name in hidden)
+    limit = view.limit
+    if limit and limit.result in sweep.results and axes:
+        found.limit = limit
+        found.ratio_varies = limit.result not in names and any(map(limit.depends_on, hidden))
     if as_points:
-        found.points = _points(cells, axes, result.name, has_ratio and not found.ratio_varies)
-    elif has_ratio and not (scattered and found.ratio_varies):
-        found.ratio = cells.reduce(RATIO, "max" if found.ratio_varies else "mean",
-                                   statuses=FINISHED).reshape(shape)
+        drawn = None if found.ratio_varies else found.limit
+        found.points = _points(cells, axes, result.name, drawn.result if drawn else None)
+    elif found.limit and not (scattered and found.ratio_varies):
+        found.ratio = cells.reduce(found.limit.result, "max" if found.ratio_varies else "mean",
+                                   statuses=range(OK, len(sweep.statuses))).reshape(shape)
     return found

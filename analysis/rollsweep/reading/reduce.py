@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from ..messages import InputError
 from .dimensions import Dimension
-from .messages import InputError
-from .results import Array, Status
+from .results import OK, Array
 from .selection import Block, Selection, parse_number
 
 Condition = Callable[[Array], Array]
@@ -114,14 +114,15 @@ class Cells:
 
     def counts(self) -> Array:
         """The number of cases in each cell, by status along a last axis."""
-        counts = np.zeros(math.prod(self.shape) * len(Status), np.int64)
+        statuses = len(self.selection.sweep.statuses)
+        counts = np.zeros(math.prod(self.shape) * statuses, np.int64)
         for block, cells, inside in self._located("counting"):
-            counts += np.bincount(cells[inside] * len(Status) + block.status[inside],
+            counts += np.bincount(cells[inside] * statuses + block.status[inside],
                                   minlength=counts.size)
-        return counts.reshape(*self.shape, len(Status))
+        return counts.reshape(*self.shape, statuses)
 
     def reduce(self, name: str, how: str, condition: Condition | None = None,
-               statuses: Sequence[Status] = (Status.ok,)) -> Array:
+               statuses: Sequence[int] = (OK,)) -> Array:
         """Reduces the cases that have a value; NaN in a cell without any. A `condition` first
         turns each case into 1 or 0, so that the mean is the share that meets it."""
         def batches() -> Batches:

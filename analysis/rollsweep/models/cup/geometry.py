@@ -2,28 +2,11 @@
 
 import numpy as np
 
-from .cases import Case
-from .results import Array
+from ...reading.cases import Case
+from ...reading.results import Array
 
 WALLS = ("bottom", "right", "top", "left")
 CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
-
-
-def street(case: Case, most_points: int) -> tuple[Array, Array, Array]:
-    """x, z and the height, which is shaped (z, x)."""
-    series = case.series
-    count = len(series["street_x"])
-    kept = np.linspace(0, count - 1, min(count, most_points)).round().astype(int)
-    height = series["street_profile_x"][kept] + series["street_profile_z"][kept, None]
-    return series["street_x"][kept], series["street_z"][kept], height
-
-
-def body_axes(quaternions: Array) -> Array:
-    """The ball's own axes in the world, shaped (frame, axis, xyz)."""
-    unit = quaternions / np.linalg.norm(quaternions, axis=-1, keepdims=True)
-    w, v = unit[:, None, :1], unit[:, None, 1:]
-    turned = 2 * np.cross(v, np.eye(3))
-    return np.asarray(np.eye(3) + w * turned + np.cross(v, turned))
 
 
 def _turn(points: Array, angle: Array) -> Array:
@@ -55,11 +38,16 @@ def impact_points(case: Case) -> Array:
     return to_body(to_world(corners, poses[:, 3:]), poses[:, :3])
 
 
+def logged_by_frame(case: Case) -> Array:
+    """How many contacts the log holds up to each frame."""
+    return np.searchsorted(case.series["impact_time"], case.series["time"], side="right")
+
+
 def log_end(case: Case) -> float | None:
     """The time at which the impact log filled up, if impacts are missing from it."""
     times = case.series["impact_time"]
-    by_wall = sum(case.results[f"impacts_{wall}"] for wall in WALLS)
-    full = case.capacity["impact_time"] == times.size
+    by_wall = sum(case.result(f"impacts_{wall}") for wall in WALLS)
+    full = case.capacity("impact_time") == times.size
     logged = len(set(zip(times.tolist(), case.series["impact_wall"].tolist())))
     if not full or logged >= by_wall:
         return None

@@ -1,6 +1,5 @@
 """Pictures of one case of the ball. y is up, so from above z points down the page."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,13 @@ from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
 from mpl_toolkits.mplot3d import Axes3D
 
-from . import case_panels, geometry, style
-from .case_panels import against_time
-from .cases import Case
-from .labels import PALETTE
-from .results import Array
+from ...figures import case_panels, style
+from ...figures.case_panels import against_time
+from ...labels import PALETTE
+from ...reading.cases import Case
+from ...reading.results import Array
+from ..views import Movie
+from . import geometry
 
 HEIGHT_LABEL = "height $y$ of the contact point (m)"
 OBSERVER_COLOUR = PALETTE[1]
@@ -23,10 +24,6 @@ OBSERVER_COLOUR = PALETTE[1]
 
 def _components(values: Array, pattern: str, names: str = "xyz") -> dict[str, Array]:
     return {pattern.format(name): column for name, column in zip(names, values.T)}
-
-
-def _contact(case: Case) -> Array:
-    return np.column_stack([case.series[name] for name in "xyz"])
 
 
 def _forces(axes: Any, case: Case) -> None:
@@ -42,7 +39,7 @@ def _normal_force(axes: Any, case: Case) -> None:
 
 
 def _mark_liftoff(axes: Any, case: Case) -> None:
-    liftoff = case.results["liftoff_time"]
+    liftoff = case.result("liftoff_time")
     if np.isfinite(liftoff):
         axes.axvline(liftoff, color="black", linestyle="--", linewidth=1, gid="lift-off",
                      marker="v", markevery=[1], markersize=5, clip_on=False,
@@ -56,7 +53,7 @@ def _from_above(axes: Any, case: Case) -> tuple[Any, Array]:
     if height.size and np.ptp(height) > 0:
         axes.contour(x, z, height, levels=10, colors="#cccccc", linewidths=0.6, linestyles="-",
                      zorder=1)
-    contact = _contact(case)
+    contact = geometry.contact(case)
     low, high = contact[:, 1].min(), contact[:, 1].max()
     margin = 0.5 * (high - low < 1e-12)
     segments = np.stack([contact[:-1, ::2], contact[1:, ::2]], axis=1)
@@ -67,7 +64,7 @@ def _from_above(axes: Any, case: Case) -> tuple[Any, Array]:
     axes.set(xlabel="$x$ (m)", ylabel="$z$ (m)", aspect="equal")
     reach = np.vstack([contact[:, ::2], case.series["centre"][:, ::2]])
     middle = (reach.min(axis=0) + reach.max(axis=0)) / 2
-    half = 1.03 * (np.ptp(reach, axis=0).max() / 2 + case.results["radius"])
+    half = 1.03 * (np.ptp(reach, axis=0).max() / 2 + geometry.radius(case))
     axes.set(xlim=(middle[0] - half, middle[0] + half), ylim=(middle[1] + half, middle[1] - half))
     axes.figure.colorbar(ScalarMappable(path.norm, path.cmap), ax=axes, label=HEIGHT_LABEL,
                          shrink=0.85, pad=0.03)
@@ -88,7 +85,7 @@ def _surface(axes: Any, case: Case) -> None:
     if height.size:
         axes.plot_surface(*np.meshgrid(x, z), height, cmap="cividis", rcount=100, ccount=100,
                           linewidth=0, antialiased=False, rasterized=True, gid="street", zorder=1)
-    axes.plot(*_contact(case)[:, [0, 2, 1]].T, color=PALETTE[1], linewidth=1, zorder=2)
+    axes.plot(*geometry.contact(case)[:, [0, 2, 1]].T, color=PALETTE[1], linewidth=1, zorder=2)
     axes.set(xlabel="$x$ (m)", ylabel="$z$ (m)", zlabel="$y$ (m)")
     axes.set_title("street and path (height not to scale)")
     axes.invert_yaxis()
@@ -105,7 +102,7 @@ def case_figure(case: Case) -> Any:
     (spin, energy), (contact, ledger), (centre, error), (forces, normal) = panels
     against_time(spin, case, "angular speed,\nbody axes (rad/s)",
                  _components(case.series["u"], "$u_{}$", "123"))
-    against_time(contact, case, "contact point (m)", _components(_contact(case), "${}$"))
+    against_time(contact, case, "contact point (m)", _components(geometry.contact(case), "${}$"))
     against_time(centre, case, "centre (m)", _components(case.series["centre"], "${}$"))
     case_panels.energies(energy, case)
     case_panels.ledger(ledger, case)
@@ -123,13 +120,12 @@ def case_figure(case: Case) -> Any:
     return figure
 
 
-def movie(case: Case) -> tuple[Any, Callable[[int], None]]:
-    """A figure, and the function that sets it to a frame."""
+def movie(case: Case) -> Movie:
     figure = style.new_figure(5.6, 4.6, case.title, case.subtitle)
     axes = figure.add_subplot()
     path, segments = _from_above(axes, case)
     series = case.series
-    ball = axes.add_patch(Circle((0, 0), case.results["radius"], edgecolor="black", alpha=0.85,
+    ball = axes.add_patch(Circle((0, 0), geometry.radius(case), edgecolor="black", alpha=0.85,
                                  zorder=3, gid="ball"))
     (observer,) = axes.plot([], [], "o", color=OBSERVER_COLOUR, markeredgecolor="white",
                             markersize=5, zorder=4, label="observer", gid="observer")

@@ -29,7 +29,7 @@ function setUpMap(section, cube) {
   const first = [onGrid, numbers, varied, []].find((some, i) => some.length || i === 3);
   const names = varied.map((parameter) => parameter.name);
 
-  const result = addSelect(controls, "result", Object.keys(cube.results), "energy_error_max");
+  const result = addSelect(controls, "result", Object.keys(cube.results), cube.mainResult);
   const x = addSelect(controls, "x", [...names, NONE], first[0]?.name ?? NONE);
   const y = addSelect(controls, "y", [...names, NONE], first[1]?.name ?? NONE);
   const slices = varied.filter((parameter) => !parameter.sampled).map((parameter) => [
@@ -113,6 +113,6 @@ function drawTrace(plot, trace) {
 document.querySelectorAll("section").forEach((section, number) => {
   const sweep = DATA.sweeps[number];
   drawHistogram(section.querySelector(".histogram"), sweep.histogram);
-  setUpMap(section, new Cube(sweep));
+  if (sweep.mainResult in sweep.results) setUpMap(section, new Cube(sweep));
   if (sweep.trace) drawTrace(section.querySelector(".worst-error"), sweep.trace);
 });

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .results import ERROR, FAILED, Array, Status
+from .results import ERROR, OK, Array
 from .selection import Selection
 
 LISTED_CASES = 10
@@ -13,7 +13,7 @@ LISTED_CASES = 10
 
 @dataclass
 class Summary:
-    counts: dict[Status, int]
+    counts: dict[str, int]  # by status
     errors: Array  # of the ok cases that have a finite one
     worst: list[int]  # ok cases, the largest error first
     failed: list[int]  # the first few
@@ -38,18 +38,20 @@ class Summary:
 
 
 def summarise(selection: Selection) -> Summary:
-    counts = np.zeros(len(Status), np.int64)
+    sweep = selection.sweep
+    counts = np.zeros(len(sweep.statuses), np.int64)
     errors: list[Array] = []
     worst: list[tuple[float, int]] = []
     failed: list[int] = []
     for block in selection.blocks("statistics"):
-        counts += np.bincount(block.status[block.chosen], minlength=len(Status))
-        indices, values = block.indices(), block.values(ERROR)
-        failed += indices[block.having(*FAILED)][:LISTED_CASES - len(failed)].tolist()
-        ok = block.having(Status.ok) & ~np.isnan(values)
+        counts += np.bincount(block.status[block.chosen], minlength=counts.size)
+        indices = block.indices()
+        values = block.values(ERROR) if ERROR in sweep.results else np.full(indices.shape, np.nan)
+        failed += indices[block.having(*sweep.failures)][:LISTED_CASES - len(failed)].tolist()
+        ok = block.having(OK) & ~np.isnan(values)
         indices, values = indices[ok], values[ok]
         errors.append(values[np.isfinite(values)])
         top = np.argsort(-values, kind="stable")[:LISTED_CASES]
         worst = sorted([*worst, *zip(-values[top], indices[top].tolist())])[:LISTED_CASES]
-    return Summary(dict(zip(Status, counts.tolist())), np.concatenate(errors),
+    return Summary(dict(zip(sweep.statuses, counts.tolist())), np.concatenate(errors),
                    [index for _, index in worst], failed)

@@ -15,30 +15,30 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.tri import TriAnalyzer, Triangulation
 
+from ..labels import INFINITE, NEGATIVE, NO_VALUE, PALETTE, ZERO, Mark
+from ..messages import InputError
+from ..reading.results import OK, Array
 from . import style
-from .labels import INFINITE, NEGATIVE, NO_VALUE, PALETTE, STATUS_MARKS, ZERO, Mark
 from .maps import Map, Points
-from .messages import InputError
-from .results import Array, Status
 
 MOST_SYMBOLS = 32  # cells along a side up to which a mark has a symbol as well as a colour
 LIMIT_LEVEL = 1 - 1e-12  # a ratio of exactly 1 is too large, so the line passes just inside it
 LIMIT_OUTLINE = [patheffects.withStroke(linewidth=3, foreground="white")]
 
 
-def classify(status: Array, values: Array, log: bool) -> Iterator[tuple[Mark, Array]]:
+def classify(found: Map, status: Array, values: Array) -> Iterator[tuple[Mark, Array]]:
     """Each mark that occurs, and where. Every other place has a value that the scale can show."""
-    ok = status == Status.ok
-    places = [(mark, status == code) for code, mark in STATUS_MARKS.items()]
+    ok = status == OK
+    places = [(mark, status == code) for code, mark in found.marks.items()]
     places += [(NO_VALUE, ok & np.isnan(values)), (INFINITE, ok & np.isinf(values))]
-    if log:
+    if found.log:
         places += [(ZERO, ok & (values == 0)), (NEGATIVE, ok & np.isfinite(values) & (values < 0))]
     return ((mark, where) for mark, where in places if where.any())
 
 
 def _commonest_other(counts: Array) -> Array:
     """The commonest status besides ok in each cell, or -1."""
-    others = np.where(np.arange(len(Status)) == Status.ok, 0, counts)
+    others = np.where(np.arange(counts.shape[-1]) == OK, 0, counts)
     return np.where(others.any(axis=-1), others.argmax(axis=-1), -1)
 
 
@@ -49,7 +49,7 @@ class _Painter:
         self.map = found
         self.legend: dict[str, Any] = {}
         points = found.points
-        layers = [points.values[points.status == Status.ok]] if points else found.layers.values()
+        layers = [points.values[points.status == OK]] if points else found.layers.values()
         values = np.concatenate([self._showable(layer).ravel() for layer in layers])
         values = values[np.isfinite(values)]
         self.has_values = values.size > 0
@@ -75,12 +75,16 @@ class _Painter:
     def _statuses(self, panel: int) -> tuple[Array, Array]:
         """Each cell's status, and that of the other cases in a cell that also has ok ones."""
         counts = self.map.counts[panel]
-        other, any_ok = _commonest_other(counts), counts[..., Status.ok] > 0
-        return np.where(any_ok, Status.ok, other), np.where(any_ok, other, -1)
+        other, any_ok = _commonest_other(counts), counts[..., OK] > 0
+        return np.where(any_ok, OK, other), np.where(any_ok, other, -1)
 
-    def _name_limit(self) -> None:
-        name = "radius limit" + " (first ball that does not fit)" * self.map.ratio_varies
-        self.legend[name] = Line2D([], [], color="black", linewidth=1.4)
+    def _name_limit(self) -> str:
+        """Enters the limit in the legend, and gives its name."""
+        limit = self.map.limit
+        assert limit is not None
+        entry = limit.label + f" ({limit.among_several})" * self.map.ratio_varies
+        self.legend[entry] = Line2D([], [], color="black", linewidth=1.4)
+        return limit.label
 
     def _limit_contour(self, draw: Any, *places: Array, ratio: Array) -> None:
         known = ratio[np.isfinite(ratio)]
@@ -89,8 +93,7 @@ class _Painter:
                 lines = draw(*places, ratio, levels=[LIMIT_LEVEL], colors="black", linewidths=1.4,
                              zorder=4)
             for artist in [lines] if hasattr(lines, "set_gid") else lines.collections:
-                artist.set(gid="radius limit", path_effects=LIMIT_OUTLINE)
-            self._name_limit()
+                artist.set(gid=self._name_limit(), path_effects=LIMIT_OUTLINE)
 
     def _limit_lines(self, axes: Any, x: Array, ratio: Array) -> None:
         order = np.argsort(x)
@@ -98,8 +101,7 @@ class _Painter:
         x, excess = x[order], ratio[order] - LIMIT_LEVEL
         for i in np.flatnonzero(excess[:-1] * excess[1:] < 0):
             crossing = x[i] + (x[i + 1] - x[i]) * excess[i] / (excess[i] - excess[i + 1])
-            axes.axvline(crossing, color="black", linewidth=1.4, gid="radius limit")
-            self._name_limit()
+            axes.axvline(crossing, color="black", linewidth=1.4, gid=self._name_limit())
 
     def cells(self, axes: Any, panel: int, values: Array) -> None:
         x, y = self.map.axes
@@ -107,7 +109,7 @@ class _Painter:
                         **self.colouring)
         status, other = self._statuses(panel)
         side = max(x.size, y.size)
-        for mark, where in classify(status, values, self.map.log):
+        for mark, where in classify(self.map, status, values):
             axes.pcolormesh(x.edges, y.edges, np.where(where, 1.0, np.nan).T, vmin=0, vmax=1,
                             cmap=colors.ListedColormap([mark.colour]), rasterized=True,
                             gid=mark.label)
@@ -116,7 +118,7 @@ class _Painter:
                 i, j = np.nonzero(where)
                 axes.plot(x.centres[i], y.centres[j], **style.mark_style(mark, min(5, 80 / side)))
                 self.legend[mark.label] = (self.legend[mark.label], style.mark_handle(mark))
-        for code, mark in STATUS_MARKS.items():
+        for code, mark in self.map.marks.items():
             i, j = np.nonzero(other == code)
             if i.size:
                 name = f"some cases: {mark.label}"
@@ -147,9 +149,9 @@ class _Painter:
                 self.legend[name] = line
             if not self.map.axes and np.isfinite(shown[0]):
                 axes.annotate(f"{shown[0]:.4g}", (0, shown[0]), (8, -3), textcoords="offset points")
-            for mark, where in classify(status, values, self.map.log):
+            for mark, where in classify(self.map, status, values):
                 self._rug(axes, x[where], mark, mark.label)
-        for code, mark in STATUS_MARKS.items():
+        for code, mark in self.map.marks.items():
             if (other == code).any():
                 self._rug(axes, x[other == code], mark, f"some cases: {mark.label}")
         if self.map.ratio is not None:
@@ -159,7 +161,7 @@ class _Painter:
         here = points.panel == panel
         places = [place[here] for place in points.places]
         status, values = points.status[here], points.values[here]
-        shown = (status == Status.ok) & np.isfinite(self._showable(values))
+        shown = (status == OK) & np.isfinite(self._showable(values))
         size = float(np.clip(12000 / max(here.sum(), 1), 3, 30))
         look = {"s": size, "linewidths": 0, "gid": "values", "rasterized": True, "zorder": 3}
         if len(places) == 2:
@@ -167,7 +169,7 @@ class _Painter:
                          **self.colouring)
         else:
             axes.scatter(places[0][shown], values[shown], color=PALETTE[0], **look)
-        for mark, where in classify(status, values, self.map.log):
+        for mark, where in classify(self.map, status, values):
             if len(places) == 1:
                 self._rug(axes, places[0][where], mark, mark.label)
                 continue

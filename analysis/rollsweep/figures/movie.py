@@ -9,7 +9,7 @@ from matplotlib.animation import FFMpegWriter
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from .messages import InputError, progress
+from ..messages import InputError, progress
 
 
 def check_format(path: Path) -> None:

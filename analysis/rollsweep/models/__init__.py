@@ -1,0 +1,22 @@
+"""The one table of models. Outside this folder, nothing names a model or its own results."""
+
+from ..reading.cases import Case
+from ..reading.results import Sweep
+from .ball import Ball
+from .cup import Cup
+from .views import AnimatedView, Limit, Scene, View
+
+__all__ = ["AnimatedView", "Limit", "Scene", "for_case", "view"]
+
+VIEWS: dict[str, View] = {"ball": Ball(), "cup": Cup()}
+PLAIN = View()
+
+
+def view(sweep: Sweep) -> View:
+    return VIEWS.get(sweep.model, PLAIN)
+
+
+def for_case(case: Case) -> View:
+    """The plain view also takes a trajectory that lacks what its model's pictures need."""
+    own = view(case.sweep)
+    return own if all(name in case.series for name in own.quantities) else PLAIN

@@ -1,0 +1,33 @@
+"""Shapes for drawing, from a trajectory's stored positions. Nothing here moves anything."""
+
+import numpy as np
+
+from ...reading.cases import Case
+from ...reading.results import Array
+
+
+def contact(case: Case) -> Array:
+    return np.column_stack([case.series[name] for name in "xyz"])
+
+
+def radius(case: Case) -> float:
+    if "radius" in case.results:
+        return case.results["radius"]
+    return float(np.linalg.norm(case.series["centre"][0] - contact(case)[0]))
+
+
+def street(case: Case, most_points: int) -> tuple[Array, Array, Array]:
+    """x, z and the height, which is shaped (z, x)."""
+    series = case.series
+    count = len(series["street_x"])
+    kept = np.linspace(0, count - 1, min(count, most_points)).round().astype(int)
+    height = series["street_profile_x"][kept] + series["street_profile_z"][kept, None]
+    return series["street_x"][kept], series["street_z"][kept], height
+
+
+def body_axes(quaternions: Array) -> Array:
+    """The ball's own axes in the world, shaped (frame, axis, xyz)."""
+    unit = quaternions / np.linalg.norm(quaternions, axis=-1, keepdims=True)
+    w, v = unit[:, None, :1], unit[:, None, 1:]
+    turned = 2 * np.cross(v, np.eye(3))
+    return np.asarray(np.eye(3) + w * turned + np.cross(v, turned))

@@ -1,0 +1,39 @@
+"""The die in the cup."""
+
+from typing import Any
+
+from ...pages import web
+from ...reading.cases import Case
+from ..views import AnimatedView, Movie, Scene, View
+from . import geometry
+
+
+class Cup(AnimatedView):
+    errors = (*View.errors, "penetration_max")
+    classes = ("final_face",)
+    quantities = ("kinetic", "potential", "work", "dissipated", "energy_error", "position",
+                  "impact_time", "impact_corner", "impact_wall", "impact_impulse",
+                  "impact_position")
+
+    def case_figure(self, case: Case) -> Any:
+        from . import figures
+
+        return figures.case_figure(case)
+
+    def movie(self, case: Case) -> Movie:
+        from . import figures
+
+        return figures.movie(case)
+
+    def scene(self, case: Case) -> Scene:
+        series, end = case.series, geometry.log_end(case)
+        data = {
+            "cup": web.listed(geometry.cup_corners(case)),
+            "die": web.listed(geometry.die_corners(case)),
+            "position": web.listed(series["position"]),
+            "impacts": web.listed(geometry.impact_points(case)),
+            "logged": geometry.logged_by_frame(case).tolist(),
+        }
+        full = "" if end is None else f" The impact log is full at {end:.3g} s."
+        return Scene(web.asset("scene.js", __name__), data,
+                     f"The view follows the cup.{full}")

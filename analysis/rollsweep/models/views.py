@@ -1,0 +1,70 @@
+"""What the package knows of a model beyond what a results file says."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..reading.cases import Case
+
+Movie = tuple[Any, Callable[[int], None]]  # a figure, and the function that sets it to a frame
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A bound on the cases that can run, which maps draw as a line."""
+
+    result: str  # is 1 at the limit
+    parameter: str  # sets that result directly
+    depends_on: Callable[[str], bool]  # whether a parameter changes it
+    label: str
+    among_several: str  # what the line means where a cell holds several values
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`script` draws `data` for pages/player.js."""
+
+    script: str
+    data: dict[str, Any]
+    caption: str
+
+
+class View:
+    """The plain default, which uses only the names that all models share. Figures are imported
+    when they are drawn, because the report and the table do without Matplotlib."""
+
+    errors: tuple[str, ...] = ("energy_spread",)  # besides energy_error_*
+    often_infinite: tuple[str, ...] = ("predictable_time",)
+    classes: tuple[str, ...] = ()  # results whose values name a class, so that a mean says nothing
+    methods: tuple[str, ...] = ("integrator",)  # choices that change the energy error
+    limit: Limit | None = None
+    quantities: tuple[str, ...] = ()  # of a trajectory, without which its pictures cannot be drawn
+
+    def is_error(self, result: str) -> bool:
+        """Errors span decades, and their worst is what counts."""
+        return result.startswith("energy_error") or result in self.errors
+
+    def usual_reduction(self, result: str) -> str:
+        if result in self.often_infinite:  # one infinite case would decide a mean
+            return "median"
+        return "max" if self.is_error(result) else "mean"
+
+    def case_figure(self, case: Case) -> Any:
+        from ..figures.case_panels import plain_figure
+
+        return plain_figure(case)
+
+
+class AnimatedView(View, abc.ABC):
+    """Of a model that can also be shown in motion."""
+
+    @abc.abstractmethod
+    def movie(self, case: Case) -> Movie:
+        """For a GIF or an MP4."""
+
+    @abc.abstractmethod
+    def scene(self, case: Case) -> Scene:
+        """For a page."""

@@ -1,0 +1,1 @@
+"""Self-contained HTML pages. This folder also holds their scripts and style."""

@@ -1,0 +1,1 @@
+"""Reads results files: sweeps, parts of them, their statistics, and single cases."""
