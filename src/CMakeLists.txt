@@ -31,7 +31,7 @@ add_custom_target(version BYPRODUCTS "${version_source}" VERBATIM
           -P "${CMAKE_CURRENT_SOURCE_DIR}/util/version.cmake")
 
 file(GLOB driver_sources CONFIGURE_DEPENDS util/*.c config/*.c plan/*.c scheduler/*.c store/*.c)
-add_library(driver STATIC ${driver_sources} "${version_source}")
+add_library(driver STATIC ${driver_sources} model/create.c "${version_source}")
 add_dependencies(driver version)
 target_include_directories(driver SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} "${YAML_INCLUDE_DIR}")
 target_link_libraries(driver PUBLIC models ${HDF5_C_HL_LIBRARIES} ${HDF5_C_LIBRARIES}

@@ -1,29 +1,30 @@
 #include "cli/commands.h"
 
 #include "config/value.h"
+#include "model/create.h"
 #include "plan/label.h"
+#include "util/memory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_ROWS = 1 + MODEL_MAX_PARAMS + MODEL_MAX_SERIES * MODEL_MAX_QUANTITIES,
-    MAX_COLUMNS = 5,
-    CELL_SIZE = 256,
+    MAX_COLUMNS = 5
 };
 
 /* Row 0 is the headings. */
 struct sheet {
     size_t rows, columns;
-    char cells[MAX_ROWS][MAX_COLUMNS][CELL_SIZE];
+    char *(*cells)[MAX_COLUMNS];
     int widths[MAX_COLUMNS];
 };
 
 static void add_row(struct sheet *sheet, const char *const *cells) {
     sheet->columns = words_count(cells);
+    sheet->cells = memory_grow(sheet->cells, sheet->rows, sizeof *sheet->cells);
     for (size_t c = 0; c < sheet->columns; c++) {
-        char *cell = sheet->cells[sheet->rows][c];
-        snprintf(cell, CELL_SIZE, "%.*s", CELL_SIZE - 1, cells[c]);
-        sheet->widths[c] = (int)fmax(sheet->widths[c], (double)strlen(cell));
+        sheet->cells[sheet->rows][c] = memory_must(strdup(cells[c]));
+        sheet->widths[c] = (int)fmax(sheet->widths[c], (double)strlen(cells[c]));
     }
     sheet->rows++;
 }
@@ -38,13 +39,14 @@ static void flush(struct sheet *sheet, bool markdown) {
                 printf(r && c == 0 ? "| `%s` " : "| %s ", sheet->cells[r][c]);
             else
                 printf("  %-*s", c + 1 < sheet->columns ? sheet->widths[c] : 0, sheet->cells[r][c]);
+            free(sheet->cells[r][c]);
         }
         puts(markdown ? "|" : "");
         for (size_t c = 0; markdown && r == 0 && c < sheet->columns; c++)
             fputs(c + 1 < sheet->columns ? "|---" : "|---|\n", stdout);
     }
-    sheet->rows = 0;
-    memset(sheet->widths, 0, sizeof sheet->widths);
+    free(sheet->cells);
+    *sheet = (struct sheet){0};
 }
 
 static void list_params(struct sheet *sheet, const struct model *model) {
@@ -88,8 +90,9 @@ static void list_quantities(struct sheet *sheet, const struct model *model) {
         }
 }
 
-static void describe(const struct model *model, bool markdown) {
-    static struct sheet sheet;
+static void describe(const char *name, bool markdown) {
+    struct model *model = model_create(name);
+    struct sheet sheet = {0};
     printf(markdown ? "\n## %s\n\n%s\n" : "%s: %s\n", model->name, model->summary);
     list_params(&sheet, model);
     flush(&sheet, markdown);
@@ -97,13 +100,17 @@ static void describe(const struct model *model, bool markdown) {
     flush(&sheet, markdown);
     list_quantities(&sheet, model);
     flush(&sheet, markdown);
+    model_free(model);
 }
 
 enum exit_status command_describe(const struct options *options, struct error *error) {
-    const struct names names = value_model_names();
+    const char **names = value_model_names();
     double only = NAN;
-    if (options->argument && !value_parse(&(struct param){.name = "model", .choices = names.list},
-                                          options->argument, &only, error))
+    const bool known =
+        !options->argument || value_parse(&(struct param){.name = "model", .choices = names},
+                                          options->argument, &only, error);
+    free(names);
+    if (!known)
         return EXIT_BAD_INPUT;
     if (options->markdown)
         puts("# Parameters and results\n\nThis page is the output of `rollsweep describe "
@@ -113,7 +120,7 @@ enum exit_status command_describe(const struct options *options, struct error *e
             continue;
         if (m && isnan(only) && !options->markdown)
             putchar('\n');
-        describe(models[m], options->markdown);
+        describe(models[m]->name, options->markdown);
     }
     return EXIT_DONE;
 }

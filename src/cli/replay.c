@@ -42,7 +42,9 @@ static bool choose_case(const struct options *options, const struct stored_sweep
                     sweep->name, sweep->cases - 1);
     }
     struct statistics statistics;
-    if (!statistics_compute(sweep, &statistics, error))
+    const bool ok = statistics_compute(sweep, &statistics, error);
+    statistics_free(&statistics);
+    if (!ok)
         return false;
     if (statistics.abandoned)
         return stop_give_up(error, "the worst case was found");
@@ -102,7 +104,7 @@ static bool recall_case(struct options *options, struct config *config, struct e
         return FAIL(error, "%s is the file to replay from; choose another output", options->output);
     struct archive archive = {0};
     const struct stored_sweep *sweep = NULL;
-    struct stored_case found;
+    struct stored_case found = {0};
     size_t index = 0;
     const bool ok = options_require_isa(options, isa_best(), error) &&
                     archive_open(&archive, options->argument, error) &&
@@ -114,6 +116,7 @@ static bool recall_case(struct options *options, struct config *config, struct e
         write_config(options, sweep, index, found.params, config);
         options->isa = archive_choose_isa(&archive, isa_best(), options->isa);
     }
+    archive_case_free(&found);
     archive_close(&archive);
     return ok;
 }

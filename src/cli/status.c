@@ -18,8 +18,10 @@ static bool print_count(const struct archive *archive, struct error *error) {
 static bool print_summaries(const struct archive *archive, struct error *error) {
     for (size_t s = 0; s < archive->count; s++) {
         struct statistics statistics;
-        if (!statistics_compute(&archive->sweeps[s], &statistics, error) ||
-            !summary_print(&archive->sweeps[s], &statistics, error))
+        const bool ok = statistics_compute(&archive->sweeps[s], &statistics, error) &&
+                        summary_print(&archive->sweeps[s], &statistics, error);
+        statistics_free(&statistics);
+        if (!ok)
             return false;
     }
     return true;

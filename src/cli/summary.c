@@ -22,6 +22,7 @@ static bool print_worst_case(const struct stored_sweep *sweep, size_t index, str
         separator = " ";
     }
     putchar('\n');
+    archive_case_free(&worst);
     return true;
 }
 

@@ -68,7 +68,7 @@ static bool refuse_unknown(const struct columns *columns, const struct heading *
                 "unknown column '%.60s' %s: rename it, or skip it with ignore: [\"%s\"] in the "
                 "sample; %s",
                 heading->text, why, heading->text,
-                text_suggest(heading->name, value_param_names(columns->model).list).text);
+                text_suggest(heading->name, columns->param_names).text);
 }
 
 /* Someone may have dropped or moved a column, so two of these names will do. */
@@ -126,7 +126,7 @@ static bool read_unit(const struct param *param, struct sheet *sheet, size_t c,
 
 static bool refuse_no_params(const struct columns *columns, const struct sheet *sheet,
                              struct error *error) {
-    const struct phrase allowed = text_list(value_param_names(columns->model).list);
+    const struct phrase allowed = text_list(columns->param_names);
     if (columns->exported)
         return FAIL(error,
                     "this export has no column for a parameter of the %s; it holds only "
@@ -134,18 +134,16 @@ static bool refuse_no_params(const struct columns *columns, const struct sheet *
                     columns->model->name);
     for (size_t c = 0; c < sheet->width; c++)
         if (columns->uses[c].role == ROLE_LABEL)
-            return FAIL(
-                error, "unknown column '%.60s', and the header names no parameter; %s",
-                sheet->columns[c].heading.text,
-                text_suggest(sheet->columns[c].heading.name, value_param_names(columns->model).list)
-                    .text);
+            return FAIL(error, "unknown column '%.60s', and the header names no parameter; %s",
+                        sheet->columns[c].heading.text,
+                        text_suggest(sheet->columns[c].heading.name, columns->param_names).text);
     return FAIL(error, "the table must start with a header of parameter names%s; allowed: %s",
                 *columns->ignored ? " that are not ignored" : "", allowed.text);
 }
 
 bool columns_assign(struct columns *columns, struct sheet *sheet, struct error *error) {
     const struct model *model = columns->model;
-    bool taken[MODEL_MAX_PARAMS] = {false}, any = false, leading = true;
+    bool any = false, leading = true;
     columns->exported = is_export(sheet);
     for (size_t c = 0; c < sheet->width; c++) {
         const struct heading *heading = &sheet->columns[c].heading;
@@ -156,9 +154,10 @@ bool columns_assign(struct columns *columns, struct sheet *sheet, struct error *
             return refuse_unknown(columns, heading, "is named much like a parameter", error);
         if (use->role != ROLE_PARAMETER)
             continue;
-        if (taken[use->param])
-            return FAIL(error, "duplicate column '%s'", heading->name);
-        any = taken[use->param] = true;
+        for (const struct column_use *earlier = columns->uses; earlier < use; earlier++)
+            if (earlier->role == ROLE_PARAMETER && earlier->param == use->param)
+                return FAIL(error, "duplicate column '%s'", heading->name);
+        any = true;
         if (!read_unit(&model->params[use->param], sheet, c, &use->unit, error))
             return false;
     }

@@ -24,9 +24,10 @@ struct column_use {
     size_t split_row;          /* the first in which it may hold the decimals of its neighbour */
 };
 
-/* Starts zeroed but for `model` and `ignored`. */
+/* Starts zeroed but for `model`, `param_names` and `ignored`. */
 struct columns {
     const struct model *model;
+    const char **param_names;   /* NULL-terminated */
     const char *const *ignored; /* NULL-terminated */
     bool exported;
     struct column_use uses[CSV_MAX_CELLS];

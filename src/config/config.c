@@ -29,7 +29,7 @@ struct builder {
 /* A sweep while its parameters are read. */
 struct draft {
     struct sweep *sweep;
-    const struct node *given[MODEL_MAX_PARAMS]; /* where each was given, if it was */
+    const struct node **given; /* where each was given, if it was */
 };
 
 static void remove_axis(struct sweep *sweep, struct axis *axis) {
@@ -70,9 +70,8 @@ static bool assign(struct builder *builder, struct draft *draft, int index,
 
 static bool read_parameters(struct builder *builder, struct draft *draft, const struct node *map) {
     const struct model *model = draft->sweep->model;
-    model_presets(model, draft->sweep->fixed);
     if (map && !node_is_empty(map)) {
-        if (!node_require_map(map, "parameters", value_param_names(model).list, builder->error))
+        if (!values_require_params(map, "parameters", model, builder->error))
             return false;
         for (size_t i = 0; i < map->count; i++)
             if (!assign(builder, draft, model_param_index(model, map->entries[i].key->text),
@@ -137,17 +136,17 @@ static bool count_cases(const struct node *node, struct sweep *sweep, struct err
 }
 
 static bool read_model(const struct node *map, struct sweep *sweep, struct error *error) {
-    const struct names names = value_model_names();
+    const char **names = value_model_names();
     const struct node *node = node_get(map, "model");
-    if (!node)
-        return FAIL_AT(map, error, "the key 'model' is missing; allowed: %s",
-                       text_list(names.list).text);
-    double index;
-    if (!values_scalar(node, &(struct param){.name = "model", .choices = names.list}, &index,
-                       error))
-        return false;
-    sweep->model = models[(size_t)index];
-    return true;
+    double index = 0;
+    const bool ok =
+        node
+            ? values_scalar(node, &(struct param){.name = "model", .choices = names}, &index, error)
+            : FAIL_AT(map, error, "the key 'model' is missing; allowed: %s", text_list(names).text);
+    if (ok)
+        sweep_create_model(sweep, names[(size_t)index]);
+    free(names);
+    return ok;
 }
 
 /* `name` is NULL for the one sweep of a config without `sweeps`. */
@@ -162,11 +161,13 @@ static bool read_sweep(struct builder *builder, const char *name, const struct n
     snprintf(sweep->name, sizeof sweep->name, "%s", name ? name : sweep->model->name);
     sweep->line = map->line;
 
-    struct draft draft = {.sweep = sweep};
+    struct draft draft = {sweep, memory_zeroed(sweep->model->param_count, sizeof(struct node *))};
     const struct node *sample = node_get(map, "sample");
-    if (!read_parameters(builder, &draft, node_get(map, "parameters")) ||
-        (sample && !read_sample(builder, &draft, sample)) || !settle_replacements(&draft, error) ||
-        !count_cases(map, sweep, error))
+    const bool ok = read_parameters(builder, &draft, node_get(map, "parameters")) &&
+                    (!sample || read_sample(builder, &draft, sample)) &&
+                    settle_replacements(&draft, error) && count_cases(map, sweep, error);
+    free(draft.given);
+    if (!ok)
         return false;
     sweep_choose_columns(sweep);
     return section_trajectories(node_get(map, "trajectories"), sweep, error);
@@ -237,16 +238,20 @@ static bool require_overrides_used(const struct builder *builder, const struct p
         const struct override *override = &builder->overrides[i];
         if (override->used)
             continue;
-        const char *names[4 * MODEL_MAX_PARAMS] = {NULL};
-        size_t count = 0;
+        size_t room = 1, count = 0;
+        for (size_t s = 0; s < plan->count; s++)
+            room += plan->sweeps[s].model->param_count;
+        const char **names = memory_zeroed(room, sizeof *names);
         for (size_t s = 0; s < plan->count; s++) {
             const struct model *model = plan->sweeps[s].model;
-            for (size_t p = 0; p < model->param_count && count + 1 < COUNT_OF(names); p++)
+            for (size_t p = 0; p < model->param_count; p++)
                 if (text_find(model->params[p].name, names) < 0)
                     names[count++] = model->params[p].name;
         }
-        return FAIL(builder->error, "%s: unknown parameter; %s", override->label.text,
-                    text_suggest(override->name.text, names).text);
+        error_set(builder->error, "%s: unknown parameter; %s", override->label.text,
+                  text_suggest(override->name.text, names).text);
+        free(names);
+        return false;
     }
     return true;
 }

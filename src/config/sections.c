@@ -56,10 +56,11 @@ static bool read_table(const struct config *config, const struct node *node, str
 static bool read_ranges(const struct node *ranges, struct sweep *sweep, struct error *error) {
     static const char *const keys[] = {"from", "to", "scale", NULL};
     const struct model *model = sweep->model;
-    if (!node_require_map(ranges, "ranges", value_param_names(model).list, error))
+    if (!values_require_params(ranges, "ranges", model, error))
         return false;
     if (ranges->count == 0 || ranges->count > SOBOL_MAX_DIMENSIONS)
         return FAIL_AT(ranges, error, "'ranges' needs 1 to %d parameters", SOBOL_MAX_DIMENSIONS);
+    sweep->sample.sampled = memory_zeroed(ranges->count, sizeof *sweep->sample.sampled);
     for (size_t i = 0; i < ranges->count; i++) {
         const struct node *range = ranges->entries[i].value;
         struct sampled *sampled = &sweep->sample.sampled[sweep->sample.dimensions++];
@@ -146,18 +147,24 @@ static bool read_tracked_cases(const struct node *node, struct sweep *sweep, str
     return true;
 }
 
+static bool require_trajectory_keys(const struct node *node, const struct model *model,
+                                    struct error *error) {
+    const char **keys = memory_zeroed(model->series_count + 2, sizeof *keys);
+    keys[0] = "cases";
+    for (size_t s = 0; s < model->series_count; s++)
+        keys[words_count(keys)] = model->series[s].key;
+    const bool ok = node_require_map(node, "trajectories", keys, error);
+    free(keys);
+    return ok;
+}
+
 bool section_trajectories(const struct node *node, struct sweep *sweep, struct error *error) {
     const struct model *model = sweep->model;
     struct tracks *tracks = &sweep->tracks;
-    const char *keys[MODEL_MAX_SERIES + 2] = {"cases"};
     tracks->count = size_min(DEFAULT_TRAJECTORIES, sweep->cases);
-    for (size_t s = 0; s < model->series_count; s++) {
-        tracks->rows[s] = model->series[s].rows;
-        keys[words_count(keys)] = model->series[s].key;
-    }
     if (!node || node_is_empty(node))
         return true;
-    if (!node_require_map(node, "trajectories", keys, error))
+    if (!require_trajectory_keys(node, model, error))
         return false;
     for (size_t s = 0; s < model->series_count; s++) {
         const struct series *series = &model->series[s];

@@ -32,7 +32,7 @@ static bool refuse_cell(struct table *table, const struct param *param, const ch
 
 static bool read_case(struct table *table) {
     const struct csv *csv = &table->sheet.csv;
-    double values[MODEL_MAX_PARAMS];
+    double values[CSV_MAX_CELLS];
     size_t count = 0;
     if (!columns_watch(&table->columns, &table->sheet, table->error))
         return false;
@@ -92,12 +92,14 @@ bool table_read(FILE *file, const char *name, const struct model *model, const c
     struct table *table = memory_zeroed(1, sizeof *table);
     struct sheet *sheet = &table->sheet;
     table->columns.model = model;
+    table->columns.param_names = value_param_names(model);
     table->columns.ignored = ignored;
     table->sample = sample;
     table->error = error;
     sheet->csv.file = file;
     sheet->vocabulary = columns_vocabulary(&table->columns);
     sample->method = SAMPLE_TABLE;
+    sample->sampled = memory_zeroed(model->param_count, sizeof *sample->sampled);
     const bool ok = sheet_open(sheet, error) && columns_assign(&table->columns, sheet, error) &&
                     open_spool(table) && read_cases(table);
     if (ok) {
@@ -107,6 +109,7 @@ bool table_read(FILE *file, const char *name, const struct model *model, const c
         error_prefix(error, "%s: row %zu: ", name, sheet->csv.number);
     }
     sheet_close(sheet);
+    free(table->columns.param_names);
     free(table);
     return ok;
 }

@@ -1,5 +1,7 @@
 #include "config/value.h"
 
+#include "util/memory.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -149,16 +151,19 @@ struct phrase value_allowed(const struct param *param) {
     return phrase;
 }
 
-struct names value_param_names(const struct model *model) {
-    struct names names = {{NULL}};
+const char **value_param_names(const struct model *model) {
+    const char **names = memory_zeroed(model->param_count + 1, sizeof *names);
     for (size_t i = 0; i < model->param_count; i++)
-        names.list[i] = model->params[i].name;
+        names[i] = model->params[i].name;
     return names;
 }
 
-struct names value_model_names(void) {
-    struct names names = {{NULL}};
-    for (size_t i = 0; models[i] && i + 1 < COUNT_OF(names.list); i++)
-        names.list[i] = models[i]->name;
+const char **value_model_names(void) {
+    size_t count = 0;
+    while (models[count])
+        count++;
+    const char **names = memory_zeroed(count + 1, sizeof *names);
+    for (size_t i = 0; i < count; i++)
+        names[i] = models[i]->name;
     return names;
 }

@@ -19,11 +19,8 @@ bool value_is_number(const char *text);
 /* What the parameter may be, such as "above 0". */
 struct phrase value_allowed(const struct param *param);
 
-/* Names for messages, NULL-terminated. */
-struct names {
-    const char *list[MODEL_MAX_PARAMS + 1];
-};
-struct names value_param_names(const struct model *model);
-struct names value_model_names(void);
+/* NULL-terminated lists, which the caller frees. */
+const char **value_param_names(const struct model *model);
+const char **value_model_names(void);
 
 #endif

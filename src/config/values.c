@@ -185,3 +185,11 @@ bool values_axis(const struct node *node, const struct param *param, struct axis
     return node->kind == NODE_LIST ? read_list(node, param, axis, error)
                                    : read_range(node, param, axis, error);
 }
+
+bool values_require_params(const struct node *node, const char *what, const struct model *model,
+                           struct error *error) {
+    const char **names = value_param_names(model);
+    const bool ok = node_require_map(node, what, names, error);
+    free(names);
+    return ok;
+}

@@ -21,4 +21,8 @@ bool values_span(const struct node *map, const struct param *param, struct span 
 bool values_axis(const struct node *node, const struct param *param, struct axis *axis,
                  struct error *error);
 
+/* Requires a map whose keys are parameters of the model. */
+bool values_require_params(const struct node *node, const char *what, const struct model *model,
+                           struct error *error);
+
 #endif

@@ -80,10 +80,9 @@ enum integrator {
 typedef void system_solver(const struct model *model, struct feed *feed);
 #define SYSTEM_SIMULATE(name)                                                                      \
     ISA_DECLARE(system_solver, name##_solve);                                                      \
-    extern const struct model name##_model;                                                        \
-    static void simulate(struct feed *feed, enum isa isa) {                                        \
+    static void simulate(const struct model *model, struct feed *feed, enum isa isa) {             \
         static system_solver *const solvers[] = {ISA_LIST(name##_solve)};                          \
-        solvers[isa](&name##_model, feed);                                                         \
+        solvers[isa](model, feed);                                                                 \
     }
 /* clang-format on */
 

@@ -33,7 +33,7 @@ int model_result_index(const struct model *model, const char *name) {
 }
 
 enum status model_screen(const struct model *model, const double *params, char *reason) {
-    return model->screen ? model->screen(params, reason) : STATUS_OK;
+    return model->screen ? model->screen(model, params, reason) : STATUS_OK;
 }
 
 void model_presets(const struct model *model, double *params) {

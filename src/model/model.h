@@ -13,10 +13,6 @@
 #define UNUSED __attribute__((unused))
 
 enum {
-    MODEL_MAX_PARAMS = 48,
-    MODEL_MAX_RESULTS = 48,
-    MODEL_MAX_SERIES = 3,
-    MODEL_MAX_QUANTITIES = 24, /* in one series */
     MODEL_REASON_SIZE = 256,
 };
 
@@ -88,9 +84,9 @@ struct series {
 
 /* One case. The feed owns it, from take to finish. */
 struct job {
-    double params[MODEL_MAX_PARAMS];   /* in table order, each within its range */
-    double results[MODEL_MAX_RESULTS]; /* in table order; NaN until the model sets them */
-    size_t rows[MODEL_MAX_SERIES];     /* rows wanted of each series; all 0 without a trajectory */
+    const double *params; /* in table order, each within its range */
+    double *results;      /* in table order; NaN until the model sets them */
+    const size_t *rows;   /* rows wanted of each series; all 0 without a trajectory */
 };
 
 /* One thread's source of cases and sink of results. */
@@ -105,6 +101,7 @@ struct feed {
     bool (*proceed)(struct feed *feed);
 };
 
+/* Each sweep has a model of its own, from model/create.h. It does not change once it is built. */
 struct model {
     const char *name, *summary;
     const struct param *params;
@@ -113,19 +110,25 @@ struct model {
     size_t result_count;
     const struct series *series;
     size_t series_count;
+    void *data; /* the model's own */
+
+    /* Completes a new copy of the registry's entry, with tables or data made at run time, and frees
+     * those again. NULL where the entry is complete. */
+    void (*build)(struct model *model);
+    void (*release)(struct model *model);
 
     /* STATUS_OK if the case can run. Otherwise its status and, in `reason` unless that is NULL, a
      * phrase of under MODEL_REASON_SIZE bytes that gives the cause and the limit. Thread-safe.
      * NULL if every case can run. */
-    enum status (*screen)(const double *params, char *reason);
+    enum status (*screen)(const struct model *model, const double *params, char *reason);
 
     /* Takes cases, as many at once as it likes, and finishes each, screened-out ones too. Returns
-     * when take gave NULL and it holds none. A result's bits depend on the case's parameters and
-     * on `isa` alone. Runs on many threads at once. */
-    void (*simulate)(struct feed *feed, enum isa isa);
+     * when take gave NULL and it holds none. A result's bits depend on the model, the case's
+     * parameters and `isa` alone. Runs on many threads at once. */
+    void (*simulate)(const struct model *model, struct feed *feed, enum isa isa);
 };
 
-/* The registry, NULL-terminated. */
+/* The registry: one entry for each kind of model, NULL-terminated. */
 extern const struct model *const models[];
 
 /* Look-ups by name give NULL or -1 for an unknown one. */

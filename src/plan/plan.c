@@ -1,21 +1,27 @@
 #include "plan/plan.h"
 
+#include "model/create.h"
+#include "util/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 void cursor_move(struct cursor *cursor, const struct sweep *sweep, size_t index,
                  const double *point) {
     const bool fresh = cursor->sweep != sweep;
-    if (fresh)
-        memcpy(cursor->params, sweep->fixed, sizeof cursor->params);
-    cursor->sweep = sweep;
+    if (fresh) {
+        cursor_free(cursor);
+        cursor->sweep = sweep;
+        cursor->params = memory_zeroed(sweep->model->param_count, sizeof *cursor->params);
+        cursor->point = memory_zeroed(sweep->sample.dimensions, sizeof *cursor->point);
+        memcpy(cursor->params, sweep->fixed, sweep->model->param_count * sizeof *cursor->params);
+    }
 
     const struct sample *sample = &sweep->sample;
     if (sample->count) {
-        double looked_up[MODEL_MAX_PARAMS];
         if (!point) {
-            sample_points(sample, index, 1, looked_up);
-            point = looked_up;
+            sample_points(sample, index, 1, cursor->point);
+            point = cursor->point;
         }
         for (size_t d = 0; d < sample->dimensions; d++)
             cursor->params[sample->sampled[d].param] = point[d];
@@ -29,6 +35,22 @@ void cursor_move(struct cursor *cursor, const struct sweep *sweep, size_t index,
             cursor->params[axis->param] = axis_value(axis, place);
         cursor->places[a] = place;
     }
+}
+
+void cursor_free(struct cursor *cursor) {
+    free(cursor->params);
+    free(cursor->point);
+    *cursor = (struct cursor){0};
+}
+
+void sweep_create_model(struct sweep *sweep, const char *name) {
+    const struct model *model = sweep->model = model_create(name);
+    sweep->fixed = memory_zeroed(model->param_count, sizeof *sweep->fixed);
+    sweep->columns = memory_zeroed(model->result_count, sizeof *sweep->columns);
+    sweep->tracks.rows = memory_zeroed(model->series_count, sizeof *sweep->tracks.rows);
+    model_presets(model, sweep->fixed);
+    for (size_t s = 0; s < model->series_count; s++)
+        sweep->tracks.rows[s] = model->series[s].rows;
 }
 
 void sweep_choose_columns(struct sweep *sweep) {
@@ -85,8 +107,11 @@ void plan_free(struct plan *plan) {
         for (size_t a = 0; a < sweep->axis_count; a++)
             free(sweep->axes[a].list);
         free(sweep->tracks.list);
-        if (sweep->sample.table)
-            fclose(sweep->sample.table);
+        free(sweep->tracks.rows);
+        free(sweep->columns);
+        free(sweep->fixed);
+        sample_free(&sweep->sample);
+        model_free(sweep->model);
     }
     free(plan->sweeps);
     *plan = (struct plan){0};

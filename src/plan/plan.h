@@ -16,20 +16,20 @@ enum {
 struct tracks {
     size_t count;
     size_t *list; /* NULL if they are spread evenly */
-    size_t rows[MODEL_MAX_SERIES];
+    size_t *rows; /* of each series */
 };
 
 struct sweep {
     char name[PLAN_MAX_NAME + 1];
     size_t line; /* in the config */
-    const struct model *model;
-    double fixed[MODEL_MAX_PARAMS]; /* NaN for a parameter that varies or has no value */
-    size_t axis_count;              /* without `sample` */
+    struct model *model;
+    double *fixed;     /* NaN for a parameter that varies or has no value */
+    size_t axis_count; /* without `sample` */
     struct axis axes[PLAN_MAX_AXES];
     struct sample sample;
     size_t cases;
     size_t column_count;
-    int columns[MODEL_MAX_RESULTS]; /* the results that are stored */
+    int *columns; /* the results that are stored */
     struct tracks tracks;
 };
 
@@ -43,12 +43,18 @@ struct plan {
 struct cursor {
     const struct sweep *sweep;
     size_t places[PLAN_MAX_AXES];
-    double params[MODEL_MAX_PARAMS];
+    double *params;
+    double *point; /* room to look up a sample point */
 };
 
 /* Sets cursor->params. `point` is the case's sample point, or NULL to have it looked up. */
 void cursor_move(struct cursor *cursor, const struct sweep *sweep, size_t index,
                  const double *point);
+void cursor_free(struct cursor *cursor);
+
+/* Gives a sweep its model, which the registry must have, and the arrays that the model's tables
+ * size. The parameters and the trajectories' rows start at their defaults. */
+void sweep_create_model(struct sweep *sweep, const char *name);
 
 /* Fills in `columns` once the parameters are known. */
 void sweep_choose_columns(struct sweep *sweep);

@@ -57,6 +57,12 @@ static double sobol(const struct sampled *sampled, size_t index) {
     return ldexp(numerator, -SOBOL_BITS);
 }
 
+void sample_free(struct sample *sample) {
+    free(sample->sampled);
+    if (sample->table)
+        fclose(sample->table);
+}
+
 /* Reads the direction numbers off GSL's sequence: number k turns point 2^k - 1 into point 2^k. */
 void sample_prepare(struct sample *sample) {
     if (sample->count == 0 || sample->method != SAMPLE_SOBOL)

@@ -35,9 +35,11 @@ struct sample {
     size_t count; /* 0 in a sweep without a sample */
     uint64_t seed;
     size_t dimensions;
-    struct sampled sampled[MODEL_MAX_PARAMS];
-    FILE *table; /* a table's rows as doubles, in a temporary file; on rank 0 only */
+    struct sampled *sampled; /* for each dimension */
+    FILE *table;             /* a table's rows as doubles, in a temporary file; on rank 0 only */
 };
+
+void sample_free(struct sample *sample);
 
 /* Once, before the first sample_points. A Sobol sample takes about a second per 10^8 points. */
 void sample_prepare(struct sample *sample);

@@ -20,22 +20,21 @@ static enum status screen(const struct sweep *sweep, struct cursor *cursor, size
     return model_screen(sweep->model, cursor->params, reason);
 }
 
-bool survey_require_runnable(const struct sweep *sweep, struct error *error) {
+static bool find_runnable(const struct sweep *sweep, struct cursor *cursor, struct error *error) {
     /* Scattered cases find a runnable region soonest; then all in order, where caches work. */
     const size_t scattered = size_min(sweep->cases, 4096);
-    struct cursor cursor = {0};
     const double deadline = clock_now() + SEARCH_SECONDS;
     bool out_of_time = false;
     for (size_t i = 0; i < scattered + sweep->cases && !out_of_time; i++) {
         const size_t index = i < scattered ? sweep_scattered_case(sweep, i) : i - scattered;
-        if (screen(sweep, &cursor, index, NULL) == STATUS_OK)
+        if (screen(sweep, cursor, index, NULL) == STATUS_OK)
             return true;
         if (i >= SEARCH_DESPITE_STOP && stop_requested())
             return stop_give_up(error, "a case that can run was found");
         out_of_time = i >= 2 * scattered && clock_now() > deadline;
     }
     char reason[MODEL_REASON_SIZE] = "";
-    const enum status status = screen(sweep, &cursor, 0, reason);
+    const enum status status = screen(sweep, cursor, 0, reason);
     if (out_of_time) {
         warning_print("a search of %g s found no case of sweep '%s' that can run; case 0 is %s: %s",
                       SEARCH_SECONDS, sweep->name, status_names[status], reason);
@@ -45,6 +44,13 @@ bool survey_require_runnable(const struct sweep *sweep, struct error *error) {
         return FAIL(error, "the case cannot run; it is %s: %s", status_names[status], reason);
     return FAIL(error, "no case of sweep '%s' can run; case 0 is %s: %s", sweep->name,
                 status_names[status], reason);
+}
+
+bool survey_require_runnable(const struct sweep *sweep, struct error *error) {
+    struct cursor cursor = {0};
+    const bool ok = find_runnable(sweep, &cursor, error);
+    cursor_free(&cursor);
+    return ok;
 }
 
 struct screening survey_screen(const struct sweep *sweep, double seconds) {
@@ -59,18 +65,21 @@ struct screening survey_screen(const struct sweep *sweep, double seconds) {
             screen(sweep, &cursor, index, found.reason[status]);
         }
     } while (found.screened < sweep->cases && clock_now() < deadline);
+    cursor_free(&cursor);
     return found;
 }
 
 struct timed_job {
     struct job job;
     LIST_ENTRY(timed_job) link;
+    double values[]; /* the parameters, then the results */
 };
 
 struct timed_feed {
     struct feed feed;
     const struct sweep *sweep;
     struct cursor cursor;
+    size_t *no_rows;
     size_t taken;
     double last_start, last_finish;
     LIST_HEAD(, timed_job) jobs;
@@ -82,8 +91,13 @@ static struct job *take(struct feed *feed) {
         return NULL;
     const size_t index = sweep_scattered_case(timed->sweep, timed->taken++);
     cursor_move(&timed->cursor, timed->sweep, index, NULL);
-    struct timed_job *held = memory_zeroed(1, sizeof *held);
-    memcpy(held->job.params, timed->cursor.params, sizeof held->job.params);
+    const struct model *model = timed->sweep->model;
+    struct timed_job *held = memory_zeroed(
+        1, sizeof *held + (model->param_count + model->result_count) * sizeof *held->values);
+    memcpy(held->values, timed->cursor.params, model->param_count * sizeof *held->values);
+    held->job = (struct job){held->values, held->values + model->param_count, timed->no_rows};
+    for (size_t r = 0; r < model->result_count; r++)
+        held->job.results[r] = NAN;
     LIST_INSERT_HEAD(&timed->jobs, held, link);
     return &held->job;
 }
@@ -111,11 +125,12 @@ struct timing survey_time(const struct sweep *sweep, enum isa isa, double second
     struct timed_feed timed = {
         .feed = {.take = take, .record = record, .finish = finish, .proceed = proceed},
         .sweep = sweep,
+        .no_rows = memory_zeroed(sweep->model->series_count, sizeof(size_t)),
         .last_start = clock_now() + seconds,
         .last_finish = clock_now() + 8 * seconds,
     };
     const double start = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
-    sweep->model->simulate(&timed.feed, isa);
+    sweep->model->simulate(sweep->model, &timed.feed, isa);
     const struct timing timing = {
         .cases = timed.taken,
         .seconds = clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start,
@@ -125,5 +140,7 @@ struct timing survey_time(const struct sweep *sweep, enum isa isa, double second
         next = LIST_NEXT(held, link);
         free(held);
     }
+    cursor_free(&timed.cursor);
+    free(timed.no_rows);
     return timing;
 }

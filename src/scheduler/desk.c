@@ -50,15 +50,15 @@ static void ask_ahead(struct desk *desk) {
         parcel_new((struct label){.kind = PARCEL_ASK, .first = desk->appetite, .count = count}, 0));
 }
 
-struct parcel *desk_take(struct desk *desk, const struct model *model) {
+struct parcel *desk_take(struct desk *desk, const struct sweep *sweep) {
     struct parcel *grant = NULL;
     pthread_mutex_lock(&desk->mutex);
     while (!desk->ended) {
         const struct parcel *next = STAILQ_FIRST(&desk->grants);
-        if (next && (!model || desk->plan->sweeps[next->label.sweep].model == model))
+        if (next && (!sweep || &desk->plan->sweeps[next->label.sweep] == sweep))
             grant = pop_grant(desk);
         ask_ahead(desk);
-        if (next || (model && desk->dry))
+        if (next || (sweep && desk->dry))
             break;
         pthread_cond_wait(&desk->granted, &desk->mutex);
     }

@@ -34,9 +34,9 @@ enum {
 void desk_init(struct desk *desk, const struct plan *plan, size_t threads, double grant_seconds);
 void desk_free(struct desk *desk);
 
-/* For the threads. With a model: the next grant if it is for that model, waiting only for the
+/* For the threads. With a sweep: the next grant if it is of that sweep, waiting only for the
  * dispatcher's answer. Without one: any grant, or NULL once the desk has ended. */
-struct parcel *desk_take(struct desk *desk, const struct model *model);
+struct parcel *desk_take(struct desk *desk, const struct sweep *sweep);
 void desk_report_rate(struct desk *desk, size_t cases, double seconds);
 /* Waits while the outbox is full. */
 void desk_post(struct desk *desk, struct parcel *parcel);

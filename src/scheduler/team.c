@@ -124,6 +124,22 @@ static void *share_array(const struct team *team, void *array, size_t count, siz
     return array;
 }
 
+/* The other ranks build a model of their own. */
+static void share_model(const struct team *team, struct sweep *sweep) {
+    const bool leads = team->rank == 0;
+    size_t size = leads ? strlen(sweep->model->name) + 1 : 0;
+    team_share(team, &size, sizeof size);
+    char *name = share_array(team, leads ? (char *)sweep->model->name : NULL, size, 1);
+    if (!leads) {
+        sweep_create_model(sweep, name);
+        free(name);
+    }
+    const struct model *model = sweep->model;
+    team_share(team, sweep->fixed, model->param_count * sizeof *sweep->fixed);
+    team_share(team, sweep->columns, sweep->column_count * sizeof *sweep->columns);
+    team_share(team, sweep->tracks.rows, model->series_count * sizeof *sweep->tracks.rows);
+}
+
 /* Only rank 0 reads files. The sweeps travel as bytes, and their pointers are then replaced. */
 void team_share_plan(const struct team *team, struct plan *plan) {
     if (team->size == 1)
@@ -131,19 +147,19 @@ void team_share_plan(const struct team *team, struct plan *plan) {
     team_share(team, &plan->count, sizeof plan->count);
     plan->sweeps = share_array(team, plan->sweeps, plan->count, sizeof *plan->sweeps);
     for (struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
-        size_t model = 0;
-        while (team->rank == 0 && models[model] != sweep->model)
-            model++;
-        team_share(team, &model, sizeof model);
-        sweep->model = models[model];
+        share_model(team, sweep);
         for (struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
             if (axis->list)
                 axis->list = share_array(team, axis->list, axis->count, sizeof *axis->list);
         struct tracks *tracks = &sweep->tracks;
         if (tracks->list)
             tracks->list = share_array(team, tracks->list, tracks->count, sizeof *tracks->list);
+        struct sample *sample = &sweep->sample;
+        if (sample->sampled)
+            sample->sampled =
+                share_array(team, sample->sampled, sample->dimensions, sizeof *sample->sampled);
         if (team->rank != 0)
-            sweep->sample.table = NULL; /* a table's rows come with each grant */
+            sample->table = NULL; /* a table's rows come with each grant */
     }
 }
 

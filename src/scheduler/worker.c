@@ -23,19 +23,21 @@ struct batch {
     double started, last_post;
 };
 
+/* A case while it runs. Its arrays fit the model of the worker's sweep. */
 struct running {
     struct job job;
     SLIST_ENTRY(running) all, spare;
     struct batch *batch; /* NULL once the case is finished */
     size_t offset, slot;
-    size_t wanted[MODEL_MAX_SERIES], recorded[MODEL_MAX_SERIES]; /* rows */
-    struct parcel *rows[MODEL_MAX_SERIES];
+    double *params;
+    size_t *wanted, *recorded; /* rows, by series */
+    struct parcel **rows;
 };
 
 struct worker {
     struct feed feed;
     struct desk *desk;
-    const struct model *model;
+    const struct sweep *sweep; /* the one whose model is being fed */
     struct cursor cursor;
     struct batch *current; /* the one that has cases left to start, if any */
     LIST_HEAD(, batch) batches;
@@ -59,8 +61,8 @@ static void aim_at_slot(struct batch *batch, size_t slot) {
         slot < batch->sweep->tracks.count ? sweep_tracked_case(batch->sweep, slot) : SIZE_MAX;
 }
 
-static bool open_batch(struct worker *worker, const struct model *model) {
-    struct parcel *grant = desk_take(worker->desk, model);
+static bool open_batch(struct worker *worker) {
+    struct parcel *grant = desk_take(worker->desk, worker->sweep);
     if (!grant)
         return false;
     struct batch *batch = memory_zeroed(1, sizeof *batch);
@@ -73,7 +75,7 @@ static bool open_batch(struct worker *worker, const struct model *model) {
     aim_at_slot(batch, sweep_slot_from(batch->sweep, grant->label.first));
     LIST_INSERT_HEAD(&worker->batches, batch, link);
     worker->current = batch;
-    worker->model = batch->sweep->model;
+    worker->sweep = batch->sweep;
     return true;
 }
 
@@ -152,14 +154,20 @@ static struct running *spare_running(struct worker *worker) {
         SLIST_REMOVE_HEAD(&worker->spare, spare);
         return running;
     }
+    const struct model *model = worker->sweep->model;
     running = memory_zeroed(1, sizeof *running);
+    running->job.params = running->params = memory_zeroed(model->param_count, sizeof(double));
+    running->job.results = memory_zeroed(model->result_count, sizeof(double));
+    running->job.rows = running->wanted = memory_zeroed(model->series_count, sizeof(size_t));
+    running->recorded = memory_zeroed(model->series_count, sizeof(size_t));
+    running->rows = memory_zeroed(model->series_count, sizeof(struct parcel *));
     SLIST_INSERT_HEAD(&worker->all, running, all);
     return running;
 }
 
 static struct job *take(struct feed *feed) {
     struct worker *worker = (struct worker *)feed;
-    if (!proceed(feed) || (!worker->current && !open_batch(worker, worker->model)))
+    if (!proceed(feed) || (!worker->current && !open_batch(worker)))
         return NULL;
     struct batch *batch = worker->current;
     const struct sweep *sweep = batch->sweep;
@@ -174,13 +182,13 @@ static struct job *take(struct feed *feed) {
         batch->grant->size ? batch->grant->data + running->offset * sweep->sample.dimensions : NULL;
     cursor_move(&worker->cursor, sweep, index, point);
     struct job *job = &running->job;
-    memcpy(job->params, worker->cursor.params, sizeof job->params);
-    for (size_t r = 0; r < MODEL_MAX_RESULTS; r++)
+    memcpy(running->params, worker->cursor.params, sweep->model->param_count * sizeof(double));
+    for (size_t r = 0; r < sweep->model->result_count; r++)
         job->results[r] = NAN;
 
     const bool tracked = index == batch->next_tracked;
-    for (size_t s = 0; s < MODEL_MAX_SERIES; s++) {
-        job->rows[s] = running->wanted[s] = tracked ? sweep->tracks.rows[s] : 0;
+    for (size_t s = 0; s < sweep->model->series_count; s++) {
+        running->wanted[s] = tracked ? sweep->tracks.rows[s] : 0;
         running->recorded[s] = 0;
     }
     if (tracked) {
@@ -195,7 +203,7 @@ static bool require(struct worker *worker, const struct running *running, bool k
                     const char *breach) {
     struct phrase *fault = &worker->fault;
     if (!kept && !*fault->text) {
-        text_append(fault, "a bug in the model '%s': it %s", worker->model->name, breach);
+        text_append(fault, "a bug in the model '%s': it %s", worker->sweep->model->name, breach);
         const struct batch *batch = running->batch;
         if (batch)
             text_append(fault, "; case %zu of sweep '%s' stays pending",
@@ -207,14 +215,15 @@ static bool require(struct worker *worker, const struct running *running, bool k
 /* Appends a row, or NaN without one, and posts the parcel that this fills. */
 static void append_row(struct worker *worker, struct running *running, size_t series,
                        const double *row) {
-    const size_t width = series_width(&worker->model->series[series]), size = width * sizeof *row;
+    const size_t width = series_width(&worker->sweep->model->series[series]),
+                 size = width * sizeof *row;
     const size_t number = running->recorded[series]++;
     if (!running->rows[series]) {
         const struct label label = {
             .kind = PARCEL_ROWS,
             .sweep = running->batch->grant->label.sweep,
             .first = number,
-            .count = size_min(ROWS_BYTES / size, running->wanted[series] - number),
+            .count = size_min(size_max(ROWS_BYTES / size, 1), running->wanted[series] - number),
             .slot = running->slot,
             .series = series,
         };
@@ -234,7 +243,7 @@ static void record(struct feed *feed, struct job *job, size_t series, const doub
     struct worker *worker = (struct worker *)feed;
     struct running *running = (struct running *)job;
     if (require(worker, running, running->batch, "recorded a row of a finished case") &&
-        require(worker, running, series < worker->model->series_count,
+        require(worker, running, series < worker->sweep->model->series_count,
                 "recorded a series that it does not have") &&
         require(worker, running, running->recorded[series] < running->wanted[series],
                 "recorded more rows than were asked for"))
@@ -249,7 +258,7 @@ static void finish(struct feed *feed, struct job *job, enum status status) {
                  "finished a case without a valid status"))
         return;
     /* A killed run of another build may have left rows that this one does not reach. */
-    for (size_t s = 0; s < MODEL_MAX_SERIES; s++)
+    for (size_t s = 0; s < worker->sweep->model->series_count; s++)
         while (running->recorded[s] < running->wanted[s])
             append_row(worker, running, s, NULL);
 
@@ -280,14 +289,36 @@ static void post_fault(struct worker *worker) {
     desk_post(worker->desk, parcel);
 }
 
+/* Once the model has returned. */
+static void leave_sweep(struct worker *worker) {
+    for (struct running *running = SLIST_FIRST(&worker->all), *next; running; running = next) {
+        next = SLIST_NEXT(running, all);
+        for (size_t s = 0; s < worker->sweep->model->series_count; s++)
+            free(running->rows[s]);
+        free(running->rows);
+        free(running->recorded);
+        free(running->wanted);
+        free(running->job.results);
+        free(running->params);
+        free(running);
+    }
+    SLIST_INIT(&worker->all);
+    SLIST_INIT(&worker->spare);
+    worker->sweep = NULL;
+}
+
 void worker_run(struct desk *desk, enum isa isa) {
     struct worker worker = {
         .feed = {.take = take, .record = record, .finish = finish, .proceed = proceed},
         .desk = desk,
     };
-    while (!desk->ended && require_all_finished(&worker) &&
-           (worker.current || open_batch(&worker, NULL)))
-        worker.model->simulate(&worker.feed, isa);
+    while (!desk->ended && require_all_finished(&worker)) {
+        if (!worker.current)
+            leave_sweep(&worker);
+        if (!worker.current && !open_batch(&worker))
+            break;
+        worker.sweep->model->simulate(worker.sweep->model, &worker.feed, isa);
+    }
 
     for (struct batch *batch = LIST_FIRST(&worker.batches), *next; batch; batch = next) {
         next = LIST_NEXT(batch, link);
@@ -295,10 +326,6 @@ void worker_run(struct desk *desk, enum isa isa) {
     }
     if (*worker.fault.text) /* after the finished cases, which are then still stored */
         post_fault(&worker);
-    for (struct running *running = SLIST_FIRST(&worker.all), *next; running; running = next) {
-        next = SLIST_NEXT(running, all);
-        for (size_t s = 0; s < MODEL_MAX_SERIES; s++)
-            free(running->rows[s]);
-        free(running);
-    }
+    leave_sweep(&worker);
+    cursor_free(&worker.cursor);
 }

@@ -1,5 +1,6 @@
 #include "store/archive.h"
 
+#include "model/create.h"
 #include "store/numerics.h"
 #include "util/memory.h"
 #include "util/version.h"
@@ -29,7 +30,7 @@ static herr_t collect_name(hid_t group, const char *name, const H5L_info_t *abou
         .name = memory_must(strdup(name)),
         .path = archive->path,
         .group = object,
-        .model = model_find(h5_get_text(object, "model").text),
+        .model = model_create(h5_get_text(object, "model").text),
         .cases = h5_size(object, "status"),
     };
     return 0;
@@ -85,6 +86,7 @@ bool archive_open(struct archive *archive, const char *path, struct error *error
 void archive_close(struct archive *archive) {
     for (size_t s = 0; s < archive->count; s++) {
         free(archive->sweeps[s].name);
+        model_free(archive->sweeps[s].model);
         h5_close(archive->sweeps[s].group);
     }
     free(archive->sweeps);
@@ -165,33 +167,47 @@ double archive_fixed(const struct stored_sweep *sweep, const struct param *param
     return index < 0 ? NAN : (double)index;
 }
 
+/* For each parameter that is an axis, the cases from one of its values to the next. */
+static bool read_periods(const struct stored_sweep *sweep, size_t *periods, struct error *error) {
+    size_t period = sweep->cases;
+    char *axes = h5_copy_text(sweep->group, "axes"), *rest;
+    for (char *name = strtok_r(axes, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
+        const int param = model_param_index(sweep->model, name);
+        period /= size_max(h5_size(sweep->group, name), 1);
+        if (param >= 0)
+            periods[param] = period;
+    }
+    free(axes);
+    return period == 1 || fail_damaged(sweep->path, sweep->name, "axes", error);
+}
+
 bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_case *found,
                   struct error *error) {
     const struct model *model = sweep->model;
-    /* A parameter that has a dataset but is no axis runs along `sample`, the last one. */
-    size_t strides[MODEL_MAX_PARAMS] = {0}, stride = sweep->cases;
-    struct phrase axes = h5_get_text(sweep->group, "axes");
-    char *rest;
-    for (char *name = strtok_r(axes.text, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
-        const int param = model_param_index(model, name);
-        stride /= size_max(h5_size(sweep->group, name), 1);
-        if (param >= 0)
-            strides[param] = stride;
-    }
-    if (stride != 1)
-        return fail_damaged(sweep->path, sweep->name, "axes", error);
-
-    for (size_t p = 0; p < model->param_count; p++) {
+    found->params = memory_zeroed(model->param_count, sizeof *found->params);
+    found->varies = memory_zeroed(model->param_count, sizeof *found->varies);
+    size_t *periods = memory_zeroed(model->param_count, sizeof *periods);
+    bool ok = read_periods(sweep, periods, error);
+    for (size_t p = 0; ok && p < model->param_count; p++) {
         const struct param *param = &model->params[p];
         const size_t size = h5_size(sweep->group, param->name);
         found->varies[p] = size > 0;
         found->params[p] = archive_fixed(sweep, param);
-        if (size &&
-            !archive_values(sweep, param->name, param->choices,
-                            index / size_max(strides[p], 1) % size, 1, &found->params[p], error))
-            return false;
+        /* A parameter that has a dataset but is no axis runs along `sample`, the last one. */
+        ok = !size ||
+             archive_values(sweep, param->name, param->choices,
+                            index / size_max(periods[p], 1) % size, 1, &found->params[p], error);
     }
-    return true;
+    free(periods);
+    if (!ok)
+        archive_case_free(found);
+    return ok;
+}
+
+void archive_case_free(struct stored_case *found) {
+    free(found->params);
+    free(found->varies);
+    *found = (struct stored_case){0};
 }
 
 size_t archive_rows(const struct stored_sweep *sweep, const struct series *series) {

@@ -14,7 +14,7 @@ struct stored_sweep {
     char *name;
     const char *path; /* of the file, for messages */
     hid_t group;
-    const struct model *model;
+    struct model *model;
     size_t cases;
 };
 
@@ -47,11 +47,13 @@ bool archive_values(const struct stored_sweep *sweep, const char *name, const ch
 double archive_fixed(const struct stored_sweep *sweep, const struct param *param);
 
 struct stored_case {
-    double params[MODEL_MAX_PARAMS];
-    bool varies[MODEL_MAX_PARAMS];
+    double *params;
+    bool *varies;
 };
+/* After success, the caller frees what was found. */
 bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_case *found,
                   struct error *error);
+void archive_case_free(struct stored_case *found);
 
 /* The rows that trajectories have of a series; 0 without trajectories. */
 size_t archive_rows(const struct stored_sweep *sweep, const struct series *series);

@@ -4,7 +4,6 @@
 #define ROLLSWEEP_COORDINATES_H
 
 #include "plan/plan.h"
-#include "util/text.h"
 
 enum {
     COORDINATE_BLOCK = 1 << 14
@@ -19,13 +18,15 @@ struct coordinate {
     size_t dimension; /* of the sample */
 };
 
-/* The axes in order, then the sampled parameters. Returns how many there are. */
-size_t coordinates_of(const struct sweep *sweep, struct coordinate list[MODEL_MAX_PARAMS]);
+/* The axes in order, then the sampled parameters. */
+size_t coordinates_count(const struct sweep *sweep);
+struct coordinate coordinates_at(const struct sweep *sweep, size_t index);
 
-void coordinate_values(const struct coordinate *coordinate, size_t first, size_t count,
-                       double *values);
+void coordinates_values(const struct coordinate *coordinate, size_t first, size_t count,
+                        double *values);
 
-/* The attribute `axes`. */
-struct phrase coordinates_axis_names(const struct sweep *sweep);
+/* The attributes `axes` and `coordinates`. The caller frees them. */
+char *coordinates_axis_names(const struct sweep *sweep);
+char *coordinates_sampled_names(const struct sweep *sweep);
 
 #endif

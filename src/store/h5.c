@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static unsigned long failures;
 
@@ -77,14 +78,21 @@ static void get_scalar(hid_t object, const char *name, hid_t type, void *value) 
     h5_close(attribute);
 }
 
-struct phrase h5_get_text(hid_t object, const char *name) {
+char *h5_copy_text(hid_t object, const char *name) {
     const hid_t type = h5_string_type(H5T_VARIABLE);
     char *text = NULL;
     get_scalar(object, name, type, &text);
-    struct phrase phrase = {""};
-    text_append(&phrase, "%s", text ? text : "");
+    char *copy = memory_must(strdup(text ? text : ""));
     H5free_memory(text);
     h5_close(type);
+    return copy;
+}
+
+struct phrase h5_get_text(hid_t object, const char *name) {
+    char *text = h5_copy_text(object, name);
+    struct phrase phrase = {""};
+    text_append(&phrase, "%s", text);
+    free(text);
     return phrase;
 }
 

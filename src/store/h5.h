@@ -30,6 +30,8 @@ bool h5_has_link(hid_t group, const char *name);
 /* "" or NaN if the attribute is missing or not of that kind. */
 struct phrase h5_get_text(hid_t object, const char *name);
 double h5_get_number(hid_t object, const char *name);
+/* The text at any length. The caller frees it. */
+char *h5_copy_text(hid_t object, const char *name);
 
 /* The number of elements of a dataset; 0 if there is none of that name. */
 size_t h5_size(hid_t group, const char *name);

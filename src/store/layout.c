@@ -28,9 +28,10 @@ double layout_bytes(const struct plan *plan) {
     for (const struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
         bytes += structure_of_sweep + (double)sweep->cases * (1 + 8.0 * sweep->column_count) +
                  8.0 * (sweep->sample.count + sweep->tracks.count);
-        struct coordinate coordinates[MODEL_MAX_PARAMS];
-        for (size_t c = coordinates_of(sweep, coordinates); c-- > 0;)
-            bytes += (coordinates[c].param->choices ? word : 8.0) * coordinates[c].count;
+        for (size_t c = 0; c < coordinates_count(sweep); c++) {
+            const struct coordinate coordinate = coordinates_at(sweep, c);
+            bytes += (coordinate.param->choices ? word : 8.0) * coordinate.count;
+        }
         for (size_t s = 0; sweep->tracks.count && s < sweep->model->series_count; s++)
             bytes += 8.0 * sweep->tracks.rows[s] *
                      (1 + (double)sweep->tracks.count * series_width(&sweep->model->series[s]));
@@ -95,9 +96,9 @@ static hid_t create_indices(hid_t group, struct about about, size_t count,
 }
 
 /* An axis becomes a scale; a sampled parameter lies `along` the sample's. */
-static hid_t create_coordinate(hid_t group, const struct coordinate *coordinate, hid_t along) {
-    const struct param *param = coordinate->param;
-    const size_t count = coordinate->count;
+static hid_t create_coordinate(hid_t group, struct coordinate coordinate, hid_t along) {
+    const struct param *param = coordinate.param;
+    const size_t count = coordinate.count;
     const hid_t text = h5_string_type(H5T_VARIABLE);
     const hid_t type = param->choices ? text : H5T_NATIVE_DOUBLE;
     const hid_t dataset =
@@ -107,7 +108,7 @@ static hid_t create_coordinate(hid_t group, const struct coordinate *coordinate,
     const char **words = memory_zeroed(COORDINATE_BLOCK, sizeof *words);
     for (size_t first = 0; first < count && !stop_requested(); first += COORDINATE_BLOCK) {
         const size_t part = size_min(COORDINATE_BLOCK, count - first);
-        coordinate_values(coordinate, first, part, values);
+        coordinates_values(&coordinate, first, part, values);
         for (size_t i = 0; param->choices && i < part; i++)
             words[i] = param->choices[(size_t)values[i]];
         h5_write(dataset, type, first, part, param->choices ? (void *)words : (void *)values);
@@ -130,13 +131,11 @@ static void put_fixed_parameters(hid_t group, const struct sweep *sweep) {
     }
 }
 
-/* Also collects the names of the sampled parameters. */
-static struct shape create_grid(hid_t group, const struct sweep *sweep, struct phrase *sampled) {
-    struct coordinate coordinates[MODEL_MAX_PARAMS];
-    const size_t count = coordinates_of(sweep, coordinates);
+static struct shape create_grid(hid_t group, const struct sweep *sweep) {
     struct shape grid = {0};
     for (size_t a = 0; a < sweep->axis_count; a++)
-        add_axis(&grid, create_coordinate(group, &coordinates[a], 0), coordinates[a].count);
+        add_axis(&grid, create_coordinate(group, coordinates_at(sweep, a), 0),
+                 sweep->axes[a].count);
     const struct sample *sample = &sweep->sample;
     if (sample->count == 0)
         return grid;
@@ -147,10 +146,8 @@ static struct shape create_grid(hid_t group, const struct sweep *sweep, struct p
     h5_put_text(scale, "method", sample_method_names[sample->method]);
     if (sample->method != SAMPLE_TABLE)
         h5_put_scalar(scale, "seed", H5T_NATIVE_UINT64, &sample->seed);
-    for (size_t c = sweep->axis_count; c < count; c++) {
-        h5_close(create_coordinate(group, &coordinates[c], scale));
-        text_append(sampled, "%s%s", *sampled->text ? " " : "", coordinates[c].param->name);
-    }
+    for (size_t c = sweep->axis_count; c < coordinates_count(sweep); c++)
+        h5_close(create_coordinate(group, coordinates_at(sweep, c), scale));
     return grid;
 }
 
@@ -171,8 +168,8 @@ static void put_flags(hid_t status) {
 }
 
 static void create_results(hid_t group, const struct sweep *sweep) {
-    struct phrase sampled = {""};
-    const struct shape grid = create_grid(group, sweep, &sampled);
+    char *sampled = coordinates_sampled_names(sweep);
+    const struct shape grid = create_grid(group, sweep);
     for (size_t c = 0; c <= sweep->column_count; c++) {
         const hid_t dataset =
             c ? create_dataset(group, ABOUT(&sweep->model->results[sweep->columns[c - 1]]),
@@ -181,12 +178,13 @@ static void create_results(hid_t group, const struct sweep *sweep) {
                                H5T_NATIVE_INT8, &grid);
         if (c == 0)
             put_flags(dataset);
-        if (*sampled.text)
-            h5_put_text(dataset, "coordinates", sampled.text);
+        if (*sampled)
+            h5_put_text(dataset, "coordinates", sampled);
         h5_close(dataset);
     }
     for (int d = 0; d < grid.rank; d++)
         h5_close(grid.scales[d]);
+    free(sampled);
 }
 
 static hid_t create_bin_scale(hid_t group, struct about about, const double *values, size_t count) {
@@ -271,7 +269,9 @@ int layout_write(const char *path, const struct plan *plan, const struct provena
     for (const struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
         const hid_t group = create_group(file, sweep->name);
         h5_put_text(group, "model", sweep->model->name);
-        h5_put_text(group, "axes", coordinates_axis_names(sweep).text);
+        char *axes = coordinates_axis_names(sweep);
+        h5_put_text(group, "axes", axes);
+        free(axes);
         put_fixed_parameters(group, sweep);
         create_results(group, sweep);
         create_statistics(group, sweep);

@@ -30,19 +30,23 @@ static struct phrase role(const struct param *param, double fixed, size_t values
     return phrase;
 }
 
+/* The number of values that the config gives a parameter that varies; else 0. */
+static size_t count_values(const struct sweep *sweep, const struct param *param) {
+    for (size_t c = 0; c < coordinates_count(sweep); c++)
+        if (coordinates_at(sweep, c).param == param)
+            return coordinates_at(sweep, c).count;
+    return 0;
+}
+
 static bool match_roles(const struct stored_sweep *stored, const struct sweep *sweep,
                         struct error *error) {
     const struct model *model = sweep->model;
-    struct coordinate coordinates[MODEL_MAX_PARAMS];
-    size_t values[MODEL_MAX_PARAMS] = {0};
-    for (size_t c = coordinates_of(sweep, coordinates); c-- > 0;)
-        values[coordinates[c].param - model->params] = coordinates[c].count;
     for (size_t p = 0; p < model->param_count; p++) {
         const struct param *param = &model->params[p];
         const struct phrase theirs =
             role(param, archive_fixed(stored, param), h5_size(stored->group, param->name));
-        if (!match_text(param->name, role(param, sweep->fixed[p], values[p]).text, theirs.text,
-                        error))
+        if (!match_text(param->name, role(param, sweep->fixed[p], count_values(sweep, param)).text,
+                        theirs.text, error))
             return false;
     }
     return true;
@@ -78,7 +82,7 @@ static bool match_coordinate(const struct stored_sweep *stored, const struct coo
         if (first && stop_requested()) /* one block takes no time worth saving */
             return stop_give_up(error, "the config was compared with the file");
         const size_t count = size_min(COORDINATE_BLOCK, coordinate->count - first);
-        coordinate_values(coordinate, first, count, blocks->ours);
+        coordinates_values(coordinate, first, count, blocks->ours);
         if (!archive_values(stored, param->name, param->choices, first, count, blocks->theirs,
                             error))
             return false;
@@ -118,17 +122,25 @@ static bool match_tracks(const struct stored_sweep *stored, const struct sweep *
     return true;
 }
 
+static bool match_axes(const struct stored_sweep *stored, const struct sweep *sweep,
+                       struct error *error) {
+    char *ours = coordinates_axis_names(sweep), *theirs = h5_copy_text(stored->group, "axes");
+    const bool ok = match_text("the order of the axes", ours, theirs, error);
+    free(theirs);
+    free(ours);
+    return ok;
+}
+
 static bool match_sweep(const struct stored_sweep *stored, const struct sweep *sweep,
                         struct error *error) {
     bool ok = match_text("model", sweep->model->name, stored->model->name, error) &&
               match_sample(stored, &sweep->sample, error) && match_roles(stored, sweep, error) &&
-              match_text("the order of the axes", coordinates_axis_names(sweep).text,
-                         h5_get_text(stored->group, "axes").text, error);
+              match_axes(stored, sweep, error);
     struct blocks *blocks = memory_zeroed(1, sizeof *blocks);
-    struct coordinate coordinates[MODEL_MAX_PARAMS];
-    const size_t count = coordinates_of(sweep, coordinates);
-    for (size_t c = 0; ok && c < count; c++)
-        ok = match_coordinate(stored, &coordinates[c], blocks, error);
+    for (size_t c = 0; ok && c < coordinates_count(sweep); c++) {
+        const struct coordinate coordinate = coordinates_at(sweep, c);
+        ok = match_coordinate(stored, &coordinate, blocks, error);
+    }
     ok = ok && match_tracks(stored, sweep, blocks, error);
     free(blocks);
     return ok || FAIL_WITHIN(error, "in sweep '%s', ", sweep->name);

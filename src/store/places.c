@@ -24,6 +24,12 @@ static size_t quantity_values(const struct sweep *sweep, size_t series, size_t q
 bool places_find(const struct stored_sweep *stored, const struct sweep *sweep,
                  struct places *places, struct error *error) {
     const struct model *model = sweep->model;
+    places->columns = memory_zeroed(sweep->column_count, sizeof *places->columns);
+    places->series_count = model->series_count;
+    places->quantities = memory_zeroed(model->series_count, sizeof *places->quantities);
+    for (size_t s = 0; s < model->series_count; s++)
+        places->quantities[s] = memory_zeroed(model->series[s].quantity_count, sizeof(int64_t));
+
     bool ok = find(stored, "", "status", H5T_NATIVE_INT8, sweep->cases, &places->status, error);
     for (size_t c = 0; ok && c < sweep->column_count; c++)
         ok = find(stored, "", model->results[sweep->columns[c]].name, H5T_NATIVE_DOUBLE,
@@ -40,6 +46,13 @@ bool places_find(const struct stored_sweep *stored, const struct sweep *sweep,
         ok = find(stored, "statistics/", list[i].name, list[i].type, list[i].count,
                   &places->statistics[i], error);
     return ok;
+}
+
+void places_free(struct places *places) {
+    for (size_t s = 0; s < places->series_count; s++)
+        free(places->quantities[s]);
+    free(places->quantities);
+    free(places->columns);
 }
 
 enum {

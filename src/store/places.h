@@ -7,14 +7,16 @@
 
 struct places {
     int64_t status;
-    int64_t columns[MODEL_MAX_RESULTS];
-    int64_t quantities[MODEL_MAX_SERIES][MODEL_MAX_QUANTITIES];
+    int64_t *columns;
+    size_t series_count;
+    int64_t **quantities; /* by series */
     int64_t statistics[STATISTIC_COUNT];
 };
 
-/* Fails unless every dataset is as layout.c makes it. */
+/* Fails unless every dataset is as layout.c makes it. The caller frees them in any case. */
 bool places_find(const struct stored_sweep *stored, const struct sweep *sweep,
                  struct places *places, struct error *error);
+void places_free(struct places *places);
 
 /* Writes `pending` and NaN everywhere, so that a full disk shows now and not during the run.
  * Returns 0 or an errno. A request to stop leaves it incomplete. */

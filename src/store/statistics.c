@@ -147,6 +147,7 @@ bool statistics_compute(const struct stored_sweep *sweep, struct statistics *sta
     for (size_t edge = 0; edge <= HISTOGRAM_BINS; edge++)
         scan->edges[edge] = statistics_edge(edge);
     *statistics = statistics_initial(0);
+    statistics->tallies = memory_zeroed(sweep->model->result_count, sizeof *statistics->tallies);
     static double deadline = INFINITY; /* one for all sweeps */
     bool ok = true;
     for (size_t first = 0; ok && first < sweep->cases && !statistics->abandoned; first += BLOCK) {
@@ -163,6 +164,11 @@ bool statistics_compute(const struct stored_sweep *sweep, struct statistics *sta
     }
     free(scan);
     return ok;
+}
+
+void statistics_free(struct statistics *statistics) {
+    free(statistics->tallies);
+    statistics->tallies = NULL;
 }
 
 void statistics_list(const struct statistics *statistics, struct statistic list[STATISTIC_COUNT]) {

@@ -15,8 +15,8 @@ struct statistics {
     int64_t worst_case;
     size_t first_case[STATUS_COUNT]; /* of each status whose count is not 0 */
     int64_t histogram[HISTOGRAM_BINS];
-    int64_t tallies[MODEL_MAX_RESULTS]; /* for results that have a `tally` */
-    bool abandoned;                     /* a stop was requested, and this took too long */
+    int64_t *tallies; /* by result, for those that have a `tally` */
+    bool abandoned;   /* a stop was requested, and this took too long */
 };
 
 /* Those of a sweep in which every case is pending. */
@@ -24,8 +24,10 @@ struct statistics statistics_initial(size_t cases);
 
 bool statistics_count(const struct stored_sweep *sweep, int64_t counts[STATUS_COUNT],
                       struct error *error);
+/* The caller frees them whatever the outcome. */
 bool statistics_compute(const struct stored_sweep *sweep, struct statistics *statistics,
                         struct error *error);
+void statistics_free(struct statistics *statistics);
 
 /* Edge 0 to HISTOGRAM_BINS. */
 double statistics_edge(size_t edge);

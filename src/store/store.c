@@ -184,6 +184,10 @@ void store_release(struct store *store) {
         return;
     archive_close(&store->archive);
     claim_release(&store->claim);
+    for (size_t s = 0; s < store->plan->count; s++) {
+        places_free(&store->sweeps[s].places);
+        statistics_free(&store->sweeps[s].statistics);
+    }
     free(store->sweeps);
     store->sweeps = NULL;
 }

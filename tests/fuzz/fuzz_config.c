@@ -35,6 +35,7 @@ static void require_sound(struct sweep *sweep) {
             require_allowed(&sweep->model->params[sweep->sample.sampled[d].param],
                             cursor.params[sweep->sample.sampled[d].param]);
     }
+    cursor_free(&cursor);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

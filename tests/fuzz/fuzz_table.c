@@ -1,6 +1,7 @@
 /* The input is a table of cases, read for each model. */
 #include "fuzz/fuzz.h"
 
+#include "config/csv.h"
 #include "config/table.h"
 #include "util/memory.h"
 #include "util/utf8.h"
@@ -14,7 +15,7 @@ static void read_for(const struct model *model, const uint8_t *data, size_t size
     if (table_read(file, "fuzz.csv", model, (const char *[]){"id", NULL}, &sample, &error)) {
         require(sample.count > 0 && sample.dimensions > 0);
         for (size_t row = 0; row < sample.count; row++) {
-            double values[MODEL_MAX_PARAMS];
+            double values[CSV_MAX_CELLS];
             sample_points(&sample, row, 1, values);
             for (size_t d = 0; d < sample.dimensions; d++)
                 require_allowed(&model->params[sample.sampled[d].param], values[d]);
@@ -23,8 +24,7 @@ static void read_for(const struct model *model, const uint8_t *data, size_t size
         require(strstr(error.text, "fuzz.csv: row ") == error.text && !strchr(error.text, '\n'));
         require(utf8_is_valid(error.text));
     }
-    if (sample.table)
-        fclose(sample.table);
+    sample_free(&sample);
     fclose(file);
 }
 

@@ -26,7 +26,8 @@ printf 'sweep,case,gravity,status,steps,impacts\nball,0,1,ok,5,\n' >"$work/table
 
 flags=(-std=c11 -D_GNU_SOURCE -O1 -g -I "$root/src" -I "$root/tests" -fno-sanitize-recover=all)
 cd "$work/objects"
-clang "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$root"/src/{config,plan,util}/*.c
+clang "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$root"/src/{config,plan,util}/*.c \
+    "$root/src/model/create.c"
 for target; do
     clang "${flags[@]}" -fsanitize=fuzzer,address,undefined -o "$work/fuzz_$target" \
         "$root/tests/fuzz/fuzz_$target.c" ./*.o "$build/src/model/libmodels.a" \

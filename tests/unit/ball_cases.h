@@ -106,7 +106,7 @@ static inline struct trial ball_random(gsl_rng *rng) {
     }
     trial_set(&trial, "street_harmonics", gsl_rng_uniform_int(rng, 5));
     trial_set(&trial, "kinematics", gsl_rng_uniform(rng) < 0.3);
-    if (trial.model->screen(trial.job.params, NULL) != STATUS_OK)
+    if (model_screen(trial.model, trial.job.params, NULL) != STATUS_OK)
         trial_set(&trial, "ball_radius_ratio", gsl_ran_flat(rng, 0.3, 0.95));
     return trial;
 }

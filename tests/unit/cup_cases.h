@@ -138,7 +138,7 @@ static inline struct trial random_cup_case(gsl_rng *rng) {
     for (;;) {
         struct trial trial = bodies;
         draw_cup_start(&trial, rng);
-        if (trial.model->screen(trial.job.params, NULL) == STATUS_OK)
+        if (model_screen(trial.model, trial.job.params, NULL) == STATUS_OK)
             return trial;
     }
 }

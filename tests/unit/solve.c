@@ -17,6 +17,9 @@ static _Noreturn void misuse(const char *what, const char *name) {
 }
 
 struct trial trial_of(const struct model *model) {
+    if (model->param_count > TRIAL_VALUES || model->result_count > TRIAL_VALUES ||
+        model->series_count > TRIAL_SERIES)
+        misuse("too large for a trial", model->name);
     struct trial trial = {.model = model};
     model_presets(model, trial.job.params);
     return trial;
@@ -65,14 +68,18 @@ const double *trial_row(const struct trial *trial, const char *quantity, size_t 
     misuse("no such quantity, or row of it", quantity);
 }
 
+struct job *trial_lend(struct trial *trial) {
+    for (size_t i = 0; i < TRIAL_VALUES; i++)
+        trial->job.results[i] = NAN;
+    trial->lent = (struct job){trial->job.params, trial->job.results, trial->job.rows};
+    return &trial->lent;
+}
+
 static struct job *take(struct feed *feed) {
     struct array_feed *array = (struct array_feed *)feed;
     if (array->taken == array->count)
         return NULL;
-    struct trial *trial = &array->trials[array->taken++];
-    for (size_t i = 0; i < MODEL_MAX_RESULTS; i++)
-        trial->job.results[i] = NAN;
-    return &trial->job;
+    return trial_lend(&array->trials[array->taken++]);
 }
 
 static void record(struct feed *feed, struct job *job, size_t series, const double *row) {
@@ -104,12 +111,12 @@ void trials_solve(struct trial *trials, size_t count, enum isa isa) {
         .trials = trials,
         .count = count,
     };
-    trials->model->simulate(&array.feed, isa);
+    trials->model->simulate(trials->model, &array.feed, isa);
 }
 
 void trials_free(struct trial *trials, size_t count) {
     for (size_t i = 0; i < count; i++)
-        for (size_t s = 0; s < MODEL_MAX_SERIES; s++) {
+        for (size_t s = 0; s < TRIAL_SERIES; s++) {
             free(trials[i].series[s]);
             trials[i].series[s] = NULL;
             trials[i].recorded[s] = 0;

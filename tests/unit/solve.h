@@ -4,13 +4,26 @@
 
 #include "model/model.h"
 
+/* Room in a trial, which has its arrays within so that it can be copied by value. */
+enum {
+    TRIAL_VALUES = 96,
+    TRIAL_SERIES = 6,
+};
+
 struct trial {
-    struct job job;
+    struct job lent; /* points at `job`, once trial_lend has been called on this copy */
+    struct {
+        double params[TRIAL_VALUES], results[TRIAL_VALUES];
+        size_t rows[TRIAL_SERIES];
+    } job;
     const struct model *model;
     enum status status;
-    double *series[MODEL_MAX_SERIES]; /* the recorded rows, where job.rows asks for any */
-    size_t recorded[MODEL_MAX_SERIES];
+    double *series[TRIAL_SERIES]; /* the recorded rows, where job.rows asks for any */
+    size_t recorded[TRIAL_SERIES];
 };
+
+/* The job for a feed to give, which can be cast back to the trial. */
+struct job *trial_lend(struct trial *trial);
 
 /* A case with the default parameters and no trajectory. */
 struct trial trial_of(const struct model *model);

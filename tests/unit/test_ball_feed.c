@@ -13,7 +13,7 @@ struct impatient {
 
 static struct job *take(struct feed *feed) {
     struct impatient *impatient = (struct impatient *)feed;
-    return impatient->taken < CASES ? &impatient->trials[impatient->taken++].job : NULL;
+    return impatient->taken < CASES ? trial_lend(&impatient->trials[impatient->taken++]) : NULL;
 }
 
 static void record(struct feed *feed, struct job *job, size_t series, const double *row) {
@@ -42,7 +42,7 @@ static void check_native_before_an_endless_case(int integrator) {
         .trials = trials,
         .calls_left = 120,
     };
-    trials->model->simulate(&impatient.feed, isa_best());
+    trials->model->simulate(trials->model, &impatient.feed, isa_best());
     CHECK(impatient.calls_left == -1 && trials[1].status == STATUS_PENDING);
     CHECK(trials[0].status == STATUS_OK && impatient.rows == 10);
     CHECK(trial_result(&trials[0], "final_x") == final_x);
@@ -58,7 +58,7 @@ static void check_gsl_behind_an_endless_native_case(void) {
         .trials = trials,
         .calls_left = 120,
     };
-    trials->model->simulate(&impatient.feed, isa_best());
+    trials->model->simulate(trials->model, &impatient.feed, isa_best());
     CHECK(trials[0].status == STATUS_PENDING && trials[1].status == STATUS_OK);
 }
 

@@ -119,7 +119,8 @@ static void check_other_units(int integrator) {
     /* One error can be small by chance, so that in metres is the largest at nearby tolerances. */
     double allowed = 0;
     for (int i = 5; i < 15; i++)
-        allowed = fmax(allowed, 5 * fabs(result_of(WITH(trial, {"tolerance", i * 1e-11}), "final_x") - x));
+        allowed = fmax(allowed,
+                       5 * fabs(result_of(WITH(trial, {"tolerance", i * 1e-11}), "final_x") - x));
     const double steps = result_of(trial, "steps"), factors[] = {1e-9, 1e-3, 1e6};
     for (size_t i = 0; i < COUNT_OF(factors); i++)
         for (size_t j = 0; j < COUNT_OF(factors); j++) {
@@ -172,7 +173,7 @@ static int count_values(const struct trial *trial) {
 
 static void check_refusal(struct trial trial, enum status status, const char *words) {
     char reason[MODEL_REASON_SIZE];
-    CHECK(trial.model->screen(trial.job.params, reason) == status && strstr(reason, words));
+    CHECK(model_screen(trial.model, trial.job.params, reason) == status && strstr(reason, words));
     trial = solved(trial, 0);
     CHECK(trial.status == status && count_values(&trial) == 3);
 }

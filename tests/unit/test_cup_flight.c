@@ -143,7 +143,7 @@ static void test_statuses(void) {
     char reason[MODEL_REASON_SIZE];
     const struct trial outside = cup_solved(CUP({"initial_die_x", 0.7}));
     CHECK(outside.status == STATUS_INVALID && isnan(trial_result(&outside, "steps")));
-    CHECK(outside.model->screen(outside.job.params, reason) == STATUS_INVALID &&
+    CHECK(model_screen(outside.model, outside.job.params, reason) == STATUS_INVALID &&
           strstr(reason, "right wall"));
     CHECK(cup_solved(CUP({"die_size", 1.9})).status == STATUS_INVALID);
     CHECK(cup_solved(CUP({"die_size", 1.9}, {"initial_die_angle", 0})).status == STATUS_OK);

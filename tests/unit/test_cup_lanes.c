@@ -9,13 +9,13 @@ enum {
 /* Gives an endless case and then ordinary ones, and stops soon after those have finished. */
 struct impatient_feed {
     struct feed feed;
-    struct job jobs[1 + CASES];
+    struct trial trials[1 + CASES];
     int taken, finished, polls_left;
 };
 
 static struct job *take(struct feed *feed) {
     struct impatient_feed *f = (struct impatient_feed *)feed;
-    return f->taken <= CASES ? &f->jobs[f->taken++] : NULL;
+    return f->taken <= CASES ? trial_lend(&f->trials[f->taken++]) : NULL;
 }
 
 static void record(struct feed *feed, struct job *job, size_t series, const double *row) {
@@ -24,7 +24,7 @@ static void record(struct feed *feed, struct job *job, size_t series, const doub
 
 static void finish(struct feed *feed, struct job *job, enum status status) {
     struct impatient_feed *f = (struct impatient_feed *)feed;
-    CHECK(job != &f->jobs[0] && status == STATUS_OK);
+    CHECK(job != &f->trials[0].lent && status == STATUS_OK);
     if (++f->finished == CASES)
         f->polls_left = 10;
 }
@@ -45,12 +45,12 @@ static void test_endless_neighbour(enum isa isa) {
         static struct impatient_feed f;
         f = (struct impatient_feed){
             .feed = {.take = take, .record = record, .finish = finish, .proceed = proceed},
-            .jobs = {kinds[kind].job},
+            .trials = {kinds[kind]},
             .polls_left = 4000,
         };
         for (int i = 1; i <= CASES; i++)
-            f.jobs[i] = CUP({"duration", 2}, {"restitution", i % 2}).job;
-        endless.model->simulate(&f.feed, isa);
+            f.trials[i] = CUP({"duration", 2}, {"restitution", i % 2});
+        endless.model->simulate(endless.model, &f.feed, isa);
         CHECK(f.finished == CASES && f.polls_left == 0);
     }
 }

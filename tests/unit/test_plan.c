@@ -35,6 +35,8 @@ static void ranges_give_the_decimals_that_people_type(gsl_rng *random) {
 
 static struct sample unit_sample(enum sample_method method, size_t count, size_t dimensions) {
     struct sample sample = {.method = method, .count = count, .seed = 7, .dimensions = dimensions};
+    static struct sampled sampled[SOBOL_MAX_DIMENSIONS];
+    sample.sampled = sampled;
     for (size_t d = 0; d < dimensions; d++)
         sample.sampled[d].span = (struct span){0, 1, false};
     sample_prepare(&sample);
@@ -71,13 +73,10 @@ static void latin_fills_each_stratum_once(size_t count) {
     }
 }
 
-/* So that a parameter added to a model cannot overrun the driver or clash in the file. */
+/* So that a parameter added to a model cannot clash in the file. */
 static void tables_fit_the_driver(const struct model *model) {
-    CHECK(model->param_count <= MODEL_MAX_PARAMS && model->result_count <= MODEL_MAX_RESULTS);
-    CHECK(model->series_count >= 1 && model->series_count <= MODEL_MAX_SERIES);
+    CHECK(model->series_count >= 1);
     CHECK(model_result_index(model, "energy_error_max") >= 0);
-    for (size_t s = 0; s < model->series_count; s++)
-        CHECK(model->series[s].quantity_count <= MODEL_MAX_QUANTITIES);
     for (size_t p = 0; p < model->param_count; p++)
         CHECK(model_result_index(model, model->params[p].name) < 0);
 }

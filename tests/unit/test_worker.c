@@ -24,13 +24,7 @@ static enum misdeed {
     LATE_ROW,
 } misdeed;
 
-static enum status screen(const double *params, char *reason) {
-    (void)params;
-    (void)reason;
-    return STATUS_OK;
-}
-
-static void simulate(struct feed *feed, enum isa isa) {
+static void simulate(const struct model *model, struct feed *feed, enum isa isa) {
     (void)isa;
     for (struct job *job; (job = feed->take(feed)) != NULL;) {
         const double index = job->params[0];
@@ -38,7 +32,7 @@ static void simulate(struct feed *feed, enum isa isa) {
         for (size_t row = 0; row < job->rows[0] + (now == EXTRA_ROW); row++)
             feed->record(feed, job, 0, &index);
         if (now == UNKNOWN_SERIES)
-            feed->record(feed, job, MODEL_MAX_SERIES, &index);
+            feed->record(feed, job, model->series_count, &index);
         if (now == DROPPED_CASE)
             return;
         job->results[0] = index;
@@ -70,7 +64,6 @@ static const struct model unruly = {
             .quantity_count = 1,
         },
     .series_count = 1,
-    .screen = screen,
     .simulate = simulate,
 };
 

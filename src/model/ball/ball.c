@@ -58,7 +58,7 @@ static enum status judge(const struct ball_params *p, const struct ball_fit *fit
     return STATUS_OK;
 }
 
-static enum status screen(const double *values, char *reason) {
+static enum status screen(UNUSED const struct model *model, const double *values, char *reason) {
     struct ball_params p;
     memcpy(&p, values, sizeof p);
     const struct ball_fit fit = measure_fit(&p);

@@ -33,7 +33,7 @@ static enum status check_start(const struct plant *p, const struct motion *m, ch
     return STATUS_INVALID;
 }
 
-enum status cup_case_screen(const double *values, char *reason) {
+enum status cup_case_screen(UNUSED const struct model *model, const double *values, char *reason) {
     struct cup_params params;
     memcpy(&params, values, sizeof params);
     struct plant plant;

@@ -26,7 +26,7 @@ enum need {
     NEED_NOTHING, /* the job is finished */
 };
 
-enum status cup_case_screen(const double *values, char *reason);
+enum status cup_case_screen(const struct model *model, const double *values, char *reason);
 
 enum need cup_case_start(struct cup_case *c, struct feed *feed, struct job *job);
 

@@ -4,8 +4,6 @@
 
 static const struct param params[] = {CUP_PARAMS(AS_ROW)};
 static const struct result results[] = {CUP_RESULTS(AS_ROW)};
-_Static_assert(COUNT_OF(params) <= MODEL_MAX_PARAMS, "a job holds every parameter");
-_Static_assert(COUNT_OF(results) <= MODEL_MAX_RESULTS, "a job holds every result");
 
 static const char *const coordinates[] = {"cup_x", "cup_y",     "cup_angle", "die_x",
                                           "die_y", "die_angle", NULL};

@@ -96,7 +96,7 @@ static int advance_waiting(struct pool *pool, int last) {
     return slot;
 }
 
-void cup_lanes_simulate(struct feed *feed, enum isa isa) {
+void cup_lanes_simulate(UNUSED const struct model *model, struct feed *feed, enum isa isa) {
     static const struct cup_kernel *const KERNELS[] = {ISA_LIST(cup_kernel)};
     struct pool pool;
     memset(pool.blocks, 0, sizeof pool.blocks);

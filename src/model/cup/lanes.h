@@ -5,6 +5,6 @@
 
 #include "model/model.h"
 
-void cup_lanes_simulate(struct feed *feed, enum isa isa);
+void cup_lanes_simulate(const struct model *model, struct feed *feed, enum isa isa);
 
 #endif
