@@ -22,7 +22,7 @@ static bool has_integrators(const struct trial *trial) {
 }
 
 static struct trial random_ball(gsl_rng *rng, int index) {
-    const struct trial trial = ball_random(rng);
+    const struct trial trial = WITH(ball_random(rng), {"max_steps", 2000});
     switch (index % 12) {
     case 0:
         return WITH(trial, {"initial_u1", 1e200});
