@@ -39,7 +39,9 @@ target_link_libraries(driver PUBLIC models ${HDF5_C_HL_LIBRARIES} ${HDF5_C_LIBRA
                       Threads::Threads ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(rollsweep main.c ${cli_sources})
-target_link_libraries(rollsweep PRIVATE driver)
+add_library(cli OBJECT main.c ${cli_sources})
+target_link_libraries(cli PUBLIC driver)
+add_executable(rollsweep)
+target_link_libraries(rollsweep PRIVATE cli)
 
 include(packaging.cmake)

@@ -19,6 +19,10 @@ foreach(source IN LISTS programs)
   endif()
 endforeach()
 
+# The program with a test's model in place of the registry, for driver/test_large_model.py.
+add_executable(rollsweep_large models/large.c)
+target_link_libraries(rollsweep_large PRIVATE cli)
+
 # system/test_launch.py compiles this itself; here it only meets the warnings and clang-tidy.
 add_library(no_threads OBJECT system/no_threads.c)
 target_link_libraries(no_threads PRIVATE test_support)

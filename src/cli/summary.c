@@ -72,7 +72,8 @@ bool summary_print(const struct stored_sweep *sweep, const struct statistics *st
     if (!print_worst_case(sweep, (size_t)statistics->worst_case, error))
         return false;
     for (size_t r = 0; r < sweep->model->result_count; r++)
-        if (sweep->model->results[r].tally)
+        if (sweep->model->results[r].tally &&
+            h5_has_link(sweep->group, sweep->model->results[r].name))
             printf("  %" PRId64 " of %" PRId64 " ok cases %s\n", statistics->tallies[r],
                    counts[STATUS_OK], sweep->model->results[r].tally);
     return true;

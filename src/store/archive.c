@@ -138,6 +138,18 @@ bool archive_statuses(const struct stored_sweep *sweep, size_t first, size_t cou
     return ok || fail_damaged(sweep->path, sweep->name, "status", error);
 }
 
+bool archive_lists_status(const struct stored_sweep *sweep, enum status status) {
+    const hid_t dataset = H5Dopen2(sweep->group, "status", H5P_DEFAULT);
+    char *meanings = h5_copy_text(dataset, "flag_meanings"), *rest;
+    const char *word = strtok_r(meanings, " ", &rest);
+    while (word && strcmp(word, status_names[status]) != 0)
+        word = strtok_r(NULL, " ", &rest);
+    const bool listed = word != NULL;
+    free(meanings);
+    h5_close(dataset);
+    return listed;
+}
+
 static bool read_choices(hid_t group, const char *name, const char *const *choices, size_t first,
                          size_t count, double *values) {
     const hid_t type = h5_string_type(H5T_VARIABLE);
@@ -160,7 +172,24 @@ bool archive_values(const struct stored_sweep *sweep, const char *name, const ch
            fail_damaged(sweep->path, sweep->name, name, error);
 }
 
+static bool has_param(const struct stored_sweep *sweep, const struct param *param) {
+    return h5_has_attribute(sweep->group, param->name) || h5_has_link(sweep->group, param->name);
+}
+
+bool archive_predates(const struct stored_sweep *sweep, const struct param *param) {
+    if (isnan(param->preset) || has_param(sweep, param))
+        return false;
+    const struct model *model = sweep->model;
+    for (const struct param *other = model->params; other < model->params + model->param_count;
+         other++)
+        if (other->replaces && strcmp(other->replaces, param->name) == 0 && has_param(sweep, other))
+            return false;
+    return true;
+}
+
 double archive_fixed(const struct stored_sweep *sweep, const struct param *param) {
+    if (archive_predates(sweep, param))
+        return param->preset;
     if (!param->choices)
         return h5_get_number(sweep->group, param->name);
     const int index = text_find(h5_get_text(sweep->group, param->name).text, param->choices);
@@ -197,6 +226,9 @@ bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_
         ok = !size ||
              archive_values(sweep, param->name, param->choices,
                             index / size_max(periods[p], 1) % size, 1, &found->params[p], error);
+        if (ok && isnan(found->params[p]) && has_param(sweep, param)) /* such as a later choice */
+            ok = FAIL(error, "%s: %s/%s has a value that this rollsweep does not know", sweep->path,
+                      sweep->name, param->name);
     }
     free(periods);
     if (!ok)

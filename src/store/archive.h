@@ -39,11 +39,18 @@ enum isa archive_choose_isa(const struct archive *archive, enum isa best, enum i
 bool archive_statuses(const struct stored_sweep *sweep, size_t first, size_t count,
                       int8_t *statuses, struct error *error);
 
+/* Whether the file's flag_meanings name that status. */
+bool archive_lists_status(const struct stored_sweep *sweep, enum status status);
+
 /* Values from the dataset of that name; a choice's words come back as their indices. */
 bool archive_values(const struct stored_sweep *sweep, const char *name, const char *const *choices,
                     size_t first, size_t count, double *values, struct error *error);
 
-/* A fixed parameter's value: NaN if it varies or has none. */
+/* Whether a parameter is newer than the file, and so had its default in every case. One that is
+ * absent because another replaces it, or because it has no default, is not. */
+bool archive_predates(const struct stored_sweep *sweep, const struct param *param);
+/* A fixed parameter's value, which is its default if the file predates it. NaN if it varies or has
+ * none. */
 double archive_fixed(const struct stored_sweep *sweep, const struct param *param);
 
 struct stored_case {
@@ -55,7 +62,7 @@ bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_
                   struct error *error);
 void archive_case_free(struct stored_case *found);
 
-/* The rows that trajectories have of a series; 0 without trajectories. */
+/* The rows that trajectories have of a series; 0 without trajectories, or without that series. */
 size_t archive_rows(const struct stored_sweep *sweep, const struct series *series);
 
 #endif

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <hdf5_hl.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct shape {
     int rank;
@@ -22,11 +23,24 @@ struct about {
 };
 #define ABOUT(thing) ((struct about){(thing)->name, (thing)->unit, (thing)->help})
 
+/* Headers and attributes. */
+static double structure_bytes(const struct sweep *sweep) {
+    size_t datasets = sweep->column_count + coordinates_count(sweep);
+    for (size_t s = 0; sweep->tracks.count && s < sweep->model->series_count; s++)
+        datasets += 1 + sweep->model->series[s].quantity_count;
+    char *sampled = coordinates_sampled_names(sweep); /* each result has a copy */
+    const double bytes = 48e3 + 200.0 * sweep->model->param_count +
+                         (1800.0 + 100.0 * sweep->axis_count) * datasets +
+                         (double)strlen(sampled) * (1 + sweep->column_count);
+    free(sampled);
+    return bytes;
+}
+
 double layout_bytes(const struct plan *plan) {
-    const double structure_of_sweep = 128e3, word = 48;
+    const double word = 48;
     double bytes = RUNS_SIZE;
     for (const struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
-        bytes += structure_of_sweep + (double)sweep->cases * (1 + 8.0 * sweep->column_count) +
+        bytes += structure_bytes(sweep) + (double)sweep->cases * (1 + 8.0 * sweep->column_count) +
                  8.0 * (sweep->sample.count + sweep->tracks.count);
         for (size_t c = 0; c < coordinates_count(sweep); c++) {
             const struct coordinate coordinate = coordinates_at(sweep, c);

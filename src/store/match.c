@@ -38,17 +38,31 @@ static size_t count_values(const struct sweep *sweep, const struct param *param)
     return 0;
 }
 
+static bool match_role(const struct stored_sweep *stored, const struct sweep *sweep, size_t index,
+                       struct error *error) {
+    const struct param *param = &sweep->model->params[index];
+    const struct phrase ours = role(param, sweep->fixed[index], count_values(sweep, param));
+    const struct phrase theirs =
+        role(param, archive_fixed(stored, param), h5_size(stored->group, param->name));
+    if (match_text(param->name, ours.text, theirs.text, error))
+        return true;
+    if (archive_predates(stored, param) && *ours.text)
+        error_set(error,
+                  "%s is %s in the config, but the file lacks it, which means its default, %s",
+                  param->name, ours.text, theirs.text);
+    return false;
+}
+
+/* Those that the config gives come first, so that the error names one of them and not the parameter
+ * that it replaces. */
 static bool match_roles(const struct stored_sweep *stored, const struct sweep *sweep,
                         struct error *error) {
     const struct model *model = sweep->model;
-    for (size_t p = 0; p < model->param_count; p++) {
-        const struct param *param = &model->params[p];
-        const struct phrase theirs =
-            role(param, archive_fixed(stored, param), h5_size(stored->group, param->name));
-        if (!match_text(param->name, role(param, sweep->fixed[p], count_values(sweep, param)).text,
-                        theirs.text, error))
-            return false;
-    }
+    for (int given = 1; given >= 0; given--)
+        for (size_t p = 0; p < model->param_count; p++)
+            if ((!isnan(sweep->fixed[p]) || count_values(sweep, &model->params[p])) == given &&
+                !match_role(stored, sweep, p, error))
+                return false;
     return true;
 }
 
@@ -107,7 +121,11 @@ static bool match_tracks(const struct stored_sweep *stored, const struct sweep *
         const struct series *series = &sweep->model->series[s];
         struct phrase key = {"trajectories: "};
         text_append(&key, "%s", series->key ? series->key : series->dimension);
-        if (!match_number(key.text, tracks->rows[s], archive_rows(stored, series), error))
+        const size_t rows = archive_rows(stored, series);
+        if (rows == 0 && s > 0 && tracks->rows[s] != series->rows)
+            return FAIL(error, "%s is %zu in the config, but the file lacks that table", key.text,
+                        tracks->rows[s]);
+        if ((rows || s == 0) && !match_number(key.text, tracks->rows[s], rows, error))
             return false;
     }
     for (size_t first = 0; first < tracks->count; first += COORDINATE_BLOCK) {

@@ -6,13 +6,29 @@
 
 #include <stdlib.h>
 
-static bool find(const struct stored_sweep *stored, const char *folder, const char *name,
-                 hid_t type, size_t count, int64_t *offset, struct error *error) {
+struct search {
+    const struct stored_sweep *stored;
+    struct phrase absent; /* for the warning */
+    struct error *error;
+};
+
+/* Resuming and the statistics rest on these. */
+static const char *const REQUIRED[] = {"status", "energy_error_max", "statistics/count_pending",
+                                       NULL};
+
+static bool find(struct search *search, const char *folder, const char *name, hid_t type,
+                 size_t count, int64_t *offset) {
+    const struct stored_sweep *stored = search->stored;
     struct phrase path = {""};
     text_append(&path, "%s%s", folder, name);
+    if (!h5_has_link(stored->group, path.text) && text_find(path.text, REQUIRED) < 0) {
+        *offset = OFFSET_ABSENT;
+        text_append(&search->absent, "%s%s", *search->absent.text ? ", " : "", path.text);
+        return true;
+    }
     *offset = h5_offset(stored->group, path.text, type, count);
     return *offset >= 0 ||
-           FAIL(error, "%s/%s is missing, or was compressed or changed by another program",
+           FAIL(search->error, "%s/%s is missing, or was compressed or changed by another program",
                 stored->name, path.text);
 }
 
@@ -30,21 +46,25 @@ bool places_find(const struct stored_sweep *stored, const struct sweep *sweep,
     for (size_t s = 0; s < model->series_count; s++)
         places->quantities[s] = memory_zeroed(model->series[s].quantity_count, sizeof(int64_t));
 
-    bool ok = find(stored, "", "status", H5T_NATIVE_INT8, sweep->cases, &places->status, error);
+    struct search search = {.stored = stored, .error = error};
+    bool ok = find(&search, "", "status", H5T_NATIVE_INT8, sweep->cases, &places->status);
     for (size_t c = 0; ok && c < sweep->column_count; c++)
-        ok = find(stored, "", model->results[sweep->columns[c]].name, H5T_NATIVE_DOUBLE,
-                  sweep->cases, &places->columns[c], error);
+        ok = find(&search, "", model->results[sweep->columns[c]].name, H5T_NATIVE_DOUBLE,
+                  sweep->cases, &places->columns[c]);
     for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
         for (size_t q = 0; ok && q < model->series[s].quantity_count; q++)
-            ok = find(stored, "trajectories/", model->series[s].quantities[q].name,
-                      H5T_NATIVE_DOUBLE, quantity_values(sweep, s, q), &places->quantities[s][q],
-                      error);
+            ok = find(&search, "trajectories/", model->series[s].quantities[q].name,
+                      H5T_NATIVE_DOUBLE, quantity_values(sweep, s, q), &places->quantities[s][q]);
+    const struct phrase absent = search.absent; /* absent statistics need no warning */
     const struct statistics any = {0};
     struct statistic list[STATISTIC_COUNT];
     statistics_list(&any, list);
     for (size_t i = 0; ok && i < STATISTIC_COUNT; i++)
-        ok = find(stored, "statistics/", list[i].name, list[i].type, list[i].count,
-                  &places->statistics[i], error);
+        ok = find(&search, "statistics/", list[i].name, list[i].type, list[i].count,
+                  &places->statistics[i]);
+    if (ok && *absent.text)
+        warning_print("sweep '%s' of %s lacks these datasets, and stays without them: %s",
+                      stored->name, stored->path, absent.text);
     return ok;
 }
 

@@ -5,6 +5,10 @@
 #include "store/archive.h"
 #include "store/statistics.h"
 
+enum {
+    OFFSET_ABSENT = -1 /* the file is older than that dataset, and stays without it */
+};
+
 struct places {
     int64_t status;
     int64_t *columns;
@@ -13,7 +17,8 @@ struct places {
     int64_t statistics[STATISTIC_COUNT];
 };
 
-/* Fails unless every dataset is as layout.c makes it. The caller frees them in any case. */
+/* Fails unless every dataset is absent or as layout.c makes it, and those that every file needs are
+ * there. Warns of absent results and quantities. The caller frees them in any case. */
 bool places_find(const struct stored_sweep *stored, const struct sweep *sweep,
                  struct places *places, struct error *error);
 void places_free(struct places *places);

@@ -33,12 +33,23 @@ bool store_claim(struct store *store, const char *path, enum store_mode mode,
                                claim_require_room(&store->claim, layout_bytes(plan), error));
 }
 
+static bool find_statuses(struct stored *stored, struct error *error) {
+    for (enum status status = 0; status < STATUS_COUNT; status++) {
+        stored->unlisted[status] = !archive_lists_status(stored->sweep, status);
+        if (stored->unlisted[status] && status <= STATUS_INVALID)
+            return FAIL(error, "the flag_meanings of %s/status were changed by another program",
+                        stored->sweep->name);
+    }
+    return true;
+}
+
 static bool find_sweeps(struct store *store, struct error *error) {
     for (size_t s = 0; s < store->plan->count; s++) {
         const struct sweep *sweep = &store->plan->sweeps[s];
         struct stored *stored = &store->sweeps[s];
         stored->sweep = archive_find(&store->archive, sweep->name);
-        if (!places_find(stored->sweep, sweep, &stored->places, error))
+        if (!places_find(stored->sweep, sweep, &stored->places, error) ||
+            !find_statuses(stored, error))
             return false;
         int64_t counts[STATUS_COUNT] = {[STATUS_PENDING] = (int64_t)sweep->cases};
         if (store->resuming && !statistics_count(stored->sweep, counts, error))
@@ -106,13 +117,32 @@ bool store_begin(struct store *store, const struct provenance *provenance, struc
     return true;
 }
 
+/* Readers take a status's meaning from the file, whose list cannot grow without changing its
+ * structure. The case is finished all the same, so that the file can be completed. */
+static void replace_unlisted(struct stored *stored, size_t first, size_t count, int8_t *statuses) {
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t status = (uint8_t)statuses[i];
+        if (!stored->unlisted[status])
+            continue;
+        if (!stored->reported[status])
+            warning_print("case %zu of sweep '%s' is %s, a status that %s lacks; such cases are "
+                          "stored as invalid, and replay shows their own status",
+                          first + i, stored->sweep->name, status_names[status],
+                          stored->sweep->path);
+        stored->reported[status] = true;
+        statuses[i] = STATUS_INVALID;
+    }
+}
+
 bool store_results(struct store *store, size_t sweep, size_t first, size_t count,
-                   const double *columns, const int8_t *statuses, struct error *error) {
+                   const double *columns, int8_t *statuses, struct error *error) {
     const struct places *places = &store->sweeps[sweep].places;
+    replace_unlisted(&store->sweeps[sweep], first, count, statuses);
     int failure = 0;
     for (size_t c = 0; !failure && c < store->plan->sweeps[sweep].column_count; c++)
-        failure = journal_values(store->journal, places->columns[c] + first * sizeof *columns,
-                                 columns + c * count, count * sizeof *columns);
+        if (places->columns[c] != OFFSET_ABSENT)
+            failure = journal_values(store->journal, places->columns[c] + first * sizeof *columns,
+                                     columns + c * count, count * sizeof *columns);
     if (!failure)
         failure = journal_statuses(store->journal, places->status + first, statuses, count);
     if (!failure)
@@ -130,11 +160,12 @@ bool store_rows(struct store *store, size_t sweep, size_t slot, size_t series, s
     int failure = 0;
     for (size_t q = 0; !failure && q < table->quantity_count; q++) {
         const size_t width = quantity_width(&table->quantities[q]), size = width * sizeof *rows;
+        const int64_t offset = store->sweeps[sweep].places.quantities[series][q];
         for (size_t row = 0; row < count; row++)
             memcpy(gathered + row * width, rows + row * row_width, size);
-        failure = journal_values(
-            store->journal, store->sweeps[sweep].places.quantities[series][q] + first_row * size,
-            gathered, count * size);
+        if (offset != OFFSET_ABSENT)
+            failure =
+                journal_values(store->journal, offset + first_row * size, gathered, count * size);
         rows += width;
     }
     free(gathered);
@@ -148,8 +179,9 @@ static bool update_statistics(struct store *store, struct stored *stored, struct
     statistics_list(&stored->statistics, list);
     int failure = 0;
     for (size_t i = 0; !failure && !stored->statistics.abandoned && i < STATISTIC_COUNT; i++)
-        failure = write_at(store->descriptor, stored->places.statistics[i], list[i].values,
-                           list[i].count * H5Tget_size(list[i].type));
+        if (stored->places.statistics[i] != OFFSET_ABSENT)
+            failure = write_at(store->descriptor, stored->places.statistics[i], list[i].values,
+                               list[i].count * H5Tget_size(list[i].type));
     return wrote(store, failure, error);
 }
 

@@ -16,6 +16,8 @@ enum store_mode {
 struct stored {
     const struct stored_sweep *sweep;
     struct places places;
+    bool unlisted[STATUS_COUNT];  /* statuses that are newer than the file */
+    bool reported[STATUS_COUNT];  /* of those, the ones that a case has had */
     size_t pending;               /* when this run began */
     struct statistics statistics; /* after store_finish */
 };
@@ -41,9 +43,10 @@ bool store_load(struct store *store, struct error *error);
 bool store_create(struct store *store, const struct provenance *provenance, struct error *error);
 bool store_begin(struct store *store, const struct provenance *provenance, struct error *error);
 
-/* `count` consecutive cases: `count` values for each column in turn. */
+/* `count` consecutive cases: `count` values for each column in turn. A status that the file does
+ * not list is changed to `invalid`. */
 bool store_results(struct store *store, size_t sweep, size_t first, size_t count,
-                   const double *columns, const int8_t *statuses, struct error *error);
+                   const double *columns, int8_t *statuses, struct error *error);
 /* Consecutive rows of one trajectory's series; before the case's results. */
 bool store_rows(struct store *store, size_t sweep, size_t slot, size_t series, size_t first,
                 size_t count, const double *rows, struct error *error);
