@@ -20,9 +20,10 @@ struct probe {
     void *context;
 };
 
-/* The share of a quantity's scale by which the solver may have it wrong. */
+/* The share of its scale by which a quantity must pass zero, to be told from one that touches it.
+ */
 WIDE_INLINE wide crossing_precision(wide tolerance) {
-    return wide_min(10 * tolerance, wide_all(1e-4));
+    return wide_min(10 * tolerance, wide_all(1e-8));
 }
 
 struct crossing {
@@ -51,12 +52,12 @@ static inline wide crossing_locate(const wide *samples, wide peak_at, wide level
 /* Whether a quantity rises above zero by more than the solver's error, in these lanes. A quartic
  * cannot tell one that touches zero from one that crosses it, so there the probe decides. */
 static inline struct crossing crossing_find(const wide *samples, wide_mask lanes, wide scale,
-                                            wide precision, struct probe probe, int quantity) {
-    const wide noise = precision * scale;
+                                            wide tolerance, struct probe probe, int quantity) {
+    const wide noise = crossing_precision(tolerance) * scale;
     const struct peak peak = peak_of(samples);
     const struct interval range = samples_range(samples);
     /* The quartic's own error, and that of samples taken at a step's inner stages */
-    const wide doubt = 0.05 * (range.high - range.low) + wide_sqrt(precision) * scale;
+    const wide doubt = 0.05 * (range.high - range.low) + wide_sqrt(10 * tolerance) * scale;
     const wide_mask doubtful = lanes & (wide_abs(peak.value) < doubt);
     struct crossing crossing = {.peak = peak.value};
     if (wide_any(doubtful))

@@ -57,6 +57,8 @@ static inline bool report_pass(struct pool *pool, const struct batch *batch,
             end.status = STATUS_DIVERGED;
         lane->frames.duration = batch->params.duration[end.i];
         lane->frames.energy_scale = report_energy_scale(batch)[end.i];
+    } else if (lane->pass == PASS_OFFSET && end.status != STATUS_OK) {
+        stored[RESULT_INDEX(steps)] = batch->steps[end.i];
     } else if (lane->pass == PASS_FRAMES) {
         system_record_series(&batch->params, &batch->notes, end.i, pool->feed, lane->job);
         pool->work += POOL_POLL;

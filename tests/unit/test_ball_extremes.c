@@ -114,7 +114,12 @@ static void check_touch(int integrator, double size, double phase) {
     const struct trial stays = solved(touches, 0);
     CHECK(stays.status == STATUS_OK && isnan(trial_result(&stays, "liftoff_time")));
     CHECK_NEAR(trial_result(&stays, "normal_force_min"), 5e-7, 5e-7);
-    CHECK(trial_result(&stays, "friction_required") < 1e-6);
+    CHECK(trial_result(&stays, "friction_required") == 0);
+    const struct trial weightless = WITH(touches, {"shake_omega", 0}, {"shake_phase", M_PI});
+    CHECK(result_of(weightless, "friction_required") == 0);
+    const struct trial loose = WITH(touches, {"shake_acceleration", 9.801}, {"tolerance", 1e-4});
+    CHECK_NEAR(result_of(loose, "normal_force_min"), -1e-3, 1e-4);
+    CHECK(isnan(result_of(WITH(touches, {"tolerance", 1e-4}), "liftoff_time")));
 
     const struct trial lifts = solved(WITH(touches, {"shake_acceleration", g * (1 + dip)}), 0);
     CHECK_NEAR(trial_result(&lifts, "liftoff_time") * w, M_PI - sqrt(2 * dip) - phase, 1e-3);

@@ -101,7 +101,8 @@ static void check_calm_balls(void) {
     /* A ball that lies still has steps to spare, and its offset has not. */
     const struct trial stiff =
         WITH(resting, {"ball_damping", 1e6}, {"lyapunov", 1}, {"max_steps", 100});
-    CHECK(solved(stiff, 0).status == STATUS_STEP_LIMIT);
+    const struct trial given_up = solved(stiff, 0);
+    CHECK(given_up.status == STATUS_STEP_LIMIT && trial_result(&given_up, "steps") == 1400);
     CHECK(result_of(WITH(stiff, {"integrator", INTEGRATOR_BSIMP}), "lyapunov_exponent") < 0);
 }
 
@@ -128,7 +129,8 @@ static void check_random_cases(long count) {
         if (i % 5 == 0)
             trial = WITH(trial, PLAIN, SPIN(0, 0, 0), {"street_amplitude", 0}, {"initial_x", 0},
                          {"initial_z", 0}, {"shake_acceleration", 0}, {"ball_radius_ratio", NAN},
-                         {"ball_radius", 1}, {"street_bowl", 1}, {"street_frequency", gsl_rng_uniform(rng)}, {"duration", 40});
+                         {"ball_radius", 1}, {"street_bowl", 1},
+                         {"street_frequency", gsl_rng_uniform(rng)}, {"duration", 40});
         if (i % 5 == 1)
             trial = WITH(chaotic(gsl_rng_uniform(rng)), {"duration", 6});
         if (i % 3 == 2)

@@ -8,15 +8,14 @@
 struct forces {
     wide pull, friction2; /* the largest so far */
     wide liftoff_time;
-    wide weight,
-        precision; /* a pull below precision (weight + reaction) may be the solver's error */
+    wide weight, tolerance;
 };
 
 static inline struct forces forces_start(wide weight, wide tolerance) {
     return (struct forces){.pull = wide_all(-INFINITY),
                            .liftoff_time = wide_all(NAN),
                            .weight = weight,
-                           .precision = crossing_precision(tolerance)};
+                           .tolerance = tolerance};
 }
 
 /* A segment's samples, and how to get true values of the pull. */
@@ -28,21 +27,24 @@ struct force_samples {
 };
 
 /* The largest tangential2 / pull^2. It is sharp where the ball nearly lifts off, so the two are
- * interpolated apart. The normal force counts as least_force where it is less. */
-static inline wide friction2_peak(const struct force_samples *samples, wide least_force) {
+ * interpolated apart. The normal force counts as least_force where it is less, and
+ * round-off in the tangential one as nothing. */
+static inline wide friction2_peak(const struct force_samples *samples, wide least_force,
+                                  wide weight) {
+    const wide round_off2 = 1e-28 * weight * weight;
     const struct quartic tangential2 = quartic_through(samples->tangential2);
     const struct quartic pull = quartic_through(samples->pull);
     struct peak best = {wide_all(0), wide_all(0)};
     for (int i = 0; i < NODES; i++) {
         const wide force = wide_max(-samples->pull[i], least_force);
         best = peak_higher(best, wide_all(node_fractions[i]),
-                           samples->tangential2[i] / (force * force));
+                           (samples->tangential2[i] - round_off2) / (force * force));
     }
     wide at = peak_of(samples->pull).at;
     for (int i = 0; i < 4; i++) {
         const struct curve T = quartic_at(&tangential2, at), N = quartic_at(&pull, at);
         const wide force = wide_max(-N.value, least_force);
-        best = peak_higher(best, at, T.value / (force * force));
+        best = peak_higher(best, at, (T.value - round_off2) / (force * force));
         /* The ratio's slope has the sign of 2 T N' - T' N, as N stands for the negative pull. */
         const wide slope = 2 * T.value * N.slope - T.slope * N.value;
         const wide bend = 2 * T.value * N.bend + T.slope * N.slope - T.bend * N.value;
@@ -60,16 +62,17 @@ static inline wide_mask forces_add_grounded(struct forces *forces, wide_mask lan
         near | (lanes & (peak_bound(samples->tangential2) > forces->friction2 * pull * pull));
     if (wide_any(near)) {
         const wide scale = forces->weight + wide_sqrt(reaction2);
-        const struct crossing lift = crossing_find(samples->pull, near, scale, forces->precision,
+        const struct crossing lift = crossing_find(samples->pull, near, scale, forces->tolerance,
                                                    samples->probe, samples->pull_quantity);
         wide_update(&forces->liftoff_time, lift.found, wide_fma(samples->h, lift.at, samples->t));
         const wide counted = wide_select(lift.found, lift.peak, wide_min(lift.peak, wide_all(0)));
         wide_update(&forces->pull, near, wide_max(counted, forces->pull));
-        wide_update(&pull, near, wide_min(lift.peak, -forces->precision * scale));
+        wide_update(&pull, near,
+                    wide_min(lift.peak, -crossing_precision(forces->tolerance) * scale));
     }
     if (wide_any(slippery))
         wide_update(&forces->friction2, slippery,
-                    wide_max(friction2_peak(samples, -pull), forces->friction2));
+                    wide_max(friction2_peak(samples, -pull, forces->weight), forces->friction2));
     return near;
 }
 
