@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "scheduler/share.h"
 #include "store/h5.h"
 #include "util/stop.h"
 #include "util/streams.h"
@@ -35,7 +36,7 @@ static enum exit_status deliver_output(const struct options *options, enum exit_
     if (streams_flush(&loss) || (is_log && streams_unheard()))
         return status;
     if (status != EXIT_DONE) {
-        warning_print("%s", loss.text);
+        error_warn("%s", loss.text);
         return status;
     }
     error_set(error, "%s%s", loss.text, is_log ? "; the results file is complete" : "");
@@ -68,7 +69,7 @@ int main(int argc, char **argv) {
         status = deliver_output(&options, status, &error);
         if (team.rank == 0 && status != EXIT_DONE)
             error_print(&error);
-        team_share(&team, &status, sizeof status);
+        share_bytes(&team, &status, sizeof status);
         team_end(&team);
     }
     options_free(&options);

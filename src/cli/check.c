@@ -26,7 +26,7 @@ static void print_axis(const struct param *param, const struct axis *axis) {
         else
             printf("%.6g", value);
     }
-    printf("%s\n", axis->span.log ? " (log)" : "");
+    printf("%s\n", axis->interval.log ? " (log)" : "");
 }
 
 static void print_design(const struct sweep *sweep) {

@@ -180,7 +180,7 @@ static bool parse_words(struct options *options, char **word, struct error *erro
             if (!flag || !parse_flag(options, flag, &word, error))
                 return false;
             if (!isnan(earlier_case) && earlier_case != options->case_index)
-                warning_print("only the last --case counts; replay each case by itself");
+                error_warn("only the last --case counts; replay each case by itself");
         } else if (options->argument) {
             return fail_surplus(options->command, flag, *word, error);
         } else {

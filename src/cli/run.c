@@ -4,6 +4,8 @@
 #include "cli/summary.h"
 #include "plan/survey.h"
 #include "scheduler/scheduler.h"
+#include "scheduler/share.h"
+#include "scheduler/threads.h"
 #include "util/clock.h"
 #include "util/memory.h"
 #include "util/path.h"
@@ -42,7 +44,7 @@ static bool accept_input(struct run *run, const struct config *config, struct er
                                                       : STORE_NEW;
     return options_require_isa(options, run->team->best_isa, error) &&
            config_plan(config, &run->plan, error) &&
-           store_claim(&run->store, config->output, mode, &run->plan, error) &&
+           store_lock(&run->store, config->output, mode, &run->plan, error) &&
            run_screen_plan(config, &run->plan, error) &&
            (!run->store.resuming || store_load(&run->store, error));
 }
@@ -53,12 +55,12 @@ static enum exit_status prepare(struct run *run, const struct config *config, st
     if (!accept_input(run, config, error))
         return stop_status(EXIT_BAD_INPUT);
     if (strcmp(config->output, "-") == 0)
-        warning_print("results cannot go to standard output; writing a file named '-'");
+        error_warn("results cannot go to standard output; writing a file named '-'");
     run->isa = run->options->isa == ISA_COUNT ? team->best_isa : run->options->isa;
     if (run->store.resuming)
         run->isa = archive_choose_isa(&run->store.archive, team->best_isa, run->options->isa);
     if (*team->crowding.text)
-        warning_print("%s", team->crowding.text);
+        error_warn("%s", team->crowding.text);
 
     run->mpi_library = team_library();
     const struct provenance provenance = {
@@ -94,7 +96,7 @@ static bool summarise(const struct run *run, struct error *error) {
     const double seconds = clock_now() - run->started;
     printf("computed %s in %s\n", text_count(store->written, "case").text,
            text_duration(seconds).text);
-    printf("results: %s\n", store->claim.name);
+    printf("results: %s\n", store->output.name);
     return true;
 }
 
@@ -119,12 +121,12 @@ static enum exit_status lead(struct run *run, struct error *error) {
     const bool quiet = run->options->quiet;
     if (!quiet)
         announce(run);
-    const enum schedule_outcome outcome = scheduler_run(
+    const enum schedule_outcome outcome = scheduler_compute(
         run->team, &run->plan, run->isa, &run->store, quiet ? NULL : &progress.observer, error);
     progress_end(&progress);
     const enum exit_status status = conclude(run, outcome == SCHEDULE_FAILED, error);
     if (outcome == SCHEDULE_RANKS_LOST) {
-        warning_print("some ranks no longer answer; ending the job");
+        error_warn("some ranks no longer answer; ending the job");
         if (*error->text)
             error_print(error);
         fflush(stdout);
@@ -138,14 +140,14 @@ static enum exit_status run_config(const struct options *options, const struct t
                                    const struct config *config, struct error *error) {
     struct run run = {.options = options, .team = team, .started = clock_now()};
     enum exit_status status = config ? prepare(&run, config, error) : EXIT_BAD_INPUT;
-    team_share(team, &status, sizeof status);
+    share_bytes(team, &status, sizeof status);
     if (status == EXIT_DONE) {
-        team_share(team, &run.isa, sizeof run.isa);
-        team_share_plan(team, &run.plan);
+        share_bytes(team, &run.isa, sizeof run.isa);
+        share_plan(team, &run.plan);
         if (team->rank == 0)
             status = lead(&run, error);
         else
-            scheduler_run(team, &run.plan, run.isa, NULL, NULL, error);
+            scheduler_compute(team, &run.plan, run.isa, NULL, NULL, error);
     }
     store_release(&run.store);
     plan_free(&run.plan);
@@ -155,7 +157,7 @@ static enum exit_status run_config(const struct options *options, const struct t
 enum exit_status run_alone(const struct options *options, const struct config *config,
                            struct error *error) {
     struct team alone = {.size = 1};
-    team_survey(&alone, 1);
+    threads_agree(&alone, 1);
     const enum exit_status status = run_config(options, &alone, config, error);
     team_end(&alone);
     return status;
@@ -168,7 +170,7 @@ static char *default_output(const char *config) {
 
 enum exit_status command_run(const struct options *options, struct team *team,
                              struct error *error) {
-    team_survey(team, isnan(options->threads) ? 0 : (int)options->threads);
+    threads_agree(team, isnan(options->threads) ? 0 : (int)options->threads);
     char *named_after_config = default_output(options->argument);
     struct config config = {
         .path = options->argument,

@@ -9,7 +9,7 @@ static const char *const export_names[] = {"sweep", "case", "sample", "status", 
 
 /* By its name alone, or by name and unit. */
 static bool names_heading(const char *typed, const struct heading *heading) {
-    const struct heading listed = heading_parse(typed);
+    const struct heading listed = sheet_parse_heading(typed);
     return *heading->text && strcmp(listed.name, heading->name) == 0 &&
            (!*listed.unit || strcmp(listed.unit, heading->unit) == 0);
 }
@@ -24,7 +24,7 @@ static bool is_ignored(const struct columns *columns, const struct heading *head
 /* With a unit that cannot be one, it may be a title: "Gravity (second try)". */
 static bool is_heading(const void *context, const char *cell) {
     const struct columns *columns = context;
-    const struct heading heading = heading_parse(cell);
+    const struct heading heading = sheet_parse_heading(cell);
     const int param = model_param_index(columns->model, heading.name);
     const struct unit *unit;
     struct error unused;
@@ -224,7 +224,7 @@ static void warn_of_unused_names(const struct columns *columns, const struct she
         for (size_t c = 0; c < sheet->width; c++)
             found |= names_heading(*ignored, &sheet->columns[c].heading);
         if (!found)
-            warning_print("%s has no column '%.60s', which 'ignore' lists", name, *ignored);
+            error_warn("%s has no column '%.60s', which 'ignore' lists", name, *ignored);
     }
 }
 
@@ -246,14 +246,14 @@ void columns_warn(const struct columns *columns, const struct sheet *sheet, cons
                         heading->name, use->unit->name, columns->model->params[use->param].unit);
     }
     if (columns->exported)
-        warning_print("%s is an export: skipped its numbering, status and results; it lacks the "
-                      "parameters that were fixed, so give those under 'parameters'",
-                      name);
+        error_warn("%s is an export: skipped its numbering, status and results; it lacks the "
+                   "parameters that were fixed, so give those under 'parameters'",
+                   name);
     if (*skipped.text)
-        warning_print("%s: skipped what is no parameter: %s", name, skipped.text);
+        error_warn("%s: skipped what is no parameter: %s", name, skipped.text);
     if (sheet->units_row)
-        warning_print("%s: row %zu is read as units, not as a case", name, sheet->units_row);
+        error_warn("%s: row %zu is read as units, not as a case", name, sheet->units_row);
     if (*converted.text)
-        warning_print("%s: converted %s", name, converted.text);
+        error_warn("%s: converted %s", name, converted.text);
     warn_of_unused_names(columns, sheet, name);
 }

@@ -95,7 +95,7 @@ static bool read_sample(struct builder *builder, struct draft *draft, const stru
     if (sweep->axis_count == PLAN_MAX_AXES)
         return FAIL_AT(node, builder->error, "too many axes with 'sample'; the limit is %d",
                        PLAN_MAX_AXES);
-    if (!section_sample(builder->config, node, sweep, builder->error))
+    if (!sections_sample(builder->config, node, sweep, builder->error))
         return false;
     for (size_t d = 0; d < sweep->sample.dimensions; d++) {
         const int index = sweep->sample.sampled[d].param;
@@ -170,7 +170,7 @@ static bool read_sweep(struct builder *builder, const char *name, const struct n
     if (!ok)
         return false;
     sweep_choose_columns(sweep);
-    return section_trajectories(node_get(map, "trajectories"), sweep, error);
+    return sections_trajectories(node_get(map, "trajectories"), sweep, error);
 }
 
 /* A sweep's name becomes an HDF5 group beside the dataset `runs`, and must suit netCDF too. */

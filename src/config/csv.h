@@ -51,7 +51,7 @@ void csv_return_to(struct csv *csv, size_t number);
 /* Removes a leading '#' or '%' from the row, and tells whether it had one. */
 bool csv_uncomment(struct csv *csv);
 
-/* The delimiter ' ' stands for any run of spaces and tabs. */
+/* The delimiter ' ' stands for any sequence of spaces and tabs. */
 bool csv_split(struct csv *csv, char delimiter, struct error *error);
 /* The same, but "radius (m)" stays one cell. */
 bool csv_split_headings(struct csv *csv, char delimiter, struct error *error);

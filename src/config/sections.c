@@ -71,17 +71,17 @@ static bool read_ranges(const struct node *ranges, struct sweep *sweep, struct e
             return FAIL_AT(range, error, "%s is a choice; list its values under 'parameters'",
                            param->name);
         if (!node_require_map(range, param->name, keys, error) ||
-            !values_span(range, param, &sampled->span, error))
+            !values_interval(range, param, &sampled->interval, error))
             return false;
-        if (sampled->span.from == sampled->span.to)
+        if (sampled->interval.from == sampled->interval.to)
             return FAIL_AT(range, error, "%s: 'from' equals 'to'; fix it under 'parameters'",
                            param->name);
     }
     return true;
 }
 
-bool section_sample(const struct config *config, const struct node *node, struct sweep *sweep,
-                    struct error *error) {
+bool sections_sample(const struct config *config, const struct node *node, struct sweep *sweep,
+                     struct error *error) {
     static const char *const keys[] = {"method", "count",  "seed", "ranges",
                                        "table",  "ignore", NULL};
     if (!node_require_map(node, "sample", keys, error))
@@ -158,7 +158,7 @@ static bool require_trajectory_keys(const struct node *node, const struct model 
     return ok;
 }
 
-bool section_trajectories(const struct node *node, struct sweep *sweep, struct error *error) {
+bool sections_trajectories(const struct node *node, struct sweep *sweep, struct error *error) {
     const struct model *model = sweep->model;
     struct tracks *tracks = &sweep->tracks;
     tracks->count = size_min(DEFAULT_TRAJECTORIES, sweep->cases);

@@ -5,10 +5,10 @@
 #include "config/config.h"
 #include "config/tree.h"
 
-bool section_sample(const struct config *config, const struct node *node, struct sweep *sweep,
-                    struct error *error);
+bool sections_sample(const struct config *config, const struct node *node, struct sweep *sweep,
+                     struct error *error);
 
 /* Needs sweep->cases. Without a node it sets the defaults. */
-bool section_trajectories(const struct node *node, struct sweep *sweep, struct error *error);
+bool sections_trajectories(const struct node *node, struct sweep *sweep, struct error *error);
 
 #endif

@@ -10,7 +10,7 @@ enum {
     MAX_ROWS_BEFORE_DATA = 2000
 };
 
-struct heading heading_parse(const char *cell) {
+struct heading sheet_parse_heading(const char *cell) {
     struct heading heading = {0};
     snprintf(heading.text, sizeof heading.text, "%s", cell);
     const char *open = cell + strcspn(cell, "([");
@@ -61,7 +61,7 @@ static bool read_headings(struct sheet *sheet, struct error *error) {
         return false;
     sheet->width = csv->count;
     for (size_t c = 0; c < sheet->width; c++) {
-        sheet->columns[c].heading = heading_parse(csv->cells[c]);
+        sheet->columns[c].heading = sheet_parse_heading(csv->cells[c]);
         sheet->columns[c].wanted =
             sheet->vocabulary.is_heading(sheet->vocabulary.context, csv->cells[c]);
     }
@@ -323,20 +323,20 @@ static void warn_of_units_in_titles(const struct sheet *sheet, const char *name)
     for (size_t row = 1; !given && row < sheet->header.row; row++) {
         const struct unit *unit = unit_mentioned(sheet->csv.kept[row - 1]);
         if (unit)
-            warning_print("%s: the title in row %zu mentions the unit %s, but the numbers are read "
-                          "as SI; give units in the header, like radius (mm)",
-                          name, row, unit->name);
+            error_warn("%s: the title in row %zu mentions the unit %s, but the numbers are read "
+                       "as SI; give units in the header, like radius (mm)",
+                       name, row, unit->name);
     }
 }
 
 void sheet_warn(const struct sheet *sheet, const char *name) {
     warn_of_units_in_titles(sheet, name);
     if (sheet->comments.count)
-        warning_print("%s: skipped %s, from row %zu", name,
-                      text_count(sheet->comments.count, "comment").text, sheet->comments.first);
+        error_warn("%s: skipped %s, from row %zu", name,
+                   text_count(sheet->comments.count, "comment").text, sheet->comments.first);
     if (sheet->gaps.count)
-        warning_print("%s: skipped %s, from row %zu; the rows below move up", name,
-                      text_count(sheet->gaps.count, "empty row").text, sheet->gaps.first);
+        error_warn("%s: skipped %s, from row %zu; the rows below move up", name,
+                   text_count(sheet->gaps.count, "empty row").text, sheet->gaps.first);
 }
 
 void sheet_close(struct sheet *sheet) {

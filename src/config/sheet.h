@@ -9,7 +9,7 @@
 struct heading {
     char text[128], name[128], unit[64];
 };
-struct heading heading_parse(const char *cell);
+struct heading sheet_parse_heading(const char *cell);
 
 struct sheet_column {
     struct heading heading; /* empty for a column without one */

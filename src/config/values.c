@@ -90,16 +90,16 @@ static bool read_list(const struct node *list, const struct param *param, struct
                               label_value(param, axis->list[repeat]).text);
 }
 
-bool values_span(const struct node *map, const struct param *param, struct span *span,
-                 struct error *error) {
+bool values_interval(const struct node *map, const struct param *param, struct interval *interval,
+                     struct error *error) {
     if (param->choices)
         return FAIL_AT(map, error, "%s is a choice and has no range; give a list such as [%s]",
                        param->name, text_list(param->choices).text);
     const struct node *from = node_get(map, "from"), *to = node_get(map, "to");
     if (!from || !to)
         return FAIL_AT(map, error, "%s: the range lacks '%s'", param->name, from ? "to" : "from");
-    if (!values_scalar(from, param, &span->from, error) ||
-        !values_scalar(to, param, &span->to, error))
+    if (!values_scalar(from, param, &interval->from, error) ||
+        !values_scalar(to, param, &interval->to, error))
         return false;
 
     static const char *const scales[] = {"linear", "log", NULL};
@@ -108,53 +108,55 @@ bool values_span(const struct node *map, const struct param *param, struct span 
     if (scale &&
         !values_scalar(scale, &(struct param){.name = "scale", .choices = scales}, &log, error))
         return false;
-    span->log = log != 0;
-    if (span->log && !(span->from > 0 && span->to > 0) && !(span->from < 0 && span->to < 0))
+    interval->log = log != 0;
+    if (interval->log && !(interval->from > 0 && interval->to > 0) &&
+        !(interval->from < 0 && interval->to < 0))
         return FAIL_AT(map, error, "%s: a log range cannot touch or cross 0", param->name);
     return true;
 }
 
 static bool count_steps(const struct node *node, const char *name, struct axis *axis,
                         struct error *error) {
-    const struct span *span = &axis->span;
+    const struct interval *interval = &axis->interval;
     double step;
-    if (span->log)
+    if (interval->log)
         return FAIL_AT(node, error, "%s: a log range takes 'count', not 'step'", name);
     if (!values_scalar(node, &(struct param){.name = "step", .range = RANGE_ANY}, &step, error))
         return false;
     if (step == 0)
         return FAIL_AT(node, error, "%s: the step must not be zero", name);
-    const double steps = (span->to - span->from) / step, whole = round(steps);
+    const double steps = (interval->to - interval->from) / step, whole = round(steps);
     if (steps < 0)
         return FAIL_AT(node, error, "%s: the step leads away from 'to'; change its sign", name);
     if (whole >= (double)PLAN_MAX_CASES)
         return FAIL_AT(node, error, "%s: the range has %.3g values; the limit is 2^31 (%zu) cases",
                        name, whole + 1, PLAN_MAX_CASES);
-    const double round_off = 1e-15 * (fabs(span->from) + fabs(span->to)) / fabs(step);
-    if (fabs(steps - whole) > 1e-9 + round_off || (whole == 0 && span->from != span->to))
+    const double round_off = 1e-15 * (fabs(interval->from) + fabs(interval->to)) / fabs(step);
+    if (fabs(steps - whole) > 1e-9 + round_off || (whole == 0 && interval->from != interval->to))
         return FAIL_AT(node, error,
                        "%s: steps of %.15g from %.15g do not end at %.15g; change 'step' or 'to', "
                        "or give 'count'",
-                       name, step, span->from, span->to);
+                       name, step, interval->from, interval->to);
     axis->count = (size_t)whole + 1;
     return true;
 }
 
 static bool check_range_values(const struct node *map, const struct param *param,
                                const struct axis *axis, struct error *error) {
-    const struct span *span = &axis->span;
+    const struct interval *interval = &axis->interval;
     if (axis->count == 1)
-        return span->from == span->to ||
+        return interval->from == interval->to ||
                FAIL_AT(map, error, "%s: a range includes both ends, so 'count' must be at least 2",
                        param->name);
-    const double width =
-        span->log ? fabs(log(fabs(span->to)) - log(fabs(span->from))) : fabs(span->to - span->from);
-    const double size = span->log ? 1 : fmax(fmax(fabs(span->from), fabs(span->to)), 1e-290);
+    const double width = interval->log ? fabs(log(fabs(interval->to)) - log(fabs(interval->from)))
+                                       : fabs(interval->to - interval->from);
+    const double size =
+        interval->log ? 1 : fmax(fmax(fabs(interval->from), fabs(interval->to)), 1e-290);
     if (width / (double)(axis->count - 1) < 1e-13 * size)
         return FAIL_AT(map, error, "%s: the range is so narrow that it has duplicate values",
                        param->name);
     /* A linear range has whole values if its first two are; a log range soon shows if not. */
-    const size_t telling = span->log ? axis->count : 2;
+    const size_t telling = interval->log ? axis->count : 2;
     for (size_t i = 1; param->range.whole && i < telling; i++) {
         const double value = axis_value(axis, i);
         if (value != floor(value))
@@ -168,7 +170,7 @@ static bool read_range(const struct node *map, const struct param *param, struct
                        struct error *error) {
     static const char *const keys[] = {"from", "to", "count", "step", "scale", NULL};
     if (!node_require_map(map, param->name, keys, error) ||
-        !values_span(map, param, &axis->span, error))
+        !values_interval(map, param, &axis->interval, error))
         return false;
     const struct node *count = node_get(map, "count"), *step = node_get(map, "step");
     if (!count == !step)

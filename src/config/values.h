@@ -14,8 +14,8 @@ bool values_whole(const struct node *node, const char *name, size_t min, size_t 
                   struct error *error);
 
 /* `from`, `to` and `scale` of a mapping. */
-bool values_span(const struct node *map, const struct param *param, struct span *span,
-                 struct error *error);
+bool values_interval(const struct node *map, const struct param *param, struct interval *interval,
+                     struct error *error);
 
 /* A list or a range without repeats. The caller frees axis->list whatever the outcome. */
 bool values_axis(const struct node *node, const struct param *param, struct axis *axis,

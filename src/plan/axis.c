@@ -5,11 +5,12 @@
 #include <stdlib.h>
 
 /* In long double, whose functions do not vary with the CPU as glibc's exp and log for double do. */
-double span_at(const struct span *span, long double share) {
-    const long double from = span->from, to = span->to;
+double interval_at(const struct interval *interval, long double share) {
+    const long double from = interval->from, to = interval->to;
     const double value =
-        (double)(span->log ? from * expl(share * logl(to / from)) : from + share * (to - from));
-    return fmin(fmax(value, fmin(span->from, span->to)), fmax(span->from, span->to));
+        (double)(interval->log ? from * expl(share * logl(to / from)) : from + share * (to - from));
+    return fmin(fmax(value, fmin(interval->from, interval->to)),
+                fmax(interval->from, interval->to));
 }
 
 /* If only round-off separates `value` from a decimal with 12 digits at the size of `scale`, gives
@@ -34,9 +35,10 @@ static double as_typed(double value, double scale) {
 double axis_value(const struct axis *axis, size_t index) {
     if (axis->list)
         return axis->list[index];
-    const struct span *span = &axis->span;
+    const struct interval *interval = &axis->interval;
     if (index == 0 || index + 1 == axis->count)
-        return index == 0 ? span->from : span->to;
-    const double value = span_at(span, (long double)index / (axis->count - 1));
-    return as_typed(value, span->log ? fabs(value) : fmax(fabs(span->from), fabs(span->to)));
+        return index == 0 ? interval->from : interval->to;
+    const double value = interval_at(interval, (long double)index / (axis->count - 1));
+    return as_typed(value,
+                    interval->log ? fabs(value) : fmax(fabs(interval->from), fabs(interval->to)));
 }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct span {
+struct interval {
     double from, to; /* with `log`, of one sign */
     bool log;
 };
@@ -13,12 +13,12 @@ struct span {
 struct axis {
     int param;
     size_t count;
-    double *list;     /* the values, or NULL for a range */
-    struct span span; /* a range is computed on demand, so that its length costs no memory */
+    double *list;             /* the values, or NULL for a range */
+    struct interval interval; /* a range is computed on demand, and costs no memory */
 };
 
-/* The point at `share` (0 to 1) of the way, never outside the span. */
-double span_at(const struct span *span, long double share);
+/* The point at `share` (0 to 1) of the way, never outside the interval. */
+double interval_at(const struct interval *interval, long double share);
 
 double axis_value(const struct axis *axis, size_t index);
 

@@ -29,11 +29,11 @@ void cursor_move(struct cursor *cursor, const struct sweep *sweep, size_t index,
     }
     for (size_t a = sweep->axis_count; a-- > 0;) {
         const struct axis *axis = &sweep->axes[a];
-        const size_t place = index % axis->count;
+        const size_t on_axis = index % axis->count;
         index /= axis->count;
-        if (fresh || place != cursor->places[a])
-            cursor->params[axis->param] = axis_value(axis, place);
-        cursor->places[a] = place;
+        if (fresh || on_axis != cursor->indices[a])
+            cursor->params[axis->param] = axis_value(axis, on_axis);
+        cursor->indices[a] = on_axis;
     }
 }
 

@@ -42,7 +42,7 @@ struct plan {
  * Starts zeroed. */
 struct cursor {
     const struct sweep *sweep;
-    size_t places[PLAN_MAX_AXES];
+    size_t indices[PLAN_MAX_AXES];
     double *params;
     double *point; /* room to look up a sample point */
 };

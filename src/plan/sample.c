@@ -98,11 +98,11 @@ static double share_of(const struct sample *sample, size_t dimension, size_t ind
 
 static double value_at(const struct sampled *sampled, double share) {
     if (!sampled->whole)
-        return span_at(&sampled->span, share);
+        return interval_at(&sampled->interval, share);
     /* Each whole number, the last too, gets the interval up to the next. */
-    const double from = sampled->span.from, to = sampled->span.to;
-    const struct span wider = {fmin(from, to), fmax(from, to) + 1, sampled->span.log};
-    return fmin(floor(span_at(&wider, share)), wider.to - 1);
+    const double from = sampled->interval.from, to = sampled->interval.to;
+    const struct interval wider = {fmin(from, to), fmax(from, to) + 1, sampled->interval.log};
+    return fmin(floor(interval_at(&wider, share)), wider.to - 1);
 }
 
 static void read_rows(const struct sample *sample, size_t first, size_t count, double *values) {
@@ -117,17 +117,17 @@ static void read_rows(const struct sample *sample, size_t first, size_t count, d
 void sample_points(const struct sample *sample, size_t first, size_t count, double *values) {
     while (count > 0) {
         first %= sample->count;
-        const size_t run = size_min(count, sample->count - first);
+        const size_t part = size_min(count, sample->count - first);
         if (sample->method == SAMPLE_TABLE)
-            read_rows(sample, first, run, values);
+            read_rows(sample, first, part, values);
         else
-            for (size_t i = 0; i < run; i++)
+            for (size_t i = 0; i < part; i++)
                 for (size_t d = 0; d < sample->dimensions; d++)
                     values[i * sample->dimensions + d] =
                         value_at(&sample->sampled[d], share_of(sample, d, first + i));
-        values += run * sample->dimensions;
-        first += run;
-        count -= run;
+        values += part * sample->dimensions;
+        first += part;
+        count -= part;
     }
 }
 

@@ -25,8 +25,8 @@ enum {
 
 struct sampled {
     int param;
-    struct span span;
     bool whole;
+    struct interval interval;
     uint32_t directions[SOBOL_BITS];
 };
 

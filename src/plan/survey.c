@@ -36,8 +36,8 @@ static bool find_runnable(const struct sweep *sweep, struct cursor *cursor, stru
     char reason[MODEL_REASON_SIZE] = "";
     const enum status status = screen(sweep, cursor, 0, reason);
     if (out_of_time) {
-        warning_print("a search of %g s found no case of sweep '%s' that can run; case 0 is %s: %s",
-                      SEARCH_SECONDS, sweep->name, status_names[status], reason);
+        error_warn("a search of %g s found no case of sweep '%s' that can run; case 0 is %s: %s",
+                   SEARCH_SECONDS, sweep->name, status_names[status], reason);
         return true;
     }
     if (sweep->cases == 1)

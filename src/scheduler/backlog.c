@@ -6,7 +6,7 @@ void backlog_init(struct backlog *backlog, const struct store *store) {
 }
 
 static void drop_first_returned(struct backlog *backlog) {
-    struct parcel *returned = STAILQ_FIRST(&backlog->returned);
+    struct message *returned = STAILQ_FIRST(&backlog->returned);
     STAILQ_REMOVE_HEAD(&backlog->returned, link);
     free(returned);
 }
@@ -16,8 +16,8 @@ void backlog_free(struct backlog *backlog) {
         drop_first_returned(backlog);
 }
 
-void backlog_return(struct backlog *backlog, struct parcel *returned) {
-    backlog->cases += returned->label.count;
+void backlog_return(struct backlog *backlog, struct message *returned) {
+    backlog->cases += returned->envelope.count;
     STAILQ_INSERT_TAIL(&backlog->returned, returned, link);
 }
 
@@ -27,7 +27,7 @@ static bool advance_window(struct backlog *backlog, struct error *error) {
            store->sweeps[backlog->sweep].pending == 0) {
         backlog->next = 0;
         if (++backlog->sweep == store->plan->count)
-            return FAIL(error, "another process changed %s during the run", store->claim.name);
+            return FAIL(error, "another process changed %s during the run", store->output.name);
     }
     const struct stored_sweep *sweep = store->sweeps[backlog->sweep].sweep;
     backlog->window_first = backlog->next;
@@ -35,43 +35,44 @@ static bool advance_window(struct backlog *backlog, struct error *error) {
     return archive_statuses(sweep, backlog->next, backlog->window_count, backlog->window, error);
 }
 
-static bool scan(struct backlog *backlog, size_t most, struct label *label, struct error *error) {
-    for (label->count = 0; label->count == 0;) {
+static bool scan(struct backlog *backlog, size_t most, struct envelope *envelope,
+                 struct error *error) {
+    for (envelope->count = 0; envelope->count == 0;) {
         if (backlog->next == backlog->window_first + backlog->window_count &&
             !advance_window(backlog, error))
             return false;
         size_t at = backlog->next - backlog->window_first;
         while (at < backlog->window_count && backlog->window[at] != STATUS_PENDING)
             at++;
-        label->sweep = backlog->sweep;
-        label->first = backlog->window_first + at;
+        envelope->sweep = backlog->sweep;
+        envelope->first = backlog->window_first + at;
         const size_t room = size_min(most, backlog->window_count - at);
-        while (label->count < room && backlog->window[at + label->count] == STATUS_PENDING)
-            label->count++;
-        backlog->next = label->first + label->count;
+        while (envelope->count < room && backlog->window[at + envelope->count] == STATUS_PENDING)
+            envelope->count++;
+        backlog->next = envelope->first + envelope->count;
     }
     return true;
 }
 
-struct parcel *backlog_grant(struct backlog *backlog, size_t most, struct error *error) {
-    struct label label = {0};
-    struct parcel *returned = STAILQ_FIRST(&backlog->returned);
+struct message *backlog_grant(struct backlog *backlog, size_t most, struct error *error) {
+    struct envelope envelope = {0};
+    struct message *returned = STAILQ_FIRST(&backlog->returned);
     if (returned) {
-        label = returned->label;
-        label.count = size_min(label.count, most);
-        returned->label.first += label.count;
-        if ((returned->label.count -= label.count) == 0)
+        envelope = returned->envelope;
+        envelope.count = size_min(envelope.count, most);
+        returned->envelope.first += envelope.count;
+        if ((returned->envelope.count -= envelope.count) == 0)
             drop_first_returned(backlog);
-    } else if (!scan(backlog, most, &label, error)) {
+    } else if (!scan(backlog, most, &envelope, error)) {
         return NULL;
     }
-    label.kind = PARCEL_GRANT;
-    backlog->cases -= label.count;
+    envelope.kind = MESSAGE_GRANT;
+    backlog->cases -= envelope.count;
 
-    const struct sample *sample = &backlog->store->plan->sweeps[label.sweep].sample;
-    const size_t values = sample->table ? label.count * sample->dimensions : 0;
-    struct parcel *grant = parcel_new(label, values * sizeof(double));
+    const struct sample *sample = &backlog->store->plan->sweeps[envelope.sweep].sample;
+    const size_t values = sample->table ? envelope.count * sample->dimensions : 0;
+    struct message *grant = message_new(envelope, values * sizeof(double));
     if (values)
-        sample_points(sample, label.first, label.count, grant->data);
+        sample_points(sample, envelope.first, envelope.count, grant->data);
     return grant;
 }

@@ -3,13 +3,13 @@
 #ifndef ROLLSWEEP_BACKLOG_H
 #define ROLLSWEEP_BACKLOG_H
 
-#include "scheduler/parcel.h"
+#include "scheduler/message.h"
 #include "store/store.h"
 
 struct backlog {
     const struct store *store;
     size_t cases;
-    struct parcels returned;
+    struct messages returned;
     size_t sweep, next; /* how far the scan of the file has come */
     size_t window_first, window_count;
     int8_t window[1 << 16];
@@ -19,8 +19,8 @@ void backlog_init(struct backlog *backlog, const struct store *store);
 void backlog_free(struct backlog *backlog);
 
 /* A grant of 1 to `most` consecutive cases; there must be some. NULL if the file cannot be read. */
-struct parcel *backlog_grant(struct backlog *backlog, size_t most, struct error *error);
-/* Takes over the parcel. */
-void backlog_return(struct backlog *backlog, struct parcel *returned);
+struct message *backlog_grant(struct backlog *backlog, size_t most, struct error *error);
+/* Takes over the message. */
+void backlog_return(struct backlog *backlog, struct message *returned);
 
 #endif

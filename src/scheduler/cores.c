@@ -85,5 +85,5 @@ void cores_judge(const struct cores *cores, int threads, struct error *warning) 
 
 void cores_settle_thread(void) {
     if (unbound && sched_setaffinity(0, sizeof ours, &ours) != 0)
-        warning_print("a thread stays where OpenMP bound it; unset OMP_PROC_BIND and OMP_PLACES");
+        error_warn("a thread stays where OpenMP bound it; unset OMP_PROC_BIND and OMP_PLACES");
 }

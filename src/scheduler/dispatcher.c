@@ -3,16 +3,16 @@
 #include "util/stop.h"
 
 struct client {
-    size_t asked, appetite;
+    size_t asked, grant_size;
     bool told_dry;
 };
 
-struct dispatcher *dispatcher_new(const struct team *team, struct store *store, struct desk *desk,
+struct dispatcher *dispatcher_new(const struct team *team, struct store *store, struct queue *queue,
                                   struct mail *mail, struct error *error) {
     struct dispatcher *dispatcher = memory_zeroed(1, sizeof *dispatcher);
     dispatcher->team = team;
     dispatcher->store = store;
-    dispatcher->desk = desk;
+    dispatcher->queue = queue;
     dispatcher->mail = mail;
     dispatcher->error = error;
     dispatcher->remaining = team->size - 1;
@@ -20,7 +20,8 @@ struct dispatcher *dispatcher_new(const struct team *team, struct store *store, 
     dispatcher->clients = memory_zeroed((size_t)team->size, sizeof *dispatcher->clients);
     for (int rank = 0; rank < team->size; rank++) {
         const size_t threads = (size_t)team->threads_of[rank];
-        dispatcher->clients[rank] = (struct client){.asked = threads, .appetite = GRANT_MIN_CASES};
+        dispatcher->clients[rank] =
+            (struct client){.asked = threads, .grant_size = GRANT_MIN_CASES};
         dispatcher->threads += threads;
     }
     return dispatcher;
@@ -33,56 +34,56 @@ void dispatcher_free(struct dispatcher *dispatcher) {
 }
 
 /* After a failed write nothing more is stored: a case's rows may be missing. */
-static void store_parcel(struct dispatcher *dispatcher, struct parcel *parcel) {
-    const struct label *label = &parcel->label;
+static void store_message(struct dispatcher *dispatcher, struct message *message) {
+    const struct envelope *envelope = &message->envelope;
     if (dispatcher->failed)
         return;
     dispatcher->failed =
-        !(label->kind == PARCEL_ROWS
-              ? store_rows(dispatcher->store, label->sweep, label->slot, label->series,
-                           label->first, label->count, parcel->data, dispatcher->error)
-              : store_results(dispatcher->store, label->sweep, label->first, label->count,
-                              parcel->data, parcel_statuses(parcel), dispatcher->error));
+        !(envelope->kind == MESSAGE_ROWS
+              ? store_rows(dispatcher->store, envelope->sweep, envelope->slot, envelope->series,
+                           envelope->first, envelope->count, message->data, dispatcher->error)
+              : store_results(dispatcher->store, envelope->sweep, envelope->first, envelope->count,
+                              message->data, message_statuses(message), dispatcher->error));
 }
 
-void dispatcher_receive(struct dispatcher *dispatcher, int rank, struct parcel *parcel) {
-    switch (parcel->label.kind) {
-    case PARCEL_RETURN:
-        backlog_return(&dispatcher->backlog, parcel);
+void dispatcher_receive(struct dispatcher *dispatcher, int rank, struct message *message) {
+    switch (message->envelope.kind) {
+    case MESSAGE_RETURN:
+        backlog_return(&dispatcher->backlog, message);
         return;
-    case PARCEL_ASK:
-        dispatcher->clients[rank].asked += parcel->label.count;
-        dispatcher->clients[rank].appetite = parcel->label.first;
+    case MESSAGE_ASK:
+        dispatcher->clients[rank].asked += message->envelope.count;
+        dispatcher->clients[rank].grant_size = message->envelope.first;
         break;
-    case PARCEL_HALT:
+    case MESSAGE_HALT:
         stop_request();
         break;
-    case PARCEL_FAULT:
+    case MESSAGE_FAULT:
         if (!dispatcher->failed)
-            error_set(dispatcher->error, "%s", (const char *)parcel->data);
+            error_set(dispatcher->error, "%s", (const char *)message->data);
         dispatcher->failed = true;
         break;
-    case PARCEL_BYE:
+    case MESSAGE_BYE:
         dispatcher->remaining--;
         break;
     default:
-        store_parcel(dispatcher, parcel);
+        store_message(dispatcher, message);
     }
-    free(parcel);
+    free(message);
 }
 
-static void send(struct dispatcher *dispatcher, int rank, struct parcel *parcel) {
+static void send(struct dispatcher *dispatcher, int rank, struct message *message) {
     if (rank == 0)
-        desk_deliver(dispatcher->desk, parcel);
+        queue_deliver(dispatcher->queue, message);
     else
-        mail_send(dispatcher->mail, rank, parcel);
+        mail_send(dispatcher->mail, rank, message);
 }
 
 /* Grants shrink toward the end, so that all threads finish together; but as long as every thread
  * can have that many, they stay large enough to fill its lanes. */
-static size_t grant_size(const struct dispatcher *dispatcher, const struct client *client) {
+static size_t choose_size(const struct dispatcher *dispatcher, const struct client *client) {
     const size_t share = (dispatcher->backlog.cases - 1) / dispatcher->threads + 1;
-    return size_min(client->appetite, size_max(share / 3, size_min(share, GRANT_MIN_CASES)));
+    return size_min(client->grant_size, size_max(share / 3, size_min(share, GRANT_MIN_CASES)));
 }
 
 /* One grant to each rank that asks, so that a small sweep spreads over all of them. */
@@ -93,9 +94,9 @@ static bool serve_round(struct dispatcher *dispatcher) {
         const bool dry = dispatcher->backlog.cases == 0;
         if (client->asked == 0 || (dry && client->told_dry))
             continue;
-        struct parcel *answer =
-            dry ? parcel_new((struct label){.kind = PARCEL_DRY}, 0)
-                : backlog_grant(&dispatcher->backlog, grant_size(dispatcher, client),
+        struct message *answer =
+            dry ? message_new((struct envelope){.kind = MESSAGE_DRY}, 0)
+                : backlog_grant(&dispatcher->backlog, choose_size(dispatcher, client),
                                 dispatcher->error);
         dispatcher->failed = !answer;
         if (answer)
@@ -117,7 +118,7 @@ void dispatcher_serve(struct dispatcher *dispatcher) {
             continue;
         return;
     }
-    desk_end(dispatcher->desk);
+    queue_end(dispatcher->queue);
     for (int rank = 1; rank < dispatcher->team->size; rank++)
-        send(dispatcher, rank, parcel_new((struct label){.kind = PARCEL_END}, 0));
+        send(dispatcher, rank, message_new((struct envelope){.kind = MESSAGE_END}, 0));
 }

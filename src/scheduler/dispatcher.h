@@ -3,14 +3,14 @@
 #define ROLLSWEEP_DISPATCHER_H
 
 #include "scheduler/backlog.h"
-#include "scheduler/desk.h"
 #include "scheduler/mail.h"
+#include "scheduler/queue.h"
 #include "scheduler/team.h"
 
 struct dispatcher {
     const struct team *team;
     struct store *store;
-    struct desk *desk; /* rank 0's own */
+    struct queue *queue; /* rank 0's own */
     struct mail *mail;
     struct backlog backlog;
     struct client *clients;
@@ -20,12 +20,12 @@ struct dispatcher {
     struct error *error;
 };
 
-struct dispatcher *dispatcher_new(const struct team *team, struct store *store, struct desk *desk,
+struct dispatcher *dispatcher_new(const struct team *team, struct store *store, struct queue *queue,
                                   struct mail *mail, struct error *error);
 void dispatcher_free(struct dispatcher *dispatcher);
 
-/* Takes over the parcel. */
-void dispatcher_receive(struct dispatcher *dispatcher, int rank, struct parcel *parcel);
+/* Takes over the message. */
+void dispatcher_receive(struct dispatcher *dispatcher, int rank, struct message *message);
 
 /* Answers the asks that stand, or ends the run once it is done, stopped or failed. */
 void dispatcher_serve(struct dispatcher *dispatcher);

@@ -3,22 +3,22 @@
 #include <mpi.h>
 #include <stddef.h>
 
-_Static_assert(offsetof(struct parcel, data) ==
-                   offsetof(struct parcel, label) + sizeof(struct label),
-               "a message is the label and the data, with nothing between");
+_Static_assert(offsetof(struct message, data) ==
+                   offsetof(struct message, envelope) + sizeof(struct envelope),
+               "a message is the envelope and the data, with nothing between");
 
 struct sending {
     MPI_Request request;
-    struct parcel *parcel;
+    struct message *message;
 };
 
 /* Synchronous, so that `count` tells a sender when rank 0 is behind. */
-void mail_send(struct mail *mail, int rank, struct parcel *parcel) {
+void mail_send(struct mail *mail, int rank, struct message *message) {
     mail->sendings = memory_grow(mail->sendings, mail->count, sizeof *mail->sendings);
     struct sending *sending = &mail->sendings[mail->count++];
-    sending->parcel = parcel;
-    MPI_Issend(&parcel->label, (int)(sizeof parcel->label + parcel->size), MPI_BYTE, rank, 0,
-               MPI_COMM_WORLD, &sending->request);
+    sending->message = message;
+    MPI_Issend(&message->envelope, (int)(sizeof message->envelope + message->size), MPI_BYTE, rank,
+               0, MPI_COMM_WORLD, &sending->request);
 }
 
 void mail_tidy(struct mail *mail) {
@@ -26,7 +26,7 @@ void mail_tidy(struct mail *mail) {
         int received;
         MPI_Test(&mail->sendings[i].request, &received, MPI_STATUS_IGNORE);
         if (received) {
-            free(mail->sendings[i].parcel);
+            free(mail->sendings[i].message);
             mail->sendings[i] = mail->sendings[--mail->count];
         }
     }
@@ -36,7 +36,7 @@ void mail_tidy(struct mail *mail) {
     }
 }
 
-struct parcel *mail_receive(int *rank) {
+struct message *mail_receive(int *rank) {
     int found = 0, bytes;
     MPI_Status status;
     /* Open MPI's probe looks first and makes progress after, so one try can miss a message. */
@@ -45,8 +45,9 @@ struct parcel *mail_receive(int *rank) {
     if (!found)
         return NULL;
     MPI_Get_count(&status, MPI_BYTE, &bytes);
-    struct parcel *parcel = parcel_new((struct label){0}, (size_t)bytes - sizeof(struct label));
+    struct message *message =
+        message_new((struct envelope){0}, (size_t)bytes - sizeof(struct envelope));
     *rank = status.MPI_SOURCE;
-    MPI_Recv(&parcel->label, bytes, MPI_BYTE, *rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    return parcel;
+    MPI_Recv(&message->envelope, bytes, MPI_BYTE, *rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return message;
 }

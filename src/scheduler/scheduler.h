@@ -1,8 +1,8 @@
 /* Computes a plan's pending cases on all ranks and threads.
  *
- * On every rank an OpenMP team computes, and the main thread is the courier: it alone talks to MPI,
- * and on rank 0 to the dispatcher and the store. It sleeps between messages, so it needs no core of
- * its own, and no case is long enough to delay a message or a stop. */
+ * On every rank an OpenMP team computes, and the main thread carries messages: it alone talks to
+ * MPI, and on rank 0 to the dispatcher and the store. It sleeps between messages, so it needs no
+ * core of its own, and no case is long enough to delay a message or a stop. */
 #ifndef ROLLSWEEP_SCHEDULER_H
 #define ROLLSWEEP_SCHEDULER_H
 
@@ -20,8 +20,8 @@ struct observer {
 };
 
 /* Called by all ranks. The store, the observer (which may be NULL) and the outcome are rank 0's. */
-enum schedule_outcome scheduler_run(const struct team *team, const struct plan *plan, enum isa isa,
-                                    struct store *store, struct observer *observer,
-                                    struct error *error);
+enum schedule_outcome scheduler_compute(const struct team *team, const struct plan *plan,
+                                        enum isa isa, struct store *store,
+                                        struct observer *observer, struct error *error);
 
 #endif

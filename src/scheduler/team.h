@@ -3,14 +3,14 @@
 #ifndef ROLLSWEEP_TEAM_H
 #define ROLLSWEEP_TEAM_H
 
-#include "plan/plan.h"
+#include "model/isa.h"
 #include "util/error.h"
 #include "util/text.h"
 
 struct team {
     int rank, size;
     bool launched;
-    /* Set by team_survey. */
+    /* Set by threads_agree. */
     int threads;
     enum isa best_isa;     /* that every rank has */
     int *threads_of;       /* each rank */
@@ -22,11 +22,6 @@ bool team_start(struct team *team, int *argc, char ***argv);
 void team_end(struct team *team);
 /* Ends every rank, for when some do not answer. */
 _Noreturn void team_abort(int exit_status);
-
-/* These three are called by all ranks, and sleep rather than spin while they wait for rank 0. */
-void team_survey(struct team *team, int threads /* 0: choose */);
-void team_share(const struct team *team, void *bytes, size_t size);
-void team_share_plan(const struct team *team, struct plan *plan);
 
 struct phrase team_library(void);
 

@@ -8,16 +8,16 @@
 /* A batch is posted whole, unless slow cases hold it up for longer than this. */
 static const double POST_INTERVAL = 0.5;
 enum {
-    ROWS_BYTES = 1 << 17 /* in one parcel of a trajectory */
+    ROWS_BYTES = 1 << 17 /* in one message of a trajectory */
 };
 
 /* A grant while its cases run. */
 struct batch {
     LIST_ENTRY(batch) link;
     const struct sweep *sweep;
-    struct parcel *grant;
-    struct parcel *results; /* a status other than pending marks one that waits to be posted */
-    size_t kept;            /* the grant's cases, less any that were returned */
+    struct message *grant;
+    struct message *results; /* a status other than pending marks one that waits to be posted */
+    size_t kept;             /* the grant's cases, less any that were returned */
     size_t taken, finished, posted;
     size_t next_slot, next_tracked; /* the next trajectory, and its case */
     double started, last_post;
@@ -31,12 +31,12 @@ struct running {
     size_t offset, slot;
     double *params;
     size_t *wanted, *recorded; /* rows, by series */
-    struct parcel **rows;
+    struct message **rows;
 };
 
 struct worker {
     struct feed feed;
-    struct desk *desk;
+    struct queue *queue;
     const struct sweep *sweep; /* the one whose model is being fed */
     struct cursor cursor;
     struct batch *current; /* the one that has cases left to start, if any */
@@ -46,13 +46,13 @@ struct worker {
     struct phrase fault; /* how the model broke the feed's rules; nothing is accepted after it */
 };
 
-static struct parcel *new_results(const struct batch *batch, size_t offset, size_t count) {
-    const struct label *grant = &batch->grant->label;
-    const struct label label = {.kind = PARCEL_RESULTS,
-                                .sweep = grant->sweep,
-                                .first = grant->first + offset,
-                                .count = count};
-    return parcel_new(label, count * (batch->sweep->column_count * sizeof(double) + 1));
+static struct message *new_results(const struct batch *batch, size_t offset, size_t count) {
+    const struct envelope *grant = &batch->grant->envelope;
+    const struct envelope envelope = {.kind = MESSAGE_RESULTS,
+                                      .sweep = grant->sweep,
+                                      .first = grant->first + offset,
+                                      .count = count};
+    return message_new(envelope, count * (batch->sweep->column_count * sizeof(double) + 1));
 }
 
 static void aim_at_slot(struct batch *batch, size_t slot) {
@@ -62,47 +62,47 @@ static void aim_at_slot(struct batch *batch, size_t slot) {
 }
 
 static bool open_batch(struct worker *worker) {
-    struct parcel *grant = desk_take(worker->desk, worker->sweep);
+    struct message *grant = queue_take(worker->queue, worker->sweep);
     if (!grant)
         return false;
     struct batch *batch = memory_zeroed(1, sizeof *batch);
-    batch->sweep = &worker->desk->plan->sweeps[grant->label.sweep];
+    batch->sweep = &worker->queue->plan->sweeps[grant->envelope.sweep];
     batch->grant = grant;
-    batch->kept = grant->label.count;
+    batch->kept = grant->envelope.count;
     batch->results = new_results(batch, 0, batch->kept);
-    memset(parcel_statuses(batch->results), STATUS_PENDING, batch->kept);
+    memset(message_statuses(batch->results), STATUS_PENDING, batch->kept);
     batch->started = batch->last_post = clock_now();
-    aim_at_slot(batch, sweep_slot_from(batch->sweep, grant->label.first));
+    aim_at_slot(batch, sweep_slot_from(batch->sweep, grant->envelope.first));
     LIST_INSERT_HEAD(&worker->batches, batch, link);
     worker->current = batch;
     worker->sweep = batch->sweep;
     return true;
 }
 
-/* Posts each run of consecutive finished cases. */
+/* Posts each stretch of consecutive finished cases. */
 static void post_finished(struct worker *worker, struct batch *batch) {
-    int8_t *statuses = parcel_statuses(batch->results);
-    const size_t stride = batch->results->label.count;
+    int8_t *statuses = message_statuses(batch->results);
+    const size_t stride = batch->results->envelope.count;
     for (size_t first = 0, count; first < batch->taken; first += count + 1) {
         for (count = 0; first + count < batch->taken && statuses[first + count] != STATUS_PENDING;)
             count++;
         if (count == 0)
             continue;
-        struct parcel *part = new_results(batch, first, count);
+        struct message *part = new_results(batch, first, count);
         for (size_t c = 0; c < batch->sweep->column_count; c++)
             memcpy(part->data + c * count, batch->results->data + c * stride + first,
                    count * sizeof(double));
-        memcpy(parcel_statuses(part), statuses + first, count);
+        memcpy(message_statuses(part), statuses + first, count);
         memset(statuses + first, STATUS_PENDING, count);
-        desk_post(worker->desk, part);
+        queue_post(worker->queue, part);
     }
     batch->posted = batch->finished;
     batch->last_post = clock_now();
 }
 
 static void close_batch(struct worker *worker, struct batch *batch) {
-    if (batch->posted == 0 && batch->finished == batch->results->label.count) {
-        desk_post(worker->desk, batch->results);
+    if (batch->posted == 0 && batch->finished == batch->results->envelope.count) {
+        queue_post(worker->queue, batch->results);
     } else {
         post_finished(worker, batch);
         free(batch->results);
@@ -114,17 +114,17 @@ static void close_batch(struct worker *worker, struct batch *batch) {
 
 static void leave_current(struct worker *worker) {
     const struct batch *batch = worker->current;
-    desk_report_rate(worker->desk, batch->taken, clock_now() - batch->started);
+    queue_report_rate(worker->queue, batch->taken, clock_now() - batch->started);
     worker->current = NULL;
 }
 
 static void return_unstarted(struct worker *worker) {
     struct batch *batch = worker->current;
-    struct label rest = batch->grant->label;
-    rest.kind = PARCEL_RETURN;
+    struct envelope rest = batch->grant->envelope;
+    rest.kind = MESSAGE_RETURN;
     rest.first += batch->taken;
     rest.count -= batch->taken;
-    desk_post(worker->desk, parcel_new(rest, 0));
+    queue_post(worker->queue, message_new(rest, 0));
     batch->kept = batch->taken;
     leave_current(worker);
     if (batch->finished == batch->kept)
@@ -137,7 +137,7 @@ static bool proceed(struct feed *feed) {
     if (now != worker->attended) {
         worker->attended = now;
         if (worker->current &&
-            now > worker->current->started + DESK_OVERDUE * worker->desk->grant_seconds)
+            now > worker->current->started + QUEUE_OVERDUE * worker->queue->grant_seconds)
             return_unstarted(worker);
         struct batch *batch;
         LIST_FOREACH (batch, &worker->batches, link)
@@ -145,7 +145,7 @@ static bool proceed(struct feed *feed) {
                 post_finished(worker, batch);
     }
     return !*worker->fault.text &&
-           !atomic_load_explicit(&worker->desk->ended, memory_order_relaxed);
+           !atomic_load_explicit(&worker->queue->ended, memory_order_relaxed);
 }
 
 static struct running *spare_running(struct worker *worker) {
@@ -160,7 +160,7 @@ static struct running *spare_running(struct worker *worker) {
     running->job.results = memory_zeroed(model->result_count, sizeof(double));
     running->job.rows = running->wanted = memory_zeroed(model->series_count, sizeof(size_t));
     running->recorded = memory_zeroed(model->series_count, sizeof(size_t));
-    running->rows = memory_zeroed(model->series_count, sizeof(struct parcel *));
+    running->rows = memory_zeroed(model->series_count, sizeof(struct message *));
     SLIST_INSERT_HEAD(&worker->all, running, all);
     return running;
 }
@@ -177,7 +177,7 @@ static struct job *take(struct feed *feed) {
     if (batch->taken == batch->kept)
         leave_current(worker);
 
-    const size_t index = batch->grant->label.first + running->offset;
+    const size_t index = batch->grant->envelope.first + running->offset;
     const double *point =
         batch->grant->size ? batch->grant->data + running->offset * sweep->sample.dimensions : NULL;
     cursor_move(&worker->cursor, sweep, index, point);
@@ -207,34 +207,34 @@ static bool require(struct worker *worker, const struct running *running, bool k
         const struct batch *batch = running->batch;
         if (batch)
             text_append(fault, "; case %zu of sweep '%s' stays pending",
-                        batch->grant->label.first + running->offset, batch->sweep->name);
+                        batch->grant->envelope.first + running->offset, batch->sweep->name);
     }
     return !*fault->text;
 }
 
-/* Appends a row, or NaN without one, and posts the parcel that this fills. */
+/* Appends a row, or NaN without one, and posts the message that this fills. */
 static void append_row(struct worker *worker, struct running *running, size_t series,
                        const double *row) {
     const size_t width = series_width(&worker->sweep->model->series[series]),
                  size = width * sizeof *row;
     const size_t number = running->recorded[series]++;
     if (!running->rows[series]) {
-        const struct label label = {
-            .kind = PARCEL_ROWS,
-            .sweep = running->batch->grant->label.sweep,
+        const struct envelope envelope = {
+            .kind = MESSAGE_ROWS,
+            .sweep = running->batch->grant->envelope.sweep,
             .first = number,
             .count = size_min(size_max(ROWS_BYTES / size, 1), running->wanted[series] - number),
             .slot = running->slot,
             .series = series,
         };
-        running->rows[series] = parcel_new(label, label.count * size);
+        running->rows[series] = message_new(envelope, envelope.count * size);
     }
-    struct parcel *parcel = running->rows[series];
-    double *place = parcel->data + (number - parcel->label.first) * width;
+    struct message *message = running->rows[series];
+    double *place = message->data + (number - message->envelope.first) * width;
     for (size_t i = 0; i < width; i++)
         place[i] = row ? row[i] : NAN;
-    if (number + 1 == parcel->label.first + parcel->label.count) {
-        desk_post(worker->desk, parcel);
+    if (number + 1 == message->envelope.first + message->envelope.count) {
+        queue_post(worker->queue, message);
         running->rows[series] = NULL;
     }
 }
@@ -263,10 +263,10 @@ static void finish(struct feed *feed, struct job *job, enum status status) {
             append_row(worker, running, s, NULL);
 
     struct batch *batch = running->batch;
-    const size_t stride = batch->results->label.count;
+    const size_t stride = batch->results->envelope.count;
     for (size_t c = 0; c < batch->sweep->column_count; c++)
         batch->results->data[c * stride + running->offset] = job->results[batch->sweep->columns[c]];
-    parcel_statuses(batch->results)[running->offset] = (int8_t)status;
+    message_statuses(batch->results)[running->offset] = (int8_t)status;
     running->batch = NULL;
     SLIST_INSERT_HEAD(&worker->spare, running, spare);
     if (++batch->finished == batch->kept)
@@ -277,16 +277,16 @@ static void finish(struct feed *feed, struct job *job, enum status status) {
 static bool require_all_finished(struct worker *worker) {
     const struct running *running;
     SLIST_FOREACH(running, &worker->all, all)
-    require(worker, running, !running->batch || worker->desk->ended,
+    require(worker, running, !running->batch || worker->queue->ended,
             "returned without finishing a case");
     return !*worker->fault.text;
 }
 
 static void post_fault(struct worker *worker) {
     const size_t size = strlen(worker->fault.text) + 1;
-    struct parcel *parcel = parcel_new((struct label){.kind = PARCEL_FAULT}, size);
-    memcpy(parcel->data, worker->fault.text, size);
-    desk_post(worker->desk, parcel);
+    struct message *message = message_new((struct envelope){.kind = MESSAGE_FAULT}, size);
+    memcpy(message->data, worker->fault.text, size);
+    queue_post(worker->queue, message);
 }
 
 /* Once the model has returned. */
@@ -307,12 +307,12 @@ static void leave_sweep(struct worker *worker) {
     worker->sweep = NULL;
 }
 
-void worker_run(struct desk *desk, enum isa isa) {
+void worker_compute(struct queue *queue, enum isa isa) {
     struct worker worker = {
         .feed = {.take = take, .record = record, .finish = finish, .proceed = proceed},
-        .desk = desk,
+        .queue = queue,
     };
-    while (!desk->ended && require_all_finished(&worker)) {
+    while (!queue->ended && require_all_finished(&worker)) {
         if (!worker.current)
             leave_sweep(&worker);
         if (!worker.current && !open_batch(&worker))

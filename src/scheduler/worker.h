@@ -1,10 +1,10 @@
 #ifndef ROLLSWEEP_WORKER_H
 #define ROLLSWEEP_WORKER_H
 
-#include "scheduler/desk.h"
+#include "scheduler/queue.h"
 
-/* One computing thread: feeds granted cases to their model and posts the results, until the desk
+/* One computing thread: feeds granted cases to their model and posts the results, until the queue
  * ends. */
-void worker_run(struct desk *desk, enum isa isa);
+void worker_compute(struct queue *queue, enum isa isa);
 
 #endif

@@ -114,19 +114,19 @@ enum isa archive_choose_isa(const struct archive *archive, enum isa best, enum i
     const enum isa recorded = isa_find(name.text);
     const enum isa chosen = forced != ISA_COUNT ? forced : recorded < best ? recorded : best;
     if (chosen != recorded)
-        warning_print("%s was computed with the instruction set %s, and this run uses %s; "
-                      "results will differ in their last bits, and chaotic ones by more",
-                      archive->path, name.text, isa_names[chosen]);
+        error_warn("%s was computed with the instruction set %s, and this run uses %s; "
+                   "results will differ in their last bits, and chaotic ones by more",
+                   archive->path, name.text, isa_names[chosen]);
     if (strcmp(build.text, version_build_id) != 0)
-        warning_print("%s was computed by another build (%s; this is %s); results may differ in "
-                      "their last bits, and chaotic ones by more",
-                      archive->path, build.text, version_build_id);
+        error_warn("%s was computed by another build (%s; this is %s); results may differ in "
+                   "their last bits, and chaotic ones by more",
+                   archive->path, build.text, version_build_id);
     /* A file without the attribute is from another build, which was said above. */
     const struct phrase numerics = h5_get_text(archive->file, "numerics");
     if (*numerics.text && strcmp(numerics.text, numerics_describe().text) != 0)
-        warning_print("%s was computed with another BLAS, GSL or libm (%s; this is %s); results "
-                      "that use them may differ in their last bits, and chaotic ones by more",
-                      archive->path, numerics.text, numerics_describe().text);
+        error_warn("%s was computed with another BLAS, GSL or libm (%s; this is %s); results "
+                   "that use them may differ in their last bits, and chaotic ones by more",
+                   archive->path, numerics.text, numerics_describe().text);
     return chosen;
 }
 

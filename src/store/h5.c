@@ -16,7 +16,7 @@ static herr_t count_failure(hid_t stack, void *context) {
 }
 
 void h5_start(void) {
-    /* HDF5's own lock would shut readers out; claim.c locks instead. */
+    /* HDF5's own lock would shut readers out; output.c locks instead. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
     /* After a failed close, the library's exit handler crashes. */
     H5dont_atexit();

@@ -1,8 +1,8 @@
 #include "store/store.h"
 
-#include "store/journal.h"
 #include "store/layout.h"
 #include "store/match.h"
+#include "store/writer.h"
 #include "util/memory.h"
 #include "util/stop.h"
 
@@ -13,24 +13,24 @@
 #include <unistd.h>
 
 static bool wrote(const struct store *store, int failure, struct error *error) {
-    return !failure || FAIL(error, "cannot write %s: %s", store->claim.name, strerror(failure));
+    return !failure || FAIL(error, "cannot write %s: %s", store->output.name, strerror(failure));
 }
 
-bool store_claim(struct store *store, const char *path, enum store_mode mode,
-                 const struct plan *plan, struct error *error) {
+bool store_lock(struct store *store, const char *path, enum store_mode mode,
+                const struct plan *plan, struct error *error) {
     *store = (struct store){.plan = plan};
     store->sweeps = memory_zeroed(plan->count, sizeof *store->sweeps);
-    if (!claim_take(&store->claim, path, error))
+    if (!output_lock(&store->output, path, error))
         return false;
-    const bool exists = store->claim.existing >= 0;
+    const bool exists = store->output.existing >= 0;
     if (exists && mode == STORE_NEW)
         return FAIL(error,
                     "%s exists; continue a run in it with --resume, replace it with --overwrite, "
                     "or choose another output with -o",
                     path);
     store->resuming = exists && mode == STORE_RESUME;
-    return store->resuming || (claim_start_fresh(&store->claim, error) &&
-                               claim_require_room(&store->claim, layout_bytes(plan), error));
+    return store->resuming || (output_start_fresh(&store->output, error) &&
+                               output_require_room(&store->output, layout_bytes(plan), error));
 }
 
 static bool find_statuses(struct stored *stored, struct error *error) {
@@ -48,7 +48,7 @@ static bool find_sweeps(struct store *store, struct error *error) {
         const struct sweep *sweep = &store->plan->sweeps[s];
         struct stored *stored = &store->sweeps[s];
         stored->sweep = archive_find(&store->archive, sweep->name);
-        if (!places_find(stored->sweep, sweep, &stored->places, error) ||
+        if (!offsets_find(stored->sweep, sweep, &stored->offsets, error) ||
             !find_statuses(stored, error))
             return false;
         int64_t counts[STATUS_COUNT] = {[STATUS_PENDING] = (int64_t)sweep->cases};
@@ -64,40 +64,40 @@ static bool find_sweeps(struct store *store, struct error *error) {
 }
 
 bool store_load(struct store *store, struct error *error) {
-    store->descriptor = store->claim.existing;
-    if (!archive_open(&store->archive, store->claim.name, error))
+    store->descriptor = store->output.existing;
+    if (!archive_open(&store->archive, store->output.name, error))
         return false;
     return (match_plan(&store->archive, store->plan, error) && find_sweeps(store, error)) ||
-           FAIL_WITHIN(error, "cannot resume %s: ", store->claim.name);
+           FAIL_WITHIN(error, "cannot resume %s: ", store->output.name);
 }
 
 bool store_create(struct store *store, const struct provenance *provenance, struct error *error) {
-    struct claim *claim = &store->claim;
-    store->descriptor = claim->fresh;
-    if (!wrote(store, layout_write(claim->partial, store->plan, provenance), error))
+    struct output *output = &store->output;
+    store->descriptor = output->fresh;
+    if (!wrote(store, layout_write(output->partial, store->plan, provenance), error))
         return false;
     if (!stop_requested() &&
-        !(archive_open(&store->archive, claim->partial, error) && find_sweeps(store, error)))
+        !(archive_open(&store->archive, output->partial, error) && find_sweeps(store, error)))
         return false;
     for (size_t s = 0; s < store->plan->count && !stop_requested(); s++)
         if (!wrote(store,
-                   places_blank(&store->sweeps[s].places, &store->plan->sweeps[s], claim->fresh),
+                   offsets_blank(&store->sweeps[s].offsets, &store->plan->sweeps[s], output->fresh),
                    error))
             return false;
     if (stop_requested()) {
         struct phrase what = {""};
-        text_append(&what, "%s was created", claim->name);
+        text_append(&what, "%s was created", output->name);
         return stop_give_up(error, what.text);
     }
     for (size_t s = 0; s < store->archive.count; s++)
-        store->archive.sweeps[s].path = claim->name;
-    return claim_publish(claim, error);
+        store->archive.sweeps[s].path = output->name;
+    return output_publish(output, error);
 }
 
 static int write_run_entry(const struct store *store, const char *outcome) {
     char entry[RUN_ENTRY_SIZE];
     provenance_entry(&store->provenance, outcome, store->written, entry);
-    return write_at(store->descriptor, store->run_entry, entry, sizeof entry);
+    return writer_put_now(store->descriptor, store->run_entry, entry, sizeof entry);
 }
 
 bool store_begin(struct store *store, const struct provenance *provenance, struct error *error) {
@@ -110,10 +110,10 @@ bool store_begin(struct store *store, const struct provenance *provenance, struc
     store->run_entry += last_break ? last_break + 1 - runs : 0;
     free(runs);
     if (!readable)
-        return FAIL(error, "cannot read the list of runs in %s", store->claim.name);
+        return FAIL(error, "cannot read the list of runs in %s", store->output.name);
     if (!wrote(store, write_run_entry(store, NULL), error))
         return false;
-    store->journal = journal_start(store->descriptor);
+    store->writer = writer_start(store->descriptor);
     return true;
 }
 
@@ -125,10 +125,9 @@ static void replace_unlisted(struct stored *stored, size_t first, size_t count, 
         if (!stored->unlisted[status])
             continue;
         if (!stored->reported[status])
-            warning_print("case %zu of sweep '%s' is %s, a status that %s lacks; such cases are "
-                          "stored as invalid, and replay shows their own status",
-                          first + i, stored->sweep->name, status_names[status],
-                          stored->sweep->path);
+            error_warn("case %zu of sweep '%s' is %s, a status that %s lacks; such cases are "
+                       "stored as invalid, and replay shows their own status",
+                       first + i, stored->sweep->name, status_names[status], stored->sweep->path);
         stored->reported[status] = true;
         statuses[i] = STATUS_INVALID;
     }
@@ -136,15 +135,15 @@ static void replace_unlisted(struct stored *stored, size_t first, size_t count, 
 
 bool store_results(struct store *store, size_t sweep, size_t first, size_t count,
                    const double *columns, int8_t *statuses, struct error *error) {
-    const struct places *places = &store->sweeps[sweep].places;
+    const struct offsets *offsets = &store->sweeps[sweep].offsets;
     replace_unlisted(&store->sweeps[sweep], first, count, statuses);
     int failure = 0;
     for (size_t c = 0; !failure && c < store->plan->sweeps[sweep].column_count; c++)
-        if (places->columns[c] != OFFSET_ABSENT)
-            failure = journal_values(store->journal, places->columns[c] + first * sizeof *columns,
-                                     columns + c * count, count * sizeof *columns);
+        if (offsets->columns[c] != OFFSET_ABSENT)
+            failure = writer_values(store->writer, offsets->columns[c] + first * sizeof *columns,
+                                    columns + c * count, count * sizeof *columns);
     if (!failure)
-        failure = journal_statuses(store->journal, places->status + first, statuses, count);
+        failure = writer_statuses(store->writer, offsets->status + first, statuses, count);
     if (!failure)
         store->written += count;
     return wrote(store, failure, error);
@@ -160,12 +159,12 @@ bool store_rows(struct store *store, size_t sweep, size_t slot, size_t series, s
     int failure = 0;
     for (size_t q = 0; !failure && q < table->quantity_count; q++) {
         const size_t width = quantity_width(&table->quantities[q]), size = width * sizeof *rows;
-        const int64_t offset = store->sweeps[sweep].places.quantities[series][q];
+        const int64_t offset = store->sweeps[sweep].offsets.quantities[series][q];
         for (size_t row = 0; row < count; row++)
             memcpy(gathered + row * width, rows + row * row_width, size);
         if (offset != OFFSET_ABSENT)
             failure =
-                journal_values(store->journal, offset + first_row * size, gathered, count * size);
+                writer_values(store->writer, offset + first_row * size, gathered, count * size);
         rows += width;
     }
     free(gathered);
@@ -179,9 +178,9 @@ static bool update_statistics(struct store *store, struct stored *stored, struct
     statistics_list(&stored->statistics, list);
     int failure = 0;
     for (size_t i = 0; !failure && !stored->statistics.abandoned && i < STATISTIC_COUNT; i++)
-        if (stored->places.statistics[i] != OFFSET_ABSENT)
-            failure = write_at(store->descriptor, stored->places.statistics[i], list[i].values,
-                               list[i].count * H5Tget_size(list[i].type));
+        if (stored->offsets.statistics[i] != OFFSET_ABSENT)
+            failure = writer_put_now(store->descriptor, stored->offsets.statistics[i],
+                                     list[i].values, list[i].count * H5Tget_size(list[i].type));
     return wrote(store, failure, error);
 }
 
@@ -193,11 +192,11 @@ static bool require_intact(const struct store *store, struct error *error) {
                         pread(store->descriptor, signature, 4, 0) == 4 &&
                         memcmp(signature, "\x89HDF", 4) == 0;
     return intact || FAIL(error, "another program deleted, replaced or emptied %s during the run",
-                          store->claim.name);
+                          store->output.name);
 }
 
 bool store_finish(struct store *store, bool *complete, struct error *error) {
-    if (!wrote(store, journal_finish(store->journal), error) || !require_intact(store, error))
+    if (!wrote(store, writer_finish(store->writer), error) || !require_intact(store, error))
         return false;
     *complete = true;
     for (struct stored *stored = store->sweeps; stored < store->sweeps + store->plan->count;
@@ -215,9 +214,9 @@ void store_release(struct store *store) {
     if (!store->sweeps)
         return;
     archive_close(&store->archive);
-    claim_release(&store->claim);
+    output_release(&store->output);
     for (size_t s = 0; s < store->plan->count; s++) {
-        places_free(&store->sweeps[s].places);
+        offsets_free(&store->sweeps[s].offsets);
         statistics_free(&store->sweeps[s].statistics);
     }
     free(store->sweeps);

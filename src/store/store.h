@@ -3,8 +3,8 @@
 #ifndef ROLLSWEEP_STORE_H
 #define ROLLSWEEP_STORE_H
 
-#include "store/claim.h"
-#include "store/places.h"
+#include "store/offsets.h"
+#include "store/output.h"
 #include "store/provenance.h"
 
 enum store_mode {
@@ -15,7 +15,7 @@ enum store_mode {
 
 struct stored {
     const struct stored_sweep *sweep;
-    struct places places;
+    struct offsets offsets;
     bool unlisted[STATUS_COUNT];  /* statuses that are newer than the file */
     bool reported[STATUS_COUNT];  /* of those, the ones that a case has had */
     size_t pending;               /* when this run began */
@@ -24,21 +24,21 @@ struct stored {
 
 struct store {
     const struct plan *plan;
-    struct claim claim;
+    struct output output;
     bool resuming;
     struct archive archive;
     struct stored *sweeps; /* in the plan's order */
     size_t pending, written;
     int descriptor;
-    struct journal *journal;
+    struct writer *writer;
     struct provenance provenance;
     int64_t run_entry;
 };
 
-/* In this order: claim; load if `resuming`, else create; begin; any writes; finish; release. Only
+/* In this order: lock; load if `resuming`, else create; begin; any writes; finish; release. Only
  * create and begin change what the path holds. Release in any case. */
-bool store_claim(struct store *store, const char *path, enum store_mode mode,
-                 const struct plan *plan, struct error *error);
+bool store_lock(struct store *store, const char *path, enum store_mode mode,
+                const struct plan *plan, struct error *error);
 bool store_load(struct store *store, struct error *error);
 bool store_create(struct store *store, const struct provenance *provenance, struct error *error);
 bool store_begin(struct store *store, const struct provenance *provenance, struct error *error);

@@ -33,7 +33,7 @@ void error_print(const struct error *error) {
     fprintf(stderr, "rollsweep: %s\n", error->text);
 }
 
-void warning_print(const char *format, ...) {
+void error_warn(const char *format, ...) {
     struct error warning;
     va_list arguments;
     va_start(arguments, format);

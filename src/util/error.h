@@ -28,6 +28,6 @@ void error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 #define FAIL_WITHIN(...) (error_prefix(__VA_ARGS__), false)
 
 void error_print(const struct error *error);
-void warning_print(const char *format, ...) PRINTF_LIKE(1);
+void error_warn(const char *format, ...) PRINTF_LIKE(1);
 
 #endif

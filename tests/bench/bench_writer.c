@@ -6,6 +6,7 @@
 #include "config/config.h"
 #include "scheduler/mail.h"
 #include "scheduler/scheduler.h"
+#include "scheduler/threads.h"
 #include "util/clock.h"
 
 #include <string.h>
@@ -18,19 +19,20 @@ static void answer_grants(const struct sweep *sweep) {
     struct mail mail = {0};
     for (bool ended = false; !ended || mail.count; mail_tidy(&mail)) {
         int sender;
-        struct parcel *in = mail_receive(&sender);
-        if (in && in->label.kind == PARCEL_GRANT) {
-            struct label label = in->label;
-            label.kind = PARCEL_RESULTS;
-            struct parcel *out = parcel_new(label, label.count * (sweep->column_count * 8 + 1));
+        struct message *in = mail_receive(&sender);
+        if (in && in->envelope.kind == MESSAGE_GRANT) {
+            struct envelope envelope = in->envelope;
+            envelope.kind = MESSAGE_RESULTS;
+            struct message *out =
+                message_new(envelope, envelope.count * (sweep->column_count * 8 + 1));
             memset(out->data, 0x3d, out->size); /* about 1e-13 */
-            memset(parcel_statuses(out), STATUS_OK, label.count);
+            memset(message_statuses(out), STATUS_OK, envelope.count);
             mail_send(&mail, 0, out);
-            label = (struct label){.kind = PARCEL_ASK, .first = GRANT_MAX_CASES, .count = 1};
-            mail_send(&mail, 0, parcel_new(label, 0));
-        } else if (in && in->label.kind == PARCEL_END) {
+            envelope = (struct envelope){.kind = MESSAGE_ASK, .first = GRANT_MAX_CASES, .count = 1};
+            mail_send(&mail, 0, message_new(envelope, 0));
+        } else if (in && in->envelope.kind == MESSAGE_END) {
             ended = true;
-            mail_send(&mail, 0, parcel_new((struct label){.kind = PARCEL_BYE}, 0));
+            mail_send(&mail, 0, message_new((struct envelope){.kind = MESSAGE_BYE}, 0));
         }
         free(in);
     }
@@ -42,11 +44,11 @@ static bool time_writer(const struct team *team, const struct plan *plan, const 
     struct store store;
     bool complete;
     const double start = clock_now();
-    if (!store_claim(&store, output, STORE_NEW, plan, error) ||
+    if (!store_lock(&store, output, STORE_NEW, plan, error) ||
         !store_create(&store, &provenance, error) || !store_begin(&store, &provenance, error))
         return false;
     const double created = clock_now();
-    if (scheduler_run(team, plan, ISA_BASELINE, &store, NULL, error) != SCHEDULE_ENDED)
+    if (scheduler_compute(team, plan, ISA_BASELINE, &store, NULL, error) != SCHEDULE_ENDED)
         return false;
     const double taken = clock_now();
     if (!store_finish(&store, &complete, error) || !complete)
@@ -63,7 +65,7 @@ int main(int argc, char **argv) {
         fputs("usage: mpirun -np 2 bench_writer CONFIG OUTPUT CASES\n", stderr);
         return EXIT_BAD_INPUT;
     }
-    team_survey(&team, GRANTS_IN_FLIGHT);
+    threads_agree(&team, GRANTS_IN_FLIGHT);
     team.threads = team.threads_of[0] = 0;
 
     struct config config = {.path = argv[1]};

@@ -21,16 +21,16 @@ static void ranges_give_the_decimals_that_people_type(gsl_rng *random) {
         const int exponent = (int)gsl_rng_uniform_int(random, 60) - 30;
         const struct axis axis = {
             .count = (size_t)count,
-            .span = {decimal(first, exponent), decimal(first + (count - 1) * step, exponent),
-                     false},
+            .interval = {decimal(first, exponent), decimal(first + (count - 1) * step, exponent),
+                         false},
         };
         for (long i = 0; i < count; i++)
             CHECK_NEAR(axis_value(&axis, (size_t)i), decimal(first + i * step, exponent), 0);
     }
-    const struct axis decades = {.count = 31, .span = {1e-15, 1e15, true}};
+    const struct axis decades = {.count = 31, .interval = {1e-15, 1e15, true}};
     for (int i = 0; i < 31; i++)
         CHECK_NEAR(axis_value(&decades, (size_t)i), decimal(1, i - 15), 0);
-    CHECK(axis_value(&(struct axis){.count = 4, .span = {0, 1, false}}, 1) == 1.0 / 3);
+    CHECK(axis_value(&(struct axis){.count = 4, .interval = {0, 1, false}}, 1) == 1.0 / 3);
 }
 
 static struct sample unit_sample(enum sample_method method, size_t count, size_t dimensions) {
@@ -38,7 +38,7 @@ static struct sample unit_sample(enum sample_method method, size_t count, size_t
     static struct sampled sampled[SOBOL_MAX_DIMENSIONS];
     sample.sampled = sampled;
     for (size_t d = 0; d < dimensions; d++)
-        sample.sampled[d].span = (struct span){0, 1, false};
+        sample.sampled[d].interval = (struct interval){0, 1, false};
     sample_prepare(&sample);
     return sample;
 }

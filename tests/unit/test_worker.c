@@ -1,6 +1,7 @@
 /* A model that breaks the feed's rules ends the run with a message, and damages no other case. */
 #include "config/config.h"
 #include "scheduler/scheduler.h"
+#include "scheduler/threads.h"
 #include "unit/check.h"
 
 #include <stdlib.h>
@@ -96,15 +97,15 @@ static void check_run(const char *path, enum misdeed chosen, bool tracked, size_
     const struct config config = {.path = "config", .text = text.text, .size = strlen(text.text)};
     const struct provenance provenance = {.config = "", .command_line = "", .mpi_library = ""};
     struct team team = {.size = 1};
-    team_survey(&team, 1);
+    threads_agree(&team, 1);
     struct plan plan = {0};
     struct store store = {0};
     struct error error = {""};
     if (CHECK(config_plan(&config, &plan, &error) &&
-              store_claim(&store, path, STORE_OVERWRITE, &plan, &error) &&
+              store_lock(&store, path, STORE_OVERWRITE, &plan, &error) &&
               store_create(&store, &provenance, &error) &&
               store_begin(&store, &provenance, &error))) {
-        CHECK(scheduler_run(&team, &plan, ISA_BASELINE, &store, NULL, &error) ==
+        CHECK(scheduler_compute(&team, &plan, ISA_BASELINE, &store, NULL, &error) ==
               (chosen == NONE ? SCHEDULE_ENDED : SCHEDULE_FAILED));
         bool complete;
         CHECK(store_finish(&store, &complete, &error) && complete == (chosen == NONE));

@@ -1,4 +1,4 @@
-#include "store/claim.h"
+#include "store/output.h"
 
 #include "util/memory.h"
 #include "util/path.h"
@@ -16,21 +16,21 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-static bool fail_busy(const struct claim *claim, struct error *error) {
+static bool fail_busy(const struct output *output, struct error *error) {
     return FAIL(error, "another process is writing %s; wait for it, or choose another output",
-                claim->name);
+                output->name);
 }
 
-static bool fail_errno(const struct claim *claim, struct error *error) {
-    return FAIL(error, "cannot write %s: %s", claim->name, strerror(errno));
+static bool fail_errno(const struct output *output, struct error *error) {
+    return FAIL(error, "cannot write %s: %s", output->name, strerror(errno));
 }
 
 /* Writers exclude each other by fcntl. The shared flock is the lock that HDF5 programs use: it
  * admits their readers and excludes their writers. Both belong to the descriptor, so they outlast
  * HDF5's opening and closing the same file, and end with the process however it dies. */
-static bool lock(struct claim *claim, int descriptor, const char *path, struct error *error) {
+static bool lock(struct output *output, int descriptor, const char *path, struct error *error) {
     if (flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return fail_busy(claim, error);
+        return fail_busy(output, error);
     struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
     if (fcntl(descriptor, F_OFD_SETLK, &whole) != 0) {
         if (errno == EAGAIN || errno == EACCES) {
@@ -39,19 +39,19 @@ static bool lock(struct claim *claim, int descriptor, const char *path, struct e
                 return FAIL(
                     error,
                     "a reader has locked %s; close it, or have it set HDF5_USE_FILE_LOCKING=FALSE",
-                    claim->name);
-            return fail_busy(claim, error);
+                    output->name);
+            return fail_busy(output, error);
         }
-        if (!claim->warned)
-            warning_print("the file system of %s has no locks (%s), so a second writer cannot be "
-                          "detected",
-                          claim->name, strerror(errno));
-        claim->warned = true;
+        if (!output->warned)
+            error_warn("the file system of %s has no locks (%s), so a second writer cannot be "
+                       "detected",
+                       output->name, strerror(errno));
+        output->warned = true;
     }
     /* Another writer may have renamed a file between our open and our lock. */
     struct stat held, named;
     if (fstat(descriptor, &held) != 0 || stat(path, &named) != 0 || held.st_ino != named.st_ino)
-        return fail_busy(claim, error);
+        return fail_busy(output, error);
     return true;
 }
 
@@ -70,62 +70,63 @@ static char *follow_links(const char *name) {
     return path;
 }
 
-bool claim_take(struct claim *claim, const char *path, struct error *error) {
-    *claim = (struct claim){.name = path, .path = follow_links(path), .existing = -1, .fresh = -1};
-    claim->partial = path_join(claim->path, (int)strlen(claim->path), ".rollsweep-partial");
+bool output_lock(struct output *output, const char *path, struct error *error) {
+    *output =
+        (struct output){.name = path, .path = follow_links(path), .existing = -1, .fresh = -1};
+    output->partial = path_join(output->path, (int)strlen(output->path), ".rollsweep-partial");
     struct stat about;
-    if (stat(claim->path, &about) != 0)
-        return errno == ENOENT || fail_errno(claim, error);
+    if (stat(output->path, &about) != 0)
+        return errno == ENOENT || fail_errno(output, error);
     if (!S_ISREG(about.st_mode))
         return FAIL(error, "cannot write %s: it is %s", path,
                     S_ISDIR(about.st_mode) ? "a folder" : "not a regular file");
-    claim->existing = open(claim->path, O_RDWR | O_CLOEXEC);
-    return claim->existing < 0 ? fail_errno(claim, error)
-                               : lock(claim, claim->existing, claim->path, error);
+    output->existing = open(output->path, O_RDWR | O_CLOEXEC);
+    return output->existing < 0 ? fail_errno(output, error)
+                                : lock(output, output->existing, output->path, error);
 }
 
-bool claim_require_room(const struct claim *claim, double bytes, struct error *error) {
+bool output_require_room(const struct output *output, double bytes, struct error *error) {
     struct statvfs disk;
-    if (fstatvfs(claim->fresh, &disk) == 0 && disk.f_blocks > 0) {
+    if (fstatvfs(output->fresh, &disk) == 0 && disk.f_blocks > 0) {
         const double room = (double)disk.f_bavail * (double)disk.f_frsize;
         if (bytes > room)
-            return FAIL(error, "%s needs %s, but the free disk space there is %s", claim->name,
+            return FAIL(error, "%s needs %s, but the free disk space there is %s", output->name,
                         text_bytes(bytes).text, text_bytes(room).text);
     }
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > (double)limit.rlim_cur)
-        return FAIL(error, "%s needs %s, but the file size limit (ulimit -f) is %s", claim->name,
+        return FAIL(error, "%s needs %s, but the file size limit (ulimit -f) is %s", output->name,
                     text_bytes(bytes).text, text_bytes((double)limit.rlim_cur).text);
     return true;
 }
 
-bool claim_start_fresh(struct claim *claim, struct error *error) {
-    const int descriptor = open(claim->partial, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+bool output_start_fresh(struct output *output, struct error *error) {
+    const int descriptor = open(output->partial, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (descriptor < 0)
-        return fail_errno(claim, error);
-    if (!lock(claim, descriptor, claim->partial, error)) {
+        return fail_errno(output, error);
+    if (!lock(output, descriptor, output->partial, error)) {
         close(descriptor);
         return false;
     }
-    claim->fresh = descriptor;
-    if (claim->existing < 0 && access(claim->path, F_OK) == 0)
-        return fail_busy(claim, error); /* it was published since claim_take looked */
+    output->fresh = descriptor;
+    if (output->existing < 0 && access(output->path, F_OK) == 0)
+        return fail_busy(output, error); /* it was published since output_lock looked */
     struct stat old;
-    if (claim->existing >= 0 && fstat(claim->existing, &old) == 0)
+    if (output->existing >= 0 && fstat(output->existing, &old) == 0)
         fchmod(descriptor, old.st_mode & 0777); /* where the file system has permissions */
-    return ftruncate(descriptor, 0) == 0 || fail_errno(claim, error);
+    return ftruncate(descriptor, 0) == 0 || fail_errno(output, error);
 }
 
-bool claim_publish(struct claim *claim, struct error *error) {
-    if (fdatasync(claim->fresh) != 0 || rename(claim->partial, claim->path) != 0)
-        return fail_errno(claim, error);
-    claim->published = true;
-    if (claim->existing >= 0) /* which frees the replaced file's space */
-        close(claim->existing);
-    claim->existing = -1;
+bool output_publish(struct output *output, struct error *error) {
+    if (fdatasync(output->fresh) != 0 || rename(output->partial, output->path) != 0)
+        return fail_errno(output, error);
+    output->published = true;
+    if (output->existing >= 0) /* which frees the replaced file's space */
+        close(output->existing);
+    output->existing = -1;
 
     /* Makes the new name last. Not every file system can, and the run is sound without it. */
-    char *folder_name = path_beside(claim->path, ".");
+    char *folder_name = path_beside(output->path, ".");
     const int folder = open(folder_name, O_RDONLY | O_CLOEXEC);
     if (folder >= 0) {
         fsync(folder);
@@ -135,13 +136,13 @@ bool claim_publish(struct claim *claim, struct error *error) {
     return true;
 }
 
-void claim_release(struct claim *claim) {
-    if (claim->fresh >= 0 && !claim->published)
-        unlink(claim->partial);
-    if (claim->fresh >= 0)
-        close(claim->fresh);
-    if (claim->existing >= 0)
-        close(claim->existing);
-    free(claim->path);
-    free(claim->partial);
+void output_release(struct output *output) {
+    if (output->fresh >= 0 && !output->published)
+        unlink(output->partial);
+    if (output->fresh >= 0)
+        close(output->fresh);
+    if (output->existing >= 0)
+        close(output->existing);
+    free(output->path);
+    free(output->partial);
 }

@@ -1,6 +1,6 @@
-#include "store/places.h"
+#include "store/offsets.h"
 
-#include "store/journal.h"
+#include "store/writer.h"
 #include "util/memory.h"
 #include "util/stop.h"
 
@@ -37,70 +37,70 @@ static size_t quantity_values(const struct sweep *sweep, size_t series, size_t q
            quantity_width(&sweep->model->series[series].quantities[quantity]);
 }
 
-bool places_find(const struct stored_sweep *stored, const struct sweep *sweep,
-                 struct places *places, struct error *error) {
+bool offsets_find(const struct stored_sweep *stored, const struct sweep *sweep,
+                  struct offsets *offsets, struct error *error) {
     const struct model *model = sweep->model;
-    places->columns = memory_zeroed(sweep->column_count, sizeof *places->columns);
-    places->series_count = model->series_count;
-    places->quantities = memory_zeroed(model->series_count, sizeof *places->quantities);
+    offsets->columns = memory_zeroed(sweep->column_count, sizeof *offsets->columns);
+    offsets->series_count = model->series_count;
+    offsets->quantities = memory_zeroed(model->series_count, sizeof *offsets->quantities);
     for (size_t s = 0; s < model->series_count; s++)
-        places->quantities[s] = memory_zeroed(model->series[s].quantity_count, sizeof(int64_t));
+        offsets->quantities[s] = memory_zeroed(model->series[s].quantity_count, sizeof(int64_t));
 
     struct search search = {.stored = stored, .error = error};
-    bool ok = find(&search, "", "status", H5T_NATIVE_INT8, sweep->cases, &places->status);
+    bool ok = find(&search, "", "status", H5T_NATIVE_INT8, sweep->cases, &offsets->status);
     for (size_t c = 0; ok && c < sweep->column_count; c++)
         ok = find(&search, "", model->results[sweep->columns[c]].name, H5T_NATIVE_DOUBLE,
-                  sweep->cases, &places->columns[c]);
+                  sweep->cases, &offsets->columns[c]);
     for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
         for (size_t q = 0; ok && q < model->series[s].quantity_count; q++)
             ok = find(&search, "trajectories/", model->series[s].quantities[q].name,
-                      H5T_NATIVE_DOUBLE, quantity_values(sweep, s, q), &places->quantities[s][q]);
+                      H5T_NATIVE_DOUBLE, quantity_values(sweep, s, q), &offsets->quantities[s][q]);
     const struct phrase absent = search.absent; /* absent statistics need no warning */
     const struct statistics any = {0};
     struct statistic list[STATISTIC_COUNT];
     statistics_list(&any, list);
     for (size_t i = 0; ok && i < STATISTIC_COUNT; i++)
         ok = find(&search, "statistics/", list[i].name, list[i].type, list[i].count,
-                  &places->statistics[i]);
+                  &offsets->statistics[i]);
     if (ok && *absent.text)
-        warning_print("sweep '%s' of %s lacks these datasets, and stays without them: %s",
-                      stored->name, stored->path, absent.text);
+        error_warn("sweep '%s' of %s lacks these datasets, and stays without them: %s",
+                   stored->name, stored->path, absent.text);
     return ok;
 }
 
-void places_free(struct places *places) {
-    for (size_t s = 0; s < places->series_count; s++)
-        free(places->quantities[s]);
-    free(places->quantities);
-    free(places->columns);
+void offsets_free(struct offsets *offsets) {
+    for (size_t s = 0; s < offsets->series_count; s++)
+        free(offsets->quantities[s]);
+    free(offsets->quantities);
+    free(offsets->columns);
 }
 
 enum {
     BLANK_BYTES = 1 << 18
 };
 
-static int repeat(struct journal *journal, int64_t offset, const void *blank, size_t size) {
+static int repeat(struct writer *writer, int64_t offset, const void *blank, size_t size) {
     int failure = 0;
     for (size_t done = 0; done < size && !failure && !stop_requested(); done += BLANK_BYTES)
-        failure = journal_values(journal, offset + (int64_t)done, blank,
-                                 size_min(BLANK_BYTES, size - done));
+        failure = writer_values(writer, offset + (int64_t)done, blank,
+                                size_min(BLANK_BYTES, size - done));
     return failure;
 }
 
-/* Through a journal, so that the run does not start with a long backlog for the disk. */
-int places_blank(const struct places *places, const struct sweep *sweep, int descriptor) {
-    struct journal *journal = journal_start(descriptor);
+/* Through a writer, so that the run does not start with a long backlog for the disk. */
+int offsets_blank(const struct offsets *offsets, const struct sweep *sweep, int descriptor) {
+    struct writer *writer = writer_start(descriptor);
     double *blank = memory_zeroed(BLANK_BYTES, 1);
-    int failure = repeat(journal, places->status, blank, sweep->cases);
+    int failure = repeat(writer, offsets->status, blank, sweep->cases);
     for (size_t i = 0; i < BLANK_BYTES / sizeof *blank; i++)
         blank[i] = NAN;
     for (size_t c = 0; !failure && c < sweep->column_count; c++)
-        failure = repeat(journal, places->columns[c], blank, sweep->cases * sizeof *blank);
+        failure = repeat(writer, offsets->columns[c], blank, sweep->cases * sizeof *blank);
     for (size_t s = 0; s < sweep->model->series_count; s++)
         for (size_t q = 0; !failure && q < sweep->model->series[s].quantity_count; q++)
-            failure = repeat(journal, places->quantities[s][q], blank,
+            failure = repeat(writer, offsets->quantities[s][q], blank,
                              quantity_values(sweep, s, q) * sizeof *blank);
     free(blank);
-    const int late_failure = journal_finish(journal);
+    const int late_failure = writer_finish(writer);
     return failure ? failure : late_failure;
 }

@@ -1,0 +1,72 @@
+#include "scheduler/share.h"
+
+#include "util/clock.h"
+#include "util/memory.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void await(MPI_Request *request) {
+    int done;
+    double nap = 20e-6;
+    while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) {
+        clock_sleep(nap);
+        nap = fmin(1.2 * nap, 2e-3);
+    }
+}
+
+void share_bytes(const struct team *team, void *bytes, size_t size) {
+    if (team->size == 1)
+        return;
+    MPI_Request request;
+    MPI_Ibcast(bytes, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
+    await(&request);
+}
+
+/* Rank 0's array, or on other ranks a new copy of it. */
+static void *share_array(const struct team *team, void *array, size_t count, size_t size) {
+    if (team->rank != 0)
+        array = memory_zeroed(count, size);
+    share_bytes(team, array, count * size);
+    return array;
+}
+
+/* The other ranks build a model of their own. */
+static void share_model(const struct team *team, struct sweep *sweep) {
+    const bool leads = team->rank == 0;
+    size_t size = leads ? strlen(sweep->model->name) + 1 : 0;
+    share_bytes(team, &size, sizeof size);
+    char *name = share_array(team, leads ? (char *)sweep->model->name : NULL, size, 1);
+    if (!leads) {
+        sweep_create_model(sweep, name);
+        free(name);
+    }
+    const struct model *model = sweep->model;
+    share_bytes(team, sweep->fixed, model->param_count * sizeof *sweep->fixed);
+    share_bytes(team, sweep->columns, sweep->column_count * sizeof *sweep->columns);
+    share_bytes(team, sweep->tracks.rows, model->series_count * sizeof *sweep->tracks.rows);
+}
+
+/* Only rank 0 reads files. The sweeps travel as bytes, and their pointers are then replaced. */
+void share_plan(const struct team *team, struct plan *plan) {
+    if (team->size == 1)
+        return;
+    share_bytes(team, &plan->count, sizeof plan->count);
+    plan->sweeps = share_array(team, plan->sweeps, plan->count, sizeof *plan->sweeps);
+    for (struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
+        share_model(team, sweep);
+        for (struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
+            if (axis->list)
+                axis->list = share_array(team, axis->list, axis->count, sizeof *axis->list);
+        struct tracks *tracks = &sweep->tracks;
+        if (tracks->list)
+            tracks->list = share_array(team, tracks->list, tracks->count, sizeof *tracks->list);
+        struct sample *sample = &sweep->sample;
+        if (sample->sampled)
+            sample->sampled =
+                share_array(team, sample->sampled, sample->dimensions, sizeof *sample->sampled);
+        if (team->rank != 0)
+            sample->table = NULL; /* a table's rows come with each grant */
+    }
+}
