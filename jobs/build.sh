@@ -10,4 +10,4 @@ source "$(dirname "$(realpath "$0")")/lib/build.sh"
 case ${1:-} in -h | --help) usage && exit ;; esac
 in_checkout || fail 2 "this is an installed copy, with nothing to build"
 build_program "$@"
-echo "$build/rollsweep"
+announce "$build/rollsweep"

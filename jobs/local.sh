@@ -15,6 +15,24 @@ source "$root/jobs/lib/launch.sh"
 # shellcheck source=jobs/lib/report.sh
 source "$root/jobs/lib/report.sh"
 
+# Copies its input for as long as that is read, and then drops the rest. It ends with its input.
+relay() {
+    trap '' INT TERM HUP USR1
+    cat 2>/dev/null || cat >/dev/null
+}
+
+is_pipe() { [[ -p /dev/fd/$1 || -S /dev/fd/$1 ]]; }
+
+# Open MPI's mpirun kills the run after a few writes to a pipe whose reader has left.
+outlast_readers() {
+    if is_pipe 1 && [[ /dev/fd/1 -ef /dev/fd/2 ]]; then
+        exec > >(relay) 2>&1
+    else
+        ! is_pipe 1 || exec > >(relay)
+        ! is_pipe 2 || exec 2> >(relay >&2)
+    fi
+}
+
 launcher_needs() { need "the mpirun of Open MPI or MPICH" openmpi-bin have mpirun; }
 
 set_up() {
@@ -86,6 +104,7 @@ read_arguments "$@"
 : "${config:=$root/configs/quickstart.yaml}"
 [[ -e $config ]] || fail 2 "$config: no such file"
 default_output
+outlast_readers
 set_up
 find_current_report
 if [[ -e $output ]] && ! $overwrite; then

@@ -46,7 +46,7 @@ configure() {
     provide "for the build" build_needs ||
         fail 1 "cannot build; CMake's own account is in $1/configure.log"
     try_configure "$@" && return
-    cat "$1/configure.log" >&2
+    to_log cat "$1/configure.log"
     fail 1 "CMake could not configure the build"
 }
 
@@ -54,7 +54,7 @@ configure() {
 compile() {
     say "building in $1"
     cmake --build "$1" --parallel "$(cores)" "${@:2}" >"$1/build.log" 2>&1 && return
-    cat "$1/build.log" >&2
+    to_log cat "$1/build.log"
     fail 1 "the build failed"
 }
 

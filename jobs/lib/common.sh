@@ -1,15 +1,29 @@
 # shellcheck shell=bash
 # What every script starts with: the project's folders, the site settings and messages.
 
+# The next file to be opened would take the place of a closed stream, and get its messages.
+[[ -e /dev/fd/0 ]] || exec </dev/null
+[[ -e /dev/fd/1 ]] || exec >/dev/null
+[[ -e /dev/fd/2 ]] || exec 2>/dev/null
+
 root=$(realpath -- "$(dirname -- "${BASH_SOURCE[0]}")/../..")
 build=$(realpath -m -- "${ROLLSWEEP_BUILD:-$root/build}")
 
-say() { printf 'rollsweep: %s\n' "$*" >&2; }
+# Runs a command that only prints a message, which nobody need read. The subshell takes the SIGPIPE.
+to_log() { ("$@") >&2 || true; }
+
+say() { to_log printf 'rollsweep: %s\n' "$*"; }
 
 # fail STATUS MESSAGE
 fail() {
     say "${@:2}"
     exit "$1"
+}
+
+# Prints where the finished work is. A full disk is a failure, whereas a reader that left is none.
+announce() {
+    (echo "$1") 2>/dev/null || [[ ! -f /dev/fd/1 && ! /dev/fd/1 -ef /dev/full ]] ||
+        fail 1 "cannot write to standard output, but the work is complete; $1"
 }
 
 have() { command -v -- "$1" >/dev/null; }

@@ -82,8 +82,8 @@ install_with_apt() {
 
 list_missing() {
     say "missing $1:"
-    printf '    %s\n' "${missing_names[@]}" >&2
-    cat >&2 <<TEXT
+    to_log printf '    %s\n' "${missing_names[@]}"
+    to_log cat <<TEXT
   On Debian or Ubuntu: sudo apt-get install ${missing_packages[*]}
   On a cluster: load their modules in ${ROLLSWEEP_SITE:-$root/jobs/site.sh}
 TEXT

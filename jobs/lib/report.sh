@@ -46,5 +46,5 @@ write_report() {
             fail 1 "could not write the report; the results are in $output"
     fi
     touch -r "$output" "$report"
-    echo "report: $(realpath -s "$report")"
+    announce "report: $(realpath -s "$report")"
 }

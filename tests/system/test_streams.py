@@ -8,11 +8,13 @@ import sys
 import h5py
 import pytest
 
-from support import ROOT, assert_same_bits, command, environment, read, write_config
+from support import BINARY, ROOT, assert_same_bits, command, environment, read, write_config
 from system.running import progress
 
 CLOSED = [">&-", "2>&-", "<&- >&-", "<&- 2>&-", ">&- 2>&-", "<&- >&- 2>&-"]
 PLOT = [sys.executable, "-m", "rollsweep"]
+LOCAL = ROOT / "jobs" / "local.sh"
+BUILT = {"ROLLSWEEP": str(BINARY), "ROLLSWEEP_APT": "no", "PYTHON": sys.executable}
 
 
 def redirected(words, redirections, expect, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **env):
@@ -125,3 +127,30 @@ def test_the_plotter_needs_no_log(small, output):
     table = output.with_suffix(".csv")
     redirected([*PLOT, "export", small.complete, "-o", table], "<&- 2>&-", 0)
     assert len(table.read_text().splitlines()) == 1 + progress(small.complete)[1]
+
+
+@pytest.mark.parametrize("redirection, status", [("<&- >&- 2>&-", 0), ("2>&1", 0),
+                                                 (">/dev/full", 1)])
+def test_the_local_script_finishes_without_a_log(small, unfinished, unread_pipe, redirection,
+                                                 status):
+    done = redirected([LOCAL, small.config, "-o", unfinished], redirection, status,
+                      stdout=unread_pipe, **BUILT)
+    assert_same_bits(unfinished, small.complete)
+    assert unfinished.with_suffix(".html").exists()
+    assert ("the work is complete" in done.stderr) == bool(status)
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full", ""])
+def test_the_local_script_keeps_its_status_without_a_log(unread_pipe, redirection):
+    redirected([LOCAL, "typo.yaml"], redirection, 2, stderr=unread_pipe, **BUILT)
+
+
+@pytest.mark.parametrize("redirection", ["", "2>&1"])
+def test_the_launcher_outlasts_unread_lines(small, output, tmp_path, unread_pipe, redirection):
+    program = tmp_path / "program"
+    program.write_text('#!/bin/sh\nfor n in $(seq 30); do echo $n; echo $n >&2; sleep 0.02; done\n'
+                       f'exec "{BINARY}" "$@"\n')
+    program.chmod(0o755)
+    redirected([LOCAL, small.config, "-o", output], redirection, 0, stdout=unread_pipe,
+               **{**BUILT, "ROLLSWEEP": str(program), "PYTHON": "false"})
+    assert_same_bits(output, small.complete)
