@@ -1,4 +1,5 @@
-add_library(models STATIC model.c registry.c isa.c ../solve/frames.c ../solve/pool.c)
+add_library(models STATIC model.c registry.c isa.c ../solve/frames.c ../solve/pool.c
+                          ../solve/roots.c ../solve/turns.c)
 target_link_libraries(models PUBLIC GSL::gsl m)
 
 include(wide.cmake)

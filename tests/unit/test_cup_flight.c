@@ -45,15 +45,37 @@ static void test_grazing(void) {
         }
 }
 
-static void test_long_elastic_runs(void) {
+/* The ledger's E, from the two bodies' initial parameters or final results. */
+static double relative_energy(const struct trial *t, const char *when,
+                              double (*get)(const struct trial *, const char *)) {
+    double q[COORDINATES], v[COORDINATES];
+    for (int i = 0; i < COORDINATES; i++) {
+        q[i] = get(t, prefixed(when, POSITION_NAMES[i]));
+        v[i] = get(t, prefixed(when, VELOCITY_NAMES[i]));
+    }
+    const double reduced_mass = 10.0 / 11, fall = 9.81 * trial_param(t, "cup_lift");
+    return reduced_mass * (pow(v[DIE_X] - v[CUP_X], 2) + pow(v[DIE_Y] - v[CUP_Y], 2)) / 2 +
+           (80.0 / 6 * pow(v[CUP_ANGLE], 2) + 0.25 / 6 * pow(v[DIE_ANGLE], 2)) / 2 +
+           reduced_mass * fall * (q[DIE_Y] - q[CUP_Y]);
+}
+
+/* The lift carries both bodies, since sinking for hours would cost their coordinates digits. */
+static void test_ledger_over_many_impacts(void) {
+    const struct trial shaken = CUP({"cup_lift", 1.1}, {"duration", 20000});
+    const struct trial still = VARY(shaken, {"shake_force", 0}, {"duration", 50000});
     for (enum isa isa = ISA_BASELINE; isa <= isa_best(); isa++) {
-        struct trial t[] = {CUP({"duration", 12000}), CUP({"duration", 40000}, {"shake_force", 0})};
+        struct trial t[] = {shaken, still, VARY(shaken, {"restitution", 1 - 1e-6}),
+                            VARY(still, {"restitution", 1 - 1e-6})};
         trials_solve(t, COUNT_OF(t), isa);
         for (size_t i = 0; i < COUNT_OF(t); i++) {
             CHECK(trial_result(&t[i], "impacts") > 1e5);
             CHECK_NEAR(trial_result(&t[i], "energy_error_max"), 0, 1e-10);
             CHECK_NEAR(trial_result(&t[i], "penetration_max"), 0, 1e-10 * 0.5);
-            CHECK(trial_result(&t[i], "dissipated") == 0);
+            const double work = trial_result(&t[i], "work");
+            const double lost = relative_energy(&t[i], "initial", trial_param) + work -
+                                relative_energy(&t[i], "final", trial_result);
+            CHECK_NEAR(trial_result(&t[i], "dissipated"), lost, 1e-10 * (10 + fabs(work)));
+            CHECK((lost > 0.1) == (trial_param(&t[i], "restitution") < 1));
         }
     }
 }
@@ -172,7 +194,7 @@ static void test_statuses(void) {
 int main(void) {
     test_default_case();
     test_grazing();
-    test_long_elastic_runs();
+    test_ledger_over_many_impacts();
     test_reversal();
     test_slow_shaking();
     test_flat_into_a_corner();

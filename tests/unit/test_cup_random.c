@@ -3,6 +3,7 @@
 #include "unit/cup_cases.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The sanitizers make a case ten times slower. */
 #ifdef __SANITIZE_ADDRESS__
@@ -23,12 +24,23 @@ static void describe(const struct trial *t) {
     fprintf(stderr, "\n");
 }
 
+/* The same motion, k times as large and sqrt(k) times as slow. */
+static struct trial rescaled(struct trial t, double k) {
+    static const struct {
+        const char *unit;
+        double power;
+    } UNITS[] = {{"m", 1}, {"s", 0.5}, {"m/s", 0.5}, {"rad/s", -0.5}};
+    for (size_t i = 0; i < t.model->param_count; i++)
+        for (size_t u = 0; u < COUNT_OF(UNITS); u++)
+            if (strcmp(t.model->params[i].unit, UNITS[u].unit) == 0)
+                t.job.params[i] *= pow(k, UNITS[u].power);
+    return t;
+}
+
 static bool ends_properly(const struct trial *t) {
-    if (t->status != STATUS_OK)
-        return CHECK(t->status == STATUS_STEP_LIMIT &&
-                     trial_result(t, "steps") == trial_param(t, "max_steps"));
     const double fraction = trial_result(t, "contact_fraction");
-    return CHECK(trial_result(t, "penetration_max") < 1e-9 * trial_param(t, "die_size")) &&
+    return CHECK(t->status == STATUS_OK) && CHECK(trial_result(t, "energy_error_max") < 1e-10) &&
+           CHECK(trial_result(t, "penetration_max") < 1e-9 * trial_param(t, "die_size")) &&
            CHECK(trial_result(t, "dissipated") >= -1e-20) &&
            CHECK(fraction >= 0 && fraction <= 1) &&
            CHECK((fraction == 0) == (bool)isnan(trial_result(t, "first_contact_time"))) &&
@@ -36,23 +48,21 @@ static bool ends_properly(const struct trial *t) {
                  trial_result(t, "energy_error_max") * (1 + 1e-9));
 }
 
+/* From millimetres to metres. Most are short, which keeps so many starts cheap. */
 static void test_endings(gsl_rng *rng, size_t count) {
     struct trial *trials = malloc(count * sizeof *trials);
-    for (size_t i = 0; i < count; i++)
-        trials[i] = random_cup_case(rng);
+    for (size_t i = 0; i < count; i++) {
+        const struct trial drawn = VARY(random_cup_case(rng), {"duration", i % 50 ? 1.5 : 25});
+        trials[i] = i % 2 ? rescaled(drawn, log_between(rng, 1e-3, 1)) : drawn;
+    }
     trials_solve(trials, count, isa_best());
-    size_t good = 0;
     double worst = 0;
     for (size_t i = 0; i < count; i++) {
-        const double error = trial_result(&trials[i], "energy_error_max");
-        if (!ends_properly(&trials[i]) || !(error < 1e-6))
+        if (!ends_properly(&trials[i]))
             describe(&trials[i]);
-        good += trials[i].status == STATUS_OK && error < 1e-6;
-        worst = fmax(worst, error);
+        worst = fmax(worst, trial_result(&trials[i], "energy_error_max"));
     }
-    printf("%zu of %zu cases are ok with an energy error below 1e-6; the largest is %.1e\n", good,
-           count, worst);
-    CHECK(good >= 0.999 * count);
+    printf("the largest energy error of %zu cases is %.1e\n", count, worst);
     free(trials);
 }
 

@@ -1,6 +1,7 @@
 #include "model/cup/case.h"
 
-#include <stdio.h>
+#include "model/cup/record.h"
+
 #include <string.h>
 
 /* A turn is some microseconds of work. */
@@ -13,122 +14,59 @@ enum {
  * searches per allowed step, and never fewer than the least. */
 static const double SEARCHES_PER_STEP = 100, LEAST_SEARCHES = 1e8;
 
-static enum status check_start(const struct plant *p, const struct motion *m, char *reason) {
-    static const char *const WALL_NAMES[WALLS] = {"bottom", "right", "top", "left"};
-    struct contacts c;
-    contacts_find(p, m->q, 0, &c);
-    if (c.gap[c.nearest] >= -p->touching)
-        return STATUS_OK;
-    const double room = 2 * real_min(p->half[0], p->half[1]);
-    if (reason && p->die_size > room)
-        snprintf(reason, MODEL_REASON_SIZE,
-                 "the die is not inside the cup: die_size is %g m, and at most %g m fits",
-                 p->die_size, room);
-    else if (reason)
-        snprintf(reason, MODEL_REASON_SIZE,
-                 "the die does not start inside the cup: its corner %d is %g m beyond the %s wall, "
-                 "which is %g m from the cup's centre",
-                 gap_corner(c.nearest), -c.gap[c.nearest], WALL_NAMES[gap_wall(c.nearest)],
-                 p->half[gap_wall(c.nearest) & 1]);
-    return STATUS_INVALID;
-}
-
-enum status cup_case_screen(UNUSED const struct model *model, const double *values, char *reason) {
-    struct cup_params params;
-    memcpy(&params, values, sizeof params);
-    struct plant plant;
-    struct motion motion;
-    world_start(&params, &plant, &motion);
-    return check_start(&plant, &motion, reason);
-}
-
 static void start_pass(struct cup_case *c) {
     struct motion motion;
-    world_start(&c->params, &c->plant, &motion);
-    run_start(&c->main, &c->plant, &motion, c->params.duration);
+    cup_world_start(&c->params, &c->sys, &motion);
+    cup_start(&c->main, &c->sys, &motion, c->params.duration);
     c->active = &c->main;
-    c->main_arrived = c->planned = false;
+    c->impact_rows = 0;
 }
 
-static enum need finish(struct cup_case *c) {
-    c->recorder.feed->finish(c->recorder.feed, c->recorder.job, c->status);
-    return NEED_NOTHING;
-}
-
-enum need cup_case_start(struct cup_case *c, struct feed *feed, struct job *job) {
-    memcpy(&c->params, job->params, sizeof c->params);
-    c->recorder =
-        (struct recorder){.feed = feed, .job = job, .params = &c->params, .plant = &c->plant};
-    start_pass(c);
-    c->status = check_start(&c->plant, &c->main.flight.motion, NULL);
-    if (c->status != STATUS_OK)
-        return finish(c);
-    c->recording = false;
-    c->shadowed = c->params.lyapunov != 0;
-    if (c->shadowed)
-        lyapunov_start(&c->lyapunov, &c->plant, &c->main, c->params.tolerance);
-    return cup_case_resume(c, 2);
-}
-
-static void store_results(struct cup_case *c, enum status status) {
-    double *stored = c->recorder.job->results;
-    struct cup_results results;
-    c->recorder.energy_scale = record_energy_scale(&c->recorder, &c->main);
-    if (status == STATUS_OK && !record_results(&c->recorder, &c->main, &results))
-        status = STATUS_DIVERGED;
-    c->status = status;
-    if (status != STATUS_OK) {
-        stored[offsetof(struct cup_results, steps) / sizeof(double)] =
-            real_min(run_steps(&c->main), c->params.max_steps);
-        if (status == STATUS_STEP_LIMIT)
-            record_first_times(&c->main, stored);
-        return;
-    }
-    if (c->shadowed) {
-        results.lyapunov_exponent = c->lyapunov.log_growth / c->params.duration;
-        results.predictable_time = c->lyapunov.predictable_time;
-    }
-    memcpy(stored, &results, sizeof results);
-}
-
+/* The first frame is from before any impact, and the last is the final state. */
 static enum need end_pass(struct cup_case *c, enum status status) {
-    if (c->recording) {
-        while (status == STATUS_OK && c->recorder.frames < c->recorder.job->rows[SERIES_FRAMES])
-            record_frame(&c->recorder, &c->main.flight.motion);
-        return finish(c);
+    const struct frames *frames = &c->lane->frames;
+    if (c->lane->pass == PASS_FRAMES) {
+        while (status == STATUS_OK && frames_next_time(frames) < INFINITY)
+            cup_record_frame(c, &c->main.flight.motion);
+    } else if (!cup_record_results(c) && status == STATUS_OK) {
+        status = STATUS_DIVERGED;
     }
-    store_results(c, status);
-    const size_t *rows = c->recorder.job->rows;
-    if (rows[SERIES_FRAMES] == 0 && rows[SERIES_IMPACTS] == 0)
-        return finish(c);
-    c->recording = true;
-    c->shadowed = false;
+    if (!pool_end_pass(c->pool, (int)(c->lane - c->pool->lanes), status, false))
+        return NEED_NOTHING;
     start_pass(c);
-    record_frame(&c->recorder, &c->main.flight.motion);
-    return NEED_TIME;
+    if (frames_next_time(frames) == 0)
+        cup_record_frame(c, &c->main.flight.motion);
+    return NEED_TURN;
+}
+
+/* Of those between the first and the last. */
+static double next_frame_time(const struct cup_case *c) {
+    const double time =
+        c->lane->pass == PASS_FRAMES ? frames_next_time(&c->lane->frames) : INFINITY;
+    return time < c->params.duration ? time : INFINITY;
 }
 
 static void follow(struct cup_case *c, const struct motion *goal) {
-    lyapunov_aim(&c->lyapunov, &c->main, goal);
-    c->active = &c->lyapunov.shadow;
+    cup_lyapunov_aim(&c->lyapunov, &c->main, goal);
+    c->active = &c->lyapunov.neighbour;
 }
 
-/* The active run has arrived, or has failed. */
-static enum need end_run(struct cup_case *c, enum status status) {
+/* The active simulation has arrived, or has failed. */
+static enum need end_simulation(struct cup_case *c, enum status status) {
     if (c->active != &c->main) {
-        lyapunov_compare(&c->lyapunov, &c->plant, status == STATUS_OK);
+        cup_lyapunov_compare(&c->lyapunov, &c->sys, status == STATUS_OK);
         c->active = &c->main;
-        return c->main_arrived ? end_pass(c, STATUS_OK) : NEED_TIME;
+        return c->main.phase == PHASE_ARRIVED ? end_pass(c, STATUS_OK) : NEED_TURN;
     }
-    if (status != STATUS_OK || !c->shadowed)
+    if (status != STATUS_OK || !has_neighbour(c))
         return end_pass(c, status);
-    c->main_arrived = true;
     follow(c, &c->main.flight.motion);
-    return NEED_TIME;
+    c->main.phase = PHASE_ARRIVED;
+    return NEED_TURN;
 }
 
 static double step_limit(const struct cup_case *c) {
-    return c->active == &c->main ? c->params.max_steps : c->lyapunov.shadow_steps;
+    return c->active == &c->main ? c->params.max_steps : c->lyapunov.neighbour_steps;
 }
 
 static double search_limit(const struct cup_case *c) {
@@ -136,118 +74,134 @@ static double search_limit(const struct cup_case *c) {
 }
 
 static bool over_limit(const struct cup_case *c) {
-    return run_steps(c->active) > step_limit(c) || c->active->flight.searches >= search_limit(c);
+    return steps_taken(c->active) > step_limit(c) || c->active->flight.searches >= search_limit(c);
 }
 
-/* The state a time h into the main run's next step, which is the stride or else the kernel's. */
+/* The state a time h into the main simulation's next step: its segment, or else the kernel's. */
 static struct motion ahead(const struct cup_case *c, double h) {
     struct motion motion = c->main.flight.motion;
-    if (c->planned)
-        stride_move(&c->plant, &c->stride, &motion, h);
+    if (c->main.phase == PHASE_SEGMENT)
+        cup_segment_move(&c->sys, &c->segment, &motion, h);
     else
-        fly(&c->plant, &motion, h);
+        fly(&c->sys, &motion, h);
     return motion;
 }
 
-/* Takes from the main run's next step what the frames and the shadow need. False if there are
- * more frames in it than one turn should write. */
-static bool watch(struct cup_case *c) {
+/* Takes from the main simulation's next step what the frames and the neighbour need. False if there
+ * are more frames in it than one turn should write. */
+static bool watch(struct cup_case *c, double step) {
     if (c->active != &c->main)
         return true;
-    struct recorder *r = &c->recorder;
     const double now = c->main.flight.motion.time;
-    const double step = c->planned ? c->stride.length : c->main.flight.step;
-    for (int written = 0; c->recording && now + step > record_next_time(r); written++) {
+    for (int written = 0; now + step > next_frame_time(c); written++) {
         if (written == FRAMES_PER_TURN)
             return false;
-        const struct motion motion = ahead(c, record_next_time(r) - now);
-        record_frame(r, &motion);
+        const struct motion motion = ahead(c, next_frame_time(c) - now);
+        cup_record_frame(c, &motion);
     }
-    if (c->shadowed && lyapunov_due(&c->lyapunov, &c->plant, &c->main, step)) {
+    if (has_neighbour(c) && cup_lyapunov_due(&c->lyapunov, &c->sys, &c->main, step)) {
         const struct motion goal = ahead(c, step / 2);
         follow(c, &goal);
     }
     return true;
 }
 
-static enum need launch(struct cup_case *c) {
-    struct run *run = c->active;
-    struct flight *f = &run->flight;
-    const bool followed = c->shadowed && run == &c->main;
-    f->alarm_time = c->recording ? record_next_time(&c->recorder) : INFINITY;
-    f->alarm_impacts = c->recording && record_wants_impacts(&c->recorder)
-                           ? f->tally.impacts + 1
-                           : step_limit(c) - run->solver_steps + 1;
+static enum need enter_kernel(struct cup_case *c) {
+    struct simulation *sim = c->active;
+    struct flight *f = &sim->flight;
+    const bool followed = has_neighbour(c) && sim == &c->main;
+    f->alarm_time = next_frame_time(c);
+    f->alarm_impacts = 1 + (logs_impacts(c) ? f->impacts.count : step_limit(c) - sim->solver_steps);
     f->alarm_searches = search_limit(c);
-    f->calm_impacts = followed ? c->lyapunov.due_steps - run->solver_steps : INFINITY;
+    f->calm_impacts = followed ? c->lyapunov.due_steps - sim->solver_steps : INFINITY;
     f->calm_distance = followed ? c->lyapunov.calm_distance : 0;
-    return NEED_LANE;
+    column_put(c->column, offsetof(struct pack, flight), f, sizeof *f);
+    sim->phase = PHASE_KERNEL;
+    return NEED_KERNEL;
 }
 
-static void record_kernel_impact(struct cup_case *c) {
-    const struct flight *f = &c->main.flight;
-    struct contacts contacts;
-    contacts_find(&c->plant, f->motion.q, 0, &contacts);
-    struct impact impact = {.gaps = 1U << contacts.nearest};
-    impact.impulse[contacts.nearest] = f->impulse;
-    record_impact(&c->recorder, &f->motion, &impact);
+/* The lane then stands still, and so never turns its numbers into slow subnormal ones. */
+static void leave_kernel(struct cup_case *c) {
+    struct flight *f = &c->active->flight;
+    column_get(c->column, offsetof(struct pack, flight), f, offsetof(struct flight, alarm_time));
+    column_put(c->column, offsetof(struct pack, flight.until), &f->motion.time, sizeof(double));
+    column_put(c->column, offsetof(struct pack, flight.step), &(double){0}, sizeof(double));
+    c->active->phase = PHASE_FLIGHT;
 }
 
-/* The active run is between two rounds of the kernel. */
-static enum need airborne_turn(struct cup_case *c) {
-    struct run *run = c->active;
-    struct flight *f = &run->flight;
+static enum need flight_turn(struct cup_case *c) {
+    struct simulation *sim = c->active;
+    struct flight *f = &sim->flight;
     if (over_limit(c))
-        return end_run(c, STATUS_STEP_LIMIT);
-    if (c->recording && f->impulse > 0 && record_wants_impacts(&c->recorder))
-        record_kernel_impact(c);
+        return end_simulation(c, STATUS_STEP_LIMIT);
+    if (f->impulse > 0 && logs_impacts(c))
+        cup_record_impact(c, nearest_index(nearest_gap(&c->sys, pose_of(&c->sys, f->motion.q))),
+                          f->impulse);
     f->impulse = 0;
     if (f->stuck != 0) {
-        run->airborne = false;
-        run->stalled = true;
-        return NEED_TIME;
+        sim->phase = PHASE_STALLED;
+        return NEED_TURN;
     }
     if (f->motion.time >= f->until)
-        return end_run(c, STATUS_OK);
-    return watch(c) && c->active == run ? launch(c) : NEED_TIME;
+        return end_simulation(c, STATUS_OK);
+    return watch(c, f->step) && c->active == sim ? enter_kernel(c) : NEED_TURN;
 }
 
-static enum need stride_turn(struct cup_case *c) {
-    struct run *run = c->active;
-    if (watch(c)) {
-        run_stride(run, &c->plant, &c->stride);
-        c->planned = false;
-    }
-    return NEED_TIME;
+static enum need segment_turn(struct cup_case *c) {
+    struct simulation *sim = c->active;
+    if (watch(c, c->segment.length))
+        cup_take_segment(sim, &c->sys, &c->segment);
+    return NEED_TURN;
 }
 
-static enum need scalar_turn(struct cup_case *c, int *turns) {
-    struct run *run = c->active;
+static enum need contacts_turn(struct cup_case *c, int *turns) {
+    struct simulation *sim = c->active;
     struct contacts contacts;
     struct impact impact;
-    if (!run_collide(run, &c->plant, &contacts, &impact))
-        return end_run(c, STATUS_DIVERGED);
+    if (!cup_collide(sim, &c->sys, &contacts, &impact))
+        return end_simulation(c, STATUS_DIVERGED);
     *turns -= impact.repeats / REPEATS_PER_TURN;
     if (over_limit(c))
-        return end_run(c, STATUS_STEP_LIMIT);
-    if (c->recording)
-        record_impact(&c->recorder, &run->flight.motion, &impact);
-    if (run->flight.motion.time >= run->flight.until)
-        return end_run(c, STATUS_OK);
+        return end_simulation(c, STATUS_STEP_LIMIT);
+    FOR_EACH_GAP (i, logs_impacts(c) ? impact.gaps : 0)
+        cup_record_impact(c, i, impact.impulse[i]);
+    if (sim->flight.motion.time >= sim->flight.until)
+        return end_simulation(c, STATUS_OK);
 
-    if (!run_plan(run, &c->plant, &contacts, c->params.tolerance, &c->stride))
-        return launch(c);
-    if (!(c->stride.length > 0))
-        return end_run(c, STATUS_DIVERGED);
-    c->planned = true;
-    return stride_turn(c);
+    cup_plan(sim, &c->sys, &contacts, c->params.tolerance, &c->segment);
+    if (sim->phase == PHASE_FLIGHT)
+        return enter_kernel(c);
+    return c->segment.length > 0 ? segment_turn(c) : end_simulation(c, STATUS_DIVERGED);
 }
 
-enum need cup_case_resume(struct cup_case *c, int turns) {
-    enum need need = NEED_TIME;
-    while (need == NEED_TIME && turns-- > 0)
-        need = c->planned            ? stride_turn(c)
-               : c->active->airborne ? airborne_turn(c)
-                                     : scalar_turn(c, &turns);
+static enum need resume(void *state, int turns) {
+    struct cup_case *c = state;
+    if (c->active->phase == PHASE_KERNEL)
+        leave_kernel(c);
+    enum need need = NEED_TURN;
+    while (need == NEED_TURN && turns-- > 0)
+        need = c->active->phase == PHASE_SEGMENT  ? segment_turn(c)
+               : c->active->phase == PHASE_FLIGHT ? flight_turn(c)
+                                                  : contacts_turn(c, &turns);
     return need;
 }
+
+static enum need start(void *state, struct pool *pool, int lane, struct column column) {
+    struct cup_case *c = state;
+    c->pool = pool;
+    c->lane = &pool->lanes[lane];
+    c->column = column;
+    memcpy(&c->params, c->lane->job->params, sizeof c->params);
+    start_pass(c);
+    const enum status status = cup_world_check(&c->sys, &c->main.flight.motion, NULL);
+    if (status != STATUS_OK) {
+        pool_finish(pool, lane, status);
+        return NEED_NOTHING;
+    }
+    column_put(column, offsetof(struct pack, sys), &c->sys, sizeof c->sys);
+    if (has_neighbour(c))
+        cup_lyapunov_start(&c->lyapunov, &c->sys, &c->main, c->params.tolerance);
+    return resume(c, 2);
+}
+
+const struct scalar_path cup_scalar_path = {sizeof(struct cup_case), start, resume};

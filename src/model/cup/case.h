@@ -1,36 +1,29 @@
-/* One case from take to finish: its main run, the shadow that follows it for `lyapunov`, and a
- * second pass for the trajectory, whose energy errors need the scale of the whole run. */
+/* One case from take to finish: its passes, and in each the turns of its main simulation and of the
+ * neighbour that follows it for `lyapunov`. */
 #ifndef ROLLSWEEP_CUP_CASE_H
 #define ROLLSWEEP_CUP_CASE_H
 
 #include "model/cup/lyapunov.h"
-#include "model/cup/record.h"
+#include "model/cup/world.h"
 
 struct cup_case {
+    struct pool *pool;
+    struct lane *lane;
+    struct column column;
     struct cup_params params;
-    struct plant plant;
-    struct run main;
-    struct run *active; /* the main run or the shadow */
+    struct system sys;
+    struct simulation main;
     struct lyapunov lyapunov;
-    struct recorder recorder;
-    bool shadowed, recording;
-    bool main_arrived;
-    enum status status; /* of the first pass */
-    bool planned;       /* the active run is yet to take the stride */
-    struct stride stride;
+    struct simulation *active; /* the main one or the neighbour */
+    struct segment segment;    /* which that has planned */
+    size_t impact_rows;        /* written so far */
 };
 
-enum need {
-    NEED_LANE,    /* the kernel is to advance active->flight, until it reports the lane */
-    NEED_TIME,    /* there is more scalar work */
-    NEED_NOTHING, /* the job is finished */
-};
+extern const struct scalar_path cup_scalar_path;
 
-enum status cup_case_screen(const struct model *model, const double *values, char *reason);
-
-enum need cup_case_start(struct cup_case *c, struct feed *feed, struct job *job);
-
-/* Goes on for at most `turns` steps of the scalar path. Where it pauses changes no result. */
-enum need cup_case_resume(struct cup_case *c, int turns);
+/* The neighbour takes steps of its own, so it needs no pass of its own. */
+static inline bool has_neighbour(const struct cup_case *c) {
+    return c->params.lyapunov != 0 && c->lane->pass == PASS_RESULTS;
+}
 
 #endif

@@ -6,44 +6,44 @@
  * below this: a hundred times its round-off. */
 static const double REDUNDANT = 1e-13;
 
-void contacts_find(const struct plant *p, const double *q, gap_set also_near, struct contacts *c) {
-    c->pose = pose_of(p, q);
+void cup_contacts_find(const struct system *sys, const double *q, gap_set also_near,
+                       struct contacts *c) {
+    c->pose = pose_of(sys, q);
     c->near = also_near;
     c->touching = 0;
-    int nearest = 0;
     double least = INFINITY;
 #pragma GCC unroll 16
     for (int i = 0; i < GAPS; i++) {
-        const double gap = p->half[gap_wall(i) & 1] + gap_excess(&c->pose, i);
+        const double gap = gap_width(sys->half, &c->pose, i);
         c->gap[i] = gap;
-        c->near |= (gap_set)(gap <= 2 * p->skimming) << i;
-        nearest = gap < least ? i : nearest;
-        least = real_min(gap, least);
+        c->near |= (gap_set)(gap <= 2 * sys->skimming) << i;
+        least = real_min(least, gap);
     }
-    c->nearest = nearest;
-    FOR_EACH_GAP(i, c->near) {
+    c->depth = -least;
+    FOR_EACH_GAP (i, c->near) {
         c->gradient[i] = gap_gradient(&c->pose, i);
-        c->touching |= (gap_set)(c->gap[i] <= p->touching) << i;
+        c->touching |= (gap_set)(c->gap[i] <= sys->touching) << i;
     }
 }
 
 /* Cofactors treat the contacts alike, so a symmetric landing stays symmetric to the last bit. */
-bool contacts_basis(const struct plant *p, const struct contacts *c, gap_set set, struct basis *b) {
+bool cup_contacts_basis(const struct system *sys, const struct contacts *c, gap_set set,
+                        struct basis *b) {
     b->count = 0;
-    FOR_EACH_GAP(i, set) {
+    FOR_EACH_GAP (i, set) {
         if (b->count == MAX_RANK)
             return false;
         b->gap[b->count++] = i;
     }
     if (b->count == 1) { /* by far the commonest */
         const struct gradient *g = &c->gradient[b->gap[0]];
-        b->inverse[0][0] = 1 / coupling(p, g, g);
+        b->inverse[0][0] = 1 / coupling(sys, g, g);
         return true;
     }
     double a[MAX_RANK][MAX_RANK] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     for (int i = 0; i < b->count; i++)
         for (int j = 0; j <= i; j++)
-            a[i][j] = a[j][i] = coupling(p, &c->gradient[b->gap[i]], &c->gradient[b->gap[j]]);
+            a[i][j] = a[j][i] = coupling(sys, &c->gradient[b->gap[i]], &c->gradient[b->gap[j]]);
 
     double cofactor[MAX_RANK][MAX_RANK];
     for (int i = 0; i < MAX_RANK; i++)
@@ -59,19 +59,19 @@ bool contacts_basis(const struct plant *p, const struct contacts *c, gap_set set
     return determinant > REDUNDANT * a[0][0] * a[1][1] * a[2][2];
 }
 
-void contacts_push(const struct plant *p, const struct contacts *c, gap_set set,
-                   const double lambda[GAPS], double *vector) {
+void cup_contacts_push(const struct system *sys, const struct contacts *c, gap_set set,
+                       const double lambda[GAPS], double *vector) {
     double total[FREEDOMS] = {0};
-    FOR_EACH_GAP(i, set) {
+    FOR_EACH_GAP (i, set) {
         for (int j = 0; j < FREEDOMS; j++)
             total[j] += lambda[i] * c->gradient[i].by[j];
     }
     for (int j = 0; j < FREEDOMS; j++)
-        vector[j] += p->mobility[j] * total[j];
+        vector[j] += sys->mobility[j] * total[j];
 }
 
 /* Solves w = 0 on a basis, and gives lambda's effect. A second pass mends the first's residual. */
-static void solve_on(const struct plant *p, const struct contacts *c, gap_set set,
+static void solve_on(const struct system *sys, const struct contacts *c, gap_set set,
                      const struct basis *b, const double *bias, double *lambda, double *effect) {
     for (int i = 0; i < b->count; i++)
         lambda[b->gap[i]] = 0;
@@ -86,7 +86,7 @@ static void solve_on(const struct plant *p, const struct contacts *c, gap_set se
             change[b->gap[i]] = sum;
             lambda[b->gap[i]] += sum;
         }
-        contacts_push(p, c, set, change, effect);
+        cup_contacts_push(sys, c, set, change, effect);
     }
 }
 
@@ -97,9 +97,9 @@ static gap_set next_subset(gap_set subset, gap_set all) {
 
 /* Some solution rests on at most three contacts, so trying every such set finds one, and cannot
  * cycle as pivoting can. Where round-off leaves none exact, the nearest miss is taken. */
-gap_set contacts_solve(const struct plant *p, const struct contacts *c, gap_set unilateral,
-                       gap_set bilateral, const double bias[GAPS], double negligible,
-                       double lambda[GAPS]) {
+gap_set cup_contacts_solve(const struct system *sys, const struct contacts *c, gap_set unilateral,
+                           gap_set bilateral, const double bias[GAPS], double negligible,
+                           double lambda[GAPS]) {
     unilateral &= ~bilateral;
     memset(lambda, 0, GAPS * sizeof *lambda);
     gap_set best = 0, subset = 0;
@@ -108,21 +108,20 @@ gap_set contacts_solve(const struct plant *p, const struct contacts *c, gap_set 
         const gap_set set = subset | bilateral;
         double trial[GAPS], effect[FREEDOMS] = {0}, miss = 0;
         struct basis basis;
-        if (set && !contacts_basis(p, c, set, &basis))
+        if (set && !cup_contacts_basis(sys, c, set, &basis))
             continue;
         if (set)
-            solve_on(p, c, set, &basis, bias, trial, effect);
-        FOR_EACH_GAP(i, unilateral) {
+            solve_on(sys, c, set, &basis, bias, trial, effect);
+        FOR_EACH_GAP (i, unilateral) {
             const struct gradient *g = &c->gradient[i];
             const double margin =
-                set >> i & 1 ? trial[i] * coupling(p, g, g) : bias[i] + gap_rate(g, effect);
+                set >> i & 1 ? trial[i] * coupling(sys, g, g) : bias[i] + gap_rate(g, effect);
             miss = real_max(miss, -margin);
         }
         if (miss < least_miss) {
             least_miss = miss;
-            FOR_EACH_GAP(i, best | set) {
+            FOR_EACH_GAP (i, best | set)
                 lambda[i] = set >> i & 1 ? trial[i] : 0;
-            }
             best = set;
         }
     } while (least_miss > negligible && (subset = next_subset(subset, unilateral)));
@@ -131,15 +130,14 @@ gap_set contacts_solve(const struct plant *p, const struct contacts *c, gap_set 
 
 static double dot_over(gap_set set, const double *a, const double *b) {
     double sum = 0;
-    FOR_EACH_GAP(i, set) {
+    FOR_EACH_GAP (i, set)
         sum += a[i] * b[i];
-    }
     return sum;
 }
 
 /* The least lambda on `support` with the same effect as `given` on `set`: each freedom is one
  * equation, and Gram-Schmidt makes the equations orthogonal. False if there is none. */
-static bool least_norm(const struct plant *p, const struct contacts *c, gap_set set,
+static bool least_norm(const struct system *sys, const struct contacts *c, gap_set set,
                        gap_set support, const double *given, double *lambda) {
     const double dependent = 1e-18; /* the square of what is left of a dependent equation */
     const double size = dot_over(set, given, given);
@@ -148,17 +146,16 @@ static bool least_norm(const struct plant *p, const struct contacts *c, gap_set 
     memset(lambda, 0, GAPS * sizeof *lambda);
     for (int j = 0; j < FREEDOMS; j++) {
         double *row = rows[rank];
-        FOR_EACH_GAP(i, set) {
-            row[i] = c->gradient[i].by[j] / (j == Q_CUP   ? p->cup_radius
-                                             : j == Q_DIE ? p->die_radius
+        FOR_EACH_GAP (i, set) {
+            row[i] = c->gradient[i].by[j] / (j == Q_CUP   ? sys->cup_radius
+                                             : j == Q_DIE ? sys->die_radius
                                                           : 1);
         }
         double side = dot_over(set, row, given);
         for (int k = 0; k < rank; k++) {
             const double share = dot_over(support, row, rows[k]) / norms[k];
-            FOR_EACH_GAP(i, support) {
+            FOR_EACH_GAP (i, support)
                 row[i] -= share * rows[k][i];
-            }
             side -= share * sides[k];
         }
         const double norm = dot_over(support, row, row);
@@ -167,26 +164,24 @@ static bool least_norm(const struct plant *p, const struct contacts *c, gap_set 
                 return false;
             continue;
         }
-        FOR_EACH_GAP(i, support) {
+        FOR_EACH_GAP (i, support)
             lambda[i] += side / norm * row[i];
-        }
         sides[rank] = side;
         norms[rank++] = norm;
     }
     return true;
 }
 
-void contacts_spread(const struct plant *p, const struct contacts *c, gap_set set,
-                     double lambda[GAPS]) {
+void cup_contacts_spread(const struct system *sys, const struct contacts *c, gap_set set,
+                         double lambda[GAPS]) {
     double given[GAPS];
     memcpy(given, lambda, sizeof given);
     double least = dot_over(set, given, given);
     for (gap_set support = next_subset(0, set); support; support = next_subset(support, set)) {
         double trial[GAPS];
-        bool pushes = least_norm(p, c, set, support, given, trial);
-        FOR_EACH_GAP(i, support) {
+        bool pushes = least_norm(sys, c, set, support, given, trial);
+        FOR_EACH_GAP (i, support)
             pushes &= trial[i] >= 0;
-        }
         if (pushes && dot_over(set, trial, trial) < least) {
             least = dot_over(set, trial, trial);
             memcpy(lambda, trial, sizeof trial);

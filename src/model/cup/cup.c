@@ -1,6 +1,7 @@
 /* A square die in a shaken cup, as the driver sees it. docs/cup.md describes the model. */
 #include "model/cup/case.h"
-#include "model/cup/lanes.h"
+
+#include <string.h>
 
 static const struct param params[] = {CUP_PARAMS(AS_ROW)};
 static const struct result results[] = {CUP_RESULTS(AS_ROW)};
@@ -31,15 +32,24 @@ static const struct series series[] = {
                         .quantity_count = COUNT_OF(impact)},
 };
 
+static enum status screen(UNUSED const struct model *model, const double *values, char *reason) {
+    struct cup_params given;
+    memcpy(&given, values, sizeof given);
+    struct system sys;
+    struct motion motion;
+    cup_world_start(&given, &sys, &motion);
+    return cup_world_check(&sys, &motion, reason);
+}
+
+static void simulate(const struct model *model, struct feed *feed, enum isa isa) {
+    static const struct kernel *const KERNELS[] = {ISA_LIST(cup_kernel)};
+    turns_simulate(model, feed, KERNELS[isa], &cup_scalar_path);
+}
+
 const struct model cup_model = {
     .name = "cup",
     .summary = "a square die bouncing and sliding in a shaken cup",
-    .params = params,
-    .param_count = COUNT_OF(params),
-    .results = results,
-    .result_count = COUNT_OF(results),
-    .series = series,
-    .series_count = COUNT_OF(series),
-    .screen = cup_case_screen,
-    .simulate = cup_lanes_simulate,
+    MODEL_TABLES,
+    .screen = screen,
+    .simulate = simulate,
 };

@@ -11,7 +11,7 @@
 #ifndef ROLLSWEEP_CUP_EQUATIONS_H
 #define ROLLSWEEP_CUP_EQUATIONS_H
 
-#include "solve/real.h"
+#include "solve/ledger.h"
 
 enum {
     Q_X,
@@ -23,20 +23,20 @@ enum {
 enum {
     WALLS = 4,
     CORNERS = 4,
+    GAPS = CORNERS * WALLS, /* gap i is that of corner i / WALLS at wall i % WALLS */
 };
 
 /* The most by which one step may advance the phase: the reach of the series in shake_over. */
 #define LONGEST_PHASE 2.0
 
 /* What stays constant in a case. */
-struct plant {
+struct system {
     real half[2];              /* from the cup's centre to walls 0 and 2, and to walls 1 and 3 */
     real cup_radius;           /* half its diagonal */
     real die_size, die_radius; /* its edge, and half its diagonal */
     real mass[FREEDOMS], mobility[FREEDOMS]; /* the mass matrix and its inverse */
     real fall, shake, shake_x, shake_y, shake_omega;
     real restitution;
-    real energy_initial;
     real acceleration_max; /* of (x, y) in flight */
     real agitation_min;    /* that, and what round-off leaves of the initial motion */
     real longest_step;
@@ -45,7 +45,7 @@ struct plant {
     real skimming; /* a corner that stays this near a wall is left to the scalar path */
 };
 
-/* Angles stay within half a turn of zero, so that a long run does not blur the gaps. */
+/* Angles stay within half a turn of zero, so that a long simulation does not blur the gaps. */
 struct motion {
     real time, phase;
     real q[FREEDOMS], v[FREEDOMS];
@@ -53,36 +53,52 @@ struct motion {
     real work, dissipated;
 };
 
-/* What the results need from the run so far. Errors are in joules. */
-struct tally {
-    real error_max, error_square_integral;
-    real kinetic_max, energy_max, energy_min;
-    real impacts, wall_impacts[WALLS];
-    real first_impact_time; /* infinite until there is one */
-    real impulse_max, penetration_max;
+/* ---- The forcing ---- */
+
+/* The acceleration of x or y in flight is forcing(1, the shaking). It is linear, so the same gives
+ * its integrals and its Taylor coefficients from theirs. */
+WIDE_INLINE real forcing(const struct system *sys, int axis, real steady, real shaking) {
+    return axis == Q_X ? -sys->shake_x * shaking : -sys->shake_y * shaking - sys->fall * steady;
+}
+
+/* The component of (x, y) along the shaking. */
+WIDE_INLINE real along_shake(const struct system *sys, const real *vector) {
+    return sys->shake_x * vector[Q_X] + sys->shake_y * vector[Q_Y];
+}
+
+WIDE_INLINE real forcing_along_shake(const struct system *sys, real steady, real shaking) {
+    return along_shake(
+        sys, (real[]){forcing(sys, Q_X, steady, shaking), forcing(sys, Q_Y, steady, shaking)});
+}
+
+/* From a phase on, the shaking is even cos x - odd sin x, at x = shake_omega h. */
+struct wave {
+    real even, odd;
 };
 
-/* ---- Flight ---- */
+WIDE_INLINE struct wave wave_at(const struct system *sys, real phase) {
+    real sine, cosine;
+    real_sincos(phase, &sine, &cosine);
+    return (struct wave){sys->shake * cosine, sys->shake * sine};
+}
 
 /* The shaking over a time h: its value at the end, and its first and second integral. */
 struct shaking {
     real end, once, twice;
 };
 
-/* The same from c2 = (1 - cos x) / x^2 and c3 = (x - sin x) / x^3 at x = shake_omega h, which
- * stay accurate as the frequency goes to zero. `sine` and `cosine` are of the starting phase. */
-WIDE_INLINE struct shaking shake_from(const struct plant *p, real sine, real cosine, real h,
-                                      real c2, real c3) {
-    const real x = p->shake_omega * h, c0 = 1 - x * x * c2, c1 = 1 - x * x * c3;
-    const real even = p->shake * cosine, odd = p->shake * sine * x;
+/* From Stumpff's functions cos x, sin x / x, (1 - cos x) / x^2 and (x - sin x) / x^3, which stay
+ * accurate as the frequency goes to zero. */
+WIDE_INLINE struct shaking shake_from(struct wave w, real x, real h, const real c[4]) {
+    const real odd = w.odd * x;
     return (struct shaking){
-        .end = even * c0 - odd * c1,
-        .once = (even * c1 - odd * c2) * h,
-        .twice = (even * c2 - odd * c3) * (h * h),
+        .end = w.even * c[0] - odd * c[1],
+        .once = (w.even * c[1] - odd * c[2]) * h,
+        .twice = (w.even * c[2] - odd * c[3]) * (h * h),
     };
 }
 
-WIDE_INLINE struct shaking shake_over(const struct plant *p, real sine, real cosine, real h) {
+WIDE_INLINE struct shaking shake_over(const struct system *sys, struct wave w, real h) {
     /* 1 / n! for n = 2, 3, ... */
     static const double TERMS[][2] = {
         {1 / 2., 1 / 6.},
@@ -97,24 +113,21 @@ WIDE_INLINE struct shaking shake_over(const struct plant *p, real sine, real cos
         {1 / 2432902008176640000., 1 / 51090942171709440000.},
         {1 / 1124000727777607680000., 1 / 25852016738884976640000.},
     };
-    const real x = p->shake_omega * h, z = -(x * x);
+    const real x = sys->shake_omega * h, z = -(x * x);
     real c2 = real_all(TERMS[10][0]), c3 = real_all(TERMS[10][1]);
     for (int k = 9; k >= 0; k--) {
         c2 = c2 * z + TERMS[k][0];
         c3 = c3 * z + TERMS[k][1];
     }
-    return shake_from(p, sine, cosine, h, c2, c3);
+    return shake_from(w, x, h, (real[]){1 + z * c2, 1 + z * c3, c2, c3});
 }
 
-/* The component of (x, y) along the shaking. */
-WIDE_INLINE real along_shake(const struct plant *p, const real *vector) {
-    return p->shake_x * vector[Q_X] + p->shake_y * vector[Q_Y];
-}
+/* ---- Flight ---- */
 
-/* The integral of -mu shake cos(phase) u, where the speed u along the shaking starts at u0. */
-WIDE_INLINE real flight_work(const struct plant *p, real u0, struct shaking s, real h) {
-    return p->mass[Q_X] *
-           (s.once * (0.5 * s.once - u0) + p->fall * p->shake_y * (h * s.once - s.twice));
+/* The integral of -mu u times the shaking, where the speed u along it starts at u0. */
+WIDE_INLINE real flight_work(const struct system *sys, real u0, struct shaking s, real h) {
+    return -sys->mass[Q_X] *
+           (u0 * s.once + forcing_along_shake(sys, h * s.once - s.twice, 0.5 * s.once * s.once));
 }
 
 /* Takes the whole turns out of an angle, and gives their number. */
@@ -126,30 +139,28 @@ WIDE_INLINE real unwind(real *angle) {
 }
 
 /* Moves the clocks on by h, once q has moved. */
-WIDE_INLINE void pass_time(const struct plant *p, struct motion *m, real h) {
+WIDE_INLINE void pass_time(const struct system *sys, struct motion *m, real h) {
     m->time += h;
-    m->phase += p->shake_omega * h;
+    m->phase += sys->shake_omega * h;
     unwind(&m->phase);
     m->cup_turns += unwind(&m->q[Q_CUP]);
     m->die_turns += unwind(&m->q[Q_DIE]);
 }
 
 /* Free flight for a time h of at most longest_step, under the shaking s. */
-WIDE_INLINE void fly_under(const struct plant *p, struct motion *m, struct shaking s, real h) {
-    m->work += flight_work(p, along_shake(p, m->v), s, h);
-    m->q[Q_X] += m->v[Q_X] * h - p->shake_x * s.twice;
-    m->q[Q_Y] += (m->v[Q_Y] - 0.5 * p->fall * h) * h - p->shake_y * s.twice;
+WIDE_INLINE void fly_under(const struct system *sys, struct motion *m, struct shaking s, real h) {
+    m->work += flight_work(sys, along_shake(sys, m->v), s, h);
+    for (int j = Q_X; j <= Q_Y; j++) {
+        m->q[j] += m->v[j] * h + forcing(sys, j, 0.5 * h * h, s.twice);
+        m->v[j] += forcing(sys, j, h, s.once);
+    }
     m->q[Q_CUP] += m->v[Q_CUP] * h;
     m->q[Q_DIE] += m->v[Q_DIE] * h;
-    m->v[Q_X] -= p->shake_x * s.once;
-    m->v[Q_Y] -= p->fall * h + p->shake_y * s.once;
-    pass_time(p, m, h);
+    pass_time(sys, m, h);
 }
 
-WIDE_INLINE void fly(const struct plant *p, struct motion *m, real h) {
-    real sine, cosine;
-    real_sincos(m->phase, &sine, &cosine);
-    fly_under(p, m, shake_over(p, sine, cosine, h), h);
+WIDE_INLINE void fly(const struct system *sys, struct motion *m, real h) {
+    fly_under(sys, m, shake_over(sys, wave_at(sys, m->phase), h), h);
 }
 
 /* ---- Gaps ---- */
@@ -169,29 +180,90 @@ WIDE_INLINE real along_normal(const struct pose *pose, int axis, const real *vec
     return pose->normal_x[axis] * vector[Q_X] + pose->normal_y[axis] * vector[Q_Y];
 }
 
-WIDE_INLINE struct pose pose_of(const struct plant *p, const real *q) {
+WIDE_INLINE struct pose pose_of(const struct system *sys, const real *q) {
     real sine, cosine, tilt_sine, tilt_cosine;
     real_sincos(q[Q_CUP], &sine, &cosine);
     real_sincos(q[Q_DIE] - q[Q_CUP], &tilt_sine, &tilt_cosine);
     struct pose pose = {
         .normal_x = {-sine, -cosine},
         .normal_y = {cosine, -sine},
-        .reach = {0.5 * p->die_size * (tilt_cosine + tilt_sine),
-                  0.5 * p->die_size * (tilt_cosine - tilt_sine)},
+        .reach = {0.5 * sys->die_size * (tilt_cosine + tilt_sine),
+                  0.5 * sys->die_size * (tilt_cosine - tilt_sine)},
     };
     for (int axis = 0; axis < 2; axis++)
         pose.offset[axis] = along_normal(&pose, axis, q);
     return pose;
 }
 
+WIDE_INLINE int gap_corner(int gap) {
+    return gap / WALLS;
+}
+
+WIDE_INLINE int gap_wall(int gap) {
+    return gap % WALLS;
+}
+
+/* The part of a gap that moves. Like the gradient it is linear in the pose, so both also serve
+ * for a pose's Taylor coefficients. */
+WIDE_INLINE real gap_excess(const struct pose *pose, int gap) {
+    return quarter(pose->offset, gap_wall(gap)) -
+           quarter(pose->reach, gap_corner(gap) - gap_wall(gap));
+}
+
+WIDE_INLINE real gap_width(const real *half, const struct pose *pose, int gap) {
+    return half[gap_wall(gap) & 1] + gap_excess(pose, gap);
+}
+
 struct gradient {
     real by[FREEDOMS];
 };
 
-/* Of a gap, from its wall's normal and the derivatives of its offset and its reach. */
-WIDE_INLINE struct gradient gradient_of(real normal_x, real normal_y, real offset_slope,
-                                        real reach_slope) {
-    return (struct gradient){{normal_x, normal_y, offset_slope + reach_slope, -reach_slope}};
+WIDE_INLINE struct gradient gap_gradient(const struct pose *pose, int gap) {
+    const int wall = gap_wall(gap);
+    const real reach_slope = quarter(pose->reach, gap_corner(gap) - wall + 1);
+    return (struct gradient){{quarter(pose->normal_x, wall), quarter(pose->normal_y, wall),
+                              quarter(pose->offset, wall + 1) + reach_slope, -reach_slope}};
+}
+
+/* Turns a pair on by a quarter if `odd`, and by a half if `sign` is negative. */
+WIDE_INLINE void turn_pair(real pair[2], real_mask odd, real sign) {
+    const real first = real_select(odd, pair[1], pair[0]);
+    pair[1] = real_signed(real_select(odd, -pair[0], pair[1]), sign);
+    pair[0] = real_signed(first, sign);
+}
+
+/* The smallest gap, and the width of the next. */
+struct nearest {
+    real width, second;
+    struct gradient gradient;
+    real_mask sideways, far; /* bits 0 and 1 of its wall */
+    real_mask odd, behind;   /* and of its reach */
+};
+
+/* Renumbers the walls and the corners so that this gap is the first, which needs no branch. */
+WIDE_INLINE struct nearest nearest_gap(const struct system *sys, struct pose pose) {
+    const real room[2] = {sys->half[0] - real_abs(pose.offset[0]),
+                          sys->half[1] - real_abs(pose.offset[1])};
+    const real reach[2] = {real_abs(pose.reach[0]), real_abs(pose.reach[1])};
+    const real_mask sideways = room[1] < room[0], odd = reach[0] < reach[1];
+    const real half = real_select(sideways, sys->half[1], sys->half[0]);
+    const real side = -real_select(sideways, pose.offset[1], pose.offset[0]);
+    const real facing = real_select(odd, pose.reach[1], pose.reach[0]);
+    turn_pair(pose.normal_x, sideways, side);
+    turn_pair(pose.normal_y, sideways, side);
+    turn_pair(pose.offset, sideways, side);
+    turn_pair(pose.reach, odd, facing);
+    const real next_room = real_min(half - pose.offset[0], real_max(room[0], room[1]));
+    return (struct nearest){
+        .width = gap_width(&half, &pose, 0),
+        .second = real_min(real_min(room[0], room[1]) - real_min(reach[0], reach[1]),
+                           next_room - pose.reach[0]),
+        .gradient = gap_gradient(&pose, 0),
+        .sideways = sideways,
+        .far = side < 0,
+        .odd = odd,
+        .behind = facing < 0,
+    };
 }
 
 WIDE_INLINE real gap_rate(const struct gradient *g, const real *v) {
@@ -200,65 +272,69 @@ WIDE_INLINE real gap_rate(const struct gradient *g, const real *v) {
 }
 
 /* The change in one gap's rate from a unit impulse at another. */
-WIDE_INLINE real coupling(const struct plant *p, const struct gradient *a,
+WIDE_INLINE real coupling(const struct system *sys, const struct gradient *a,
                           const struct gradient *b) {
     real response[FREEDOMS];
     for (int j = 0; j < FREEDOMS; j++)
-        response[j] = p->mobility[j] * b->by[j];
+        response[j] = sys->mobility[j] * b->by[j];
     return gap_rate(a, response);
 }
 
-/* The energy that an impulse takes from a contact whose rate it turns from u to -restitution u. */
+/* Bounds the second derivative of every offset through the next longest_step of flight. */
+WIDE_INLINE real offset_bound(const struct system *sys, const real *v) {
+    const real spin = real_abs(v[Q_CUP]);
+    const real speed =
+        real_abs(v[Q_X]) + real_abs(v[Q_Y]) + sys->acceleration_max * sys->longest_step;
+    return sys->acceleration_max + spin * (2 * speed + spin * sys->cup_radius);
+}
+
+/* The scale of the gaps' accelerations, which turns lengths into thresholds of speed and time. */
+WIDE_INLINE real agitation(const struct system *sys, const real *v) {
+    const real tilt_rate = v[Q_DIE] - v[Q_CUP];
+    return sys->agitation_min + v[Q_CUP] * v[Q_CUP] * sys->cup_radius +
+           tilt_rate * tilt_rate * sys->die_radius +
+           (v[Q_X] * v[Q_X] + v[Q_Y] * v[Q_Y]) / sys->cup_radius;
+}
+
+/* ---- Impacts ---- */
+
+/* Newton's law: an impact turns a gap's rate u into -restitution u, and so takes this from it. */
+WIDE_INLINE real impact_drop(real restitution, real u) {
+    return (1 + restitution) * u;
+}
+
+/* The energy that its impulse takes. */
 WIDE_INLINE real impact_loss(real restitution, real impulse, real u) {
     return -0.5 * (1 - restitution) * impulse * u;
 }
 
-/* Bounds the second derivative of every offset through the next longest_step of flight. */
-WIDE_INLINE real offset_bound(const struct plant *p, const real *v) {
-    const real spin = real_abs(v[Q_CUP]);
-    const real speed = real_abs(v[Q_X]) + real_abs(v[Q_Y]) + p->acceleration_max * p->longest_step;
-    return p->acceleration_max + spin * (2 * speed + spin * p->cup_radius);
+/* What the results say of the impacts so far. */
+struct impacts {
+    real count, at_wall[WALLS];
+    real first_time; /* infinite until there is one */
+    real impulse_max;
+};
+
+/* The caller counts the walls. */
+WIDE_INLINE void count_impact(struct impacts *all, real_mask hit, real time, real impulse) {
+    all->count += real_only(hit, real_all(1));
+    all->first_time = real_select(hit, real_min(all->first_time, time), all->first_time);
+    all->impulse_max = real_max(impulse, all->impulse_max);
 }
 
-/* The scale of the gaps' accelerations, which turns lengths into thresholds of speed and time. */
-WIDE_INLINE real agitation(const struct plant *p, const real *v) {
-    const real tilt_rate = v[Q_DIE] - v[Q_CUP];
-    return p->agitation_min + v[Q_CUP] * v[Q_CUP] * p->cup_radius +
-           tilt_rate * tilt_rate * p->die_radius +
-           (v[Q_X] * v[Q_X] + v[Q_Y] * v[Q_Y]) / p->cup_radius;
+/* ---- Energy, in the frame of the centre of mass ---- */
+
+WIDE_INLINE struct energy energy_of(const struct system *sys, const struct motion *m) {
+    real twice = sys->mass[0] * m->v[0] * m->v[0];
+    for (int j = 1; j < FREEDOMS; j++)
+        twice += sys->mass[j] * m->v[j] * m->v[j];
+    return (struct energy){0.5 * twice, sys->mass[Q_Y] * sys->fall * m->q[Q_Y]};
 }
 
-/* ---- The energy ledger ---- */
-
-WIDE_INLINE real kinetic_energy(const struct plant *p, const real *v) {
-    real twice = real_all(0);
-    for (int j = 0; j < FREEDOMS; j++)
-        twice += p->mass[j] * v[j] * v[j];
-    return 0.5 * twice;
-}
-
-WIDE_INLINE real ledger_energy(const struct plant *p, const struct motion *m) {
-    return kinetic_energy(p, m->v) + p->mass[Q_Y] * p->fall * m->q[Q_Y];
-}
-
-/* What the energy should be. */
-WIDE_INLINE real ledger_balance(const struct plant *p, const struct motion *m) {
-    return p->energy_initial + m->work - m->dissipated;
-}
-
-WIDE_INLINE void tally_energy(struct tally *t, real energy) {
-    t->energy_max = real_max(t->energy_max, energy);
-    t->energy_min = real_min(t->energy_min, energy);
-}
-
-/* Checks the ledger at the end of a step of length h. */
-WIDE_INLINE void tally_step(const struct plant *p, const struct motion *m, struct tally *t,
-                            real h) {
-    const real energy = ledger_energy(p, m), error = energy - ledger_balance(p, m);
-    t->error_max = real_max(t->error_max, real_abs(error));
-    t->error_square_integral += error * error * h;
-    t->kinetic_max = real_max(t->kinetic_max, kinetic_energy(p, m->v));
-    tally_energy(t, energy);
+/* At the end of a step of length h. */
+WIDE_INLINE void book_step(const struct system *sys, const struct motion *m, struct ledger *ledger,
+                           real h) {
+    ledger_book(ledger, energy_of(sys, m), m->work, m->dissipated, h);
 }
 
 #endif

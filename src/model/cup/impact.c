@@ -11,86 +11,82 @@ enum {
  * no impulse is redundant rather than separating. */
 static const double NEGLIGIBLE = 1e-14, TIGHT = 1e-9;
 
-/* Gives the largest in size. */
-static double find_rates(const struct contacts *c, gap_set set, const double *v, double *rate) {
-    double largest = 0;
-    FOR_EACH_GAP(i, set) {
-        rate[i] = gap_rate(&c->gradient[i], v);
-        largest = real_max(largest, fabs(rate[i]));
+/* One solve of the impact law: the rates before it, and what it did. */
+struct exchange {
+    double rate[GAPS], impulse[GAPS];
+    double largest; /* of the rates */
+    gap_set pushing;
+};
+
+/* Solves 0 <= impulse, 0 <= rate after + restitution rate before, complementary. At the `held`
+ * gaps the second is an equation, and the impulse may pull. */
+static void apply_law(const struct system *sys, const struct contacts *c, gap_set set, gap_set held,
+                      double restitution, struct motion *m, struct exchange *x) {
+    double bias[GAPS] = {0};
+    x->largest = 0;
+    FOR_EACH_GAP (i, set | held) {
+        x->rate[i] = gap_rate(&c->gradient[i], m->v);
+        x->largest = real_max(x->largest, fabs(x->rate[i]));
+        bias[i] = impact_drop(restitution, x->rate[i]);
     }
-    return largest;
+    x->pushing = cup_contacts_solve(sys, c, set, held, bias, NEGLIGIBLE * x->largest, x->impulse);
+    cup_contacts_push(sys, c, x->pushing, x->impulse, m->v);
+    FOR_EACH_GAP (i, x->pushing)
+        m->dissipated += impact_loss(restitution, x->impulse[i], x->rate[i]);
 }
 
-/* One solve of 0 <= impulse, 0 <= rate after + restitution rate before, complementary. */
-static void collide(const struct plant *p, const struct contacts *c, gap_set set,
+/* Applies the law once, and adds its impulses to the impact's. */
+static void collide(const struct system *sys, const struct contacts *c, gap_set set,
                     double restitution, struct motion *m, struct impact *impact) {
-    double rate[GAPS], bias[GAPS] = {0}, impulse[GAPS];
-    const double largest = find_rates(c, set, m->v, rate);
-    FOR_EACH_GAP(i, set) {
-        bias[i] = (1 + restitution) * rate[i];
+    struct exchange x;
+    apply_law(sys, c, set, 0, restitution, m, &x);
+    gap_set tight = x.pushing;
+    FOR_EACH_GAP (i, set & ~x.pushing) {
+        const double change = gap_rate(&c->gradient[i], m->v) - x.rate[i];
+        tight |= (gap_set)(change + impact_drop(restitution, x.rate[i]) <= TIGHT * x.largest) << i;
     }
-    const gap_set pushing = contacts_solve(p, c, set, 0, bias, NEGLIGIBLE * largest, impulse);
-    contacts_push(p, c, pushing, impulse, m->v);
-    FOR_EACH_GAP(i, pushing) {
-        m->dissipated += impact_loss(restitution, impulse[i], rate[i]);
-    }
-
-    gap_set tight = pushing;
-    FOR_EACH_GAP(i, set & ~pushing) {
-        if (gap_rate(&c->gradient[i], m->v) + restitution * rate[i] <= TIGHT * largest)
-            tight |= 1U << i;
-    }
-    if (tight != pushing)
-        contacts_spread(p, c, tight, impulse);
-    FOR_EACH_GAP(i, tight) {
-        if (impulse[i] * coupling(p, &c->gradient[i], &c->gradient[i]) > TIGHT * largest) {
-            impact->impulse[i] += impulse[i];
+    if (tight != x.pushing)
+        cup_contacts_spread(sys, c, tight, x.impulse);
+    FOR_EACH_GAP (i, tight)
+        if (x.impulse[i] * coupling(sys, &c->gradient[i], &c->gradient[i]) > TIGHT * x.largest) {
+            impact->impulse[i] += x.impulse[i];
             impact->gaps |= 1U << i;
         }
-    }
 }
 
 static gap_set approaching(const struct contacts *c, const double *v, double speed) {
     gap_set set = 0;
-    FOR_EACH_GAP(i, c->touching) {
+    FOR_EACH_GAP (i, c->touching)
         set |= (gap_set)(gap_rate(&c->gradient[i], v) < -speed) << i;
-    }
     return set;
 }
 
-bool impact_resolve(const struct plant *p, const struct contacts *c, struct motion *m,
-                    struct impact *impact) {
+bool cup_impact_resolve(const struct system *sys, const struct contacts *c, struct motion *m,
+                        struct impact *impact) {
     impact->gaps = 0;
     impact->repeats = 0;
     if (!c->touching)
         return true;
-    const double speed = rest_speed(p, m);
+    const double speed = rest_speed(sys, m);
     gap_set set = approaching(c, m->v, speed);
     bool closed = false;
-    FOR_EACH_GAP(i, set) {
-        closed |= c->gap[i] <= 2 * p->closed;
-    }
+    FOR_EACH_GAP (i, set)
+        closed |= c->gap[i] <= 2 * sys->closed;
     if (!closed)
         return true;
 
     memset(impact->impulse, 0, sizeof impact->impulse);
     for (; set && impact->repeats < MAX_REPEATS; impact->repeats++) {
-        collide(p, c, set, p->restitution, m, impact);
+        collide(sys, c, set, sys->restitution, m, impact);
         set = approaching(c, m->v, speed);
     }
     if (set || approaching(c, m->v, 0))
-        collide(p, c, c->touching, 0, m, impact);
+        collide(sys, c, c->touching, 0, m, impact);
     return impact->gaps && !approaching(c, m->v, speed);
 }
 
-void impact_arrest(const struct plant *p, const struct contacts *c, gap_set touching, gap_set held,
-                   struct motion *m) {
-    double rate[GAPS], impulse[GAPS];
-    const double largest = find_rates(c, touching | held, m->v, rate);
-    const gap_set pushing =
-        contacts_solve(p, c, touching, held, rate, NEGLIGIBLE * largest, impulse);
-    contacts_push(p, c, pushing, impulse, m->v);
-    FOR_EACH_GAP(i, pushing) {
-        m->dissipated += impact_loss(0, impulse[i], rate[i]);
-    }
+void cup_impact_arrest(const struct system *sys, const struct contacts *c, gap_set touching,
+                       gap_set held, struct motion *m) {
+    struct exchange x;
+    apply_law(sys, c, touching, held, 0, m, &x);
 }

@@ -12,17 +12,17 @@ struct impact {
 
 /* The speed below which a touching corner rests rather than bounces: at the scale of the gaps'
  * accelerations, it could not leave the touching distance. */
-static inline double rest_speed(const struct plant *plant, const struct motion *motion) {
-    return sqrt(2 * agitation(plant, motion->v) * plant->touching);
+static inline double rest_speed(const struct system *sys, const struct motion *motion) {
+    return sqrt(2 * agitation(sys, motion->v) * sys->touching);
 }
 
 /* Resolves the impact, if a closed gap approaches faster than the rest speed. False if it cannot
  * be stopped, because the masses are too unequal for the arithmetic. */
-bool impact_resolve(const struct plant *plant, const struct contacts *contacts,
-                    struct motion *motion, struct impact *impact);
+bool cup_impact_resolve(const struct system *sys, const struct contacts *contacts,
+                        struct motion *motion, struct impact *impact);
 
 /* One inelastic solve that stops the `held` gaps, and lets none of `touching` approach. */
-void impact_arrest(const struct plant *plant, const struct contacts *contacts, gap_set touching,
-                   gap_set held, struct motion *motion);
+void cup_impact_arrest(const struct system *sys, const struct contacts *contacts, gap_set touching,
+                       gap_set held, struct motion *motion);
 
 #endif

@@ -3,14 +3,14 @@
 #define ROLLSWEEP_CUP_KERNEL_H
 
 #include "model/cup/equations.h"
-#include "model/isa.h"
+#include "solve/turns.h"
 
-#include <stddef.h>
-
-/* A run, as far as the kernel knows it. */
+/* A sim, as far as the kernel knows it. */
 struct flight {
     struct motion motion;
-    struct tally tally;
+    struct ledger ledger;
+    struct impacts impacts;
+    real penetration_max;
     real until;    /* the time at which it ends */
     real step;     /* the next, proven free of impacts */
     real searches; /* steps taken in flight */
@@ -24,25 +24,11 @@ struct flight {
     real calm_impacts, calm_distance; /* after so many impacts, agitation step^2 is this large. */
 };
 
-/* All its members are reals, so outside the kernel a block is an array [field][lane] of doubles. */
-struct block {
-    struct plant plant;
+struct pack {
+    struct system sys;
     struct flight flight;
 };
 
-enum {
-    KERNEL_BLOCKS = 4, /* independent vectors, which hide each other's latency */
-    KERNEL_MAX_LANES = 8,
-};
-
-struct cup_kernel {
-    int lanes;
-    /* Takes rounds of one step in each block that has a bit in `flying`, until some of those lanes
-     * need attention or the rounds are used up, and gives these lanes. Bit b * lanes + i stands
-     * for lane i of block b. */
-    unsigned (*advance)(void *blocks, unsigned flying, int rounds);
-};
-
-ISA_DECLARE(const struct cup_kernel, cup_kernel);
+ISA_DECLARE(const struct kernel, cup_kernel);
 
 #endif

@@ -1,43 +1,45 @@
-/* The largest Lyapunov exponent, from a shadow run that is pulled back towards the main run after
- * every stretch. It only reads the main run. */
+/* The largest Lyapunov exponent, from a neighbour that is pulled back towards the main simulation
+ * after every stretch. It only reads the main one. */
 #ifndef ROLLSWEEP_CUP_LYAPUNOV_H
 #define ROLLSWEEP_CUP_LYAPUNOV_H
 
-#include "model/cup/run.h"
+#include "model/cup/simulation.h"
+#include "solve/growth.h"
 
 struct lyapunov {
     double weight[2 * FREEDOMS]; /* of q and v in the norm */
     double separation;           /* at which a stretch starts */
     double log_aim;              /* of the growth at which it should end */
 
-    struct run shadow;
-    double shadow_steps; /* after which the shadow is given up for this stretch */
+    struct simulation neighbour;
+    double neighbour_steps; /* after which the neighbour is given up for this stretch */
     double start_time, start_steps, start_distance;
 
-    /* The stretch ends once the main run has made due_steps, in the middle of its next step with
-     * agitation length^2 of at least calm_distance. */
+    /* The stretch ends once the main simulation has made due_steps, in the middle of its next step
+     * with agitation length^2 of at least calm_distance. */
     double due_steps, calm_distance;
     double stretch, recent_steps, recent_growth;
 
-    /* The main run at that end */
+    /* The main simulation at that end */
     struct motion goal;
     gap_set goal_held;
     bool goal_airborne;
     double goal_steps;
 
-    double log_growth, predictable_time;
+    struct growth growth; /* the same in every lane */
 };
 
-void lyapunov_start(struct lyapunov *lyapunov, const struct plant *plant, const struct run *run,
-                    double tolerance);
+void cup_lyapunov_start(struct lyapunov *lyapunov, const struct system *sys,
+                        const struct simulation *sim, double tolerance);
 
-bool lyapunov_due(const struct lyapunov *lyapunov, const struct plant *plant, const struct run *run,
-                  double step);
+bool cup_lyapunov_due(const struct lyapunov *lyapunov, const struct system *sys,
+                      const struct simulation *sim, double step);
 
-/* Ends the stretch at `goal`, a state of the main run. The shadow must then run to that time. */
-void lyapunov_aim(struct lyapunov *lyapunov, const struct run *run, const struct motion *goal);
+/* Ends the stretch at `goal`, a state of the main simulation. The neighbour must then catch up. */
+void cup_lyapunov_aim(struct lyapunov *lyapunov, const struct simulation *sim,
+                      const struct motion *goal);
 
-/* Books the stretch's growth, or none if the shadow did not arrive, and starts the next. */
-void lyapunov_compare(struct lyapunov *lyapunov, const struct plant *plant, bool arrived);
+/* Books the stretch's growth, or none if the neighbour did not arrive, and starts the next. */
+void cup_lyapunov_compare(struct lyapunov *lyapunov, const struct system *sys, bool arrived);
 
 #endif

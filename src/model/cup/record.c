@@ -1,8 +1,6 @@
 #include "model/cup/record.h"
 
-static double frame_time(size_t frame, size_t frames, double duration) {
-    return frame + 1 == frames ? duration : duration * (double)frame / (double)(frames - 1);
-}
+#include <string.h>
 
 struct frame_row {
     COMMON_FRAME(AS_FIELD)
@@ -14,20 +12,12 @@ struct impact_row {
     struct world world;
 };
 
-double record_energy_scale(const struct recorder *r, const struct run *run) {
-    const struct plant *p = r->plant;
+static double energy_scale(const struct cup_case *c) {
+    const struct system *sys = &c->sys;
     const double scale =
-        run->flight.tally.kinetic_max + p->mass[Q_X] * r->params->gravity * p->die_size;
+        c->main.flight.ledger.kinetic_max + sys->mass[Q_X] * c->params.gravity * sys->die_size;
     /* A weightless die that the shaking pins to a wall has only round-off for a scale. */
-    return scale < p->mass[Q_X] * p->acceleration_max * p->closed ? 0 : scale;
-}
-
-static double relative(const struct recorder *r, double error) {
-    return r->energy_scale > 0 ? error / r->energy_scale : 0;
-}
-
-static double energy_error(const struct recorder *r, const struct motion *m) {
-    return relative(r, ledger_energy(r->plant, m) - ledger_balance(r->plant, m));
+    return scale < sys->mass[Q_X] * sys->acceleration_max * sys->closed ? 0 : scale;
 }
 
 /* Edge i faces the bottom when the die is turned by -i quarter turns in the cup. */
@@ -39,95 +29,71 @@ static double time_or_nan(double time) {
     return time < INFINITY ? time : NAN;
 }
 
-bool record_results(const struct recorder *r, const struct run *run, struct cup_results *results) {
-    const struct motion *m = &run->flight.motion;
-    const struct tally *t = &run->flight.tally;
-    const struct world w = world_of(r->params, r->plant, m);
-    const double range = t->energy_max - t->energy_min, final_error = fabs(energy_error(r, m));
-    *results = (struct cup_results){
-        .energy_error_max = real_max(relative(r, t->error_max), final_error),
-        .energy_error_rms = relative(r, sqrt(t->error_square_integral / m->time)),
-        .energy_error_final = final_error,
-        .energy_initial = r->plant->energy_initial,
-        .energy_spread = range > 0 ? range / fabs(t->energy_max) : 0,
+#define FINAL(body, position, velocity)                                                            \
+    .final_##body##_x = (position).x, .final_##body##_y = (position).y,                            \
+    .final_##body##_angle = (position).angle, .final_##body##_vx = (velocity).x,                   \
+    .final_##body##_vy = (velocity).y, .final_##body##_spin = (velocity).angle
+
+bool cup_record_results(struct cup_case *c) {
+    struct flight *f = &c->main.flight;
+    const struct motion *m = &f->motion;
+    const struct world w = cup_world_of(&c->params, &c->sys, m);
+    const struct growth *growth = has_neighbour(c) ? &c->lyapunov.growth : NULL;
+    struct cup_results results = {
         .work = m->work,
         .dissipated = m->dissipated,
-        .steps = run_steps(run),
-        .lyapunov_exponent = NAN,
-        .predictable_time = NAN,
-        .impacts = t->impacts,
-        .impacts_bottom = t->wall_impacts[0],
-        .impacts_right = t->wall_impacts[1],
-        .impacts_top = t->wall_impacts[2],
-        .impacts_left = t->wall_impacts[3],
-        .first_impact_time = time_or_nan(t->first_impact_time),
-        .impulse_max = t->impulse_max,
-        .penetration_max = t->penetration_max,
-        .contact_fraction = run->contact_time / m->time,
-        .first_contact_time = time_or_nan(run->first_contact_time),
+        .steps = real_min(steps_taken(&c->main), c->params.max_steps),
+        .lyapunov_exponent = growth ? growth_exponent(growth, 0, c->params.duration) : NAN,
+        .predictable_time = growth ? growth->predictable_time[0] : NAN,
+        .impacts = f->impacts.count,
+        .impacts_bottom = f->impacts.at_wall[0],
+        .impacts_right = f->impacts.at_wall[1],
+        .impacts_top = f->impacts.at_wall[2],
+        .impacts_left = f->impacts.at_wall[3],
+        .first_impact_time = time_or_nan(f->impacts.first_time),
+        .impulse_max = f->impacts.impulse_max,
+        .penetration_max = f->penetration_max,
+        .contact_fraction = c->main.contact_time / m->time,
+        .first_contact_time = time_or_nan(c->main.first_contact_time),
         .final_face = lowest_edge(m),
-        .final_cup_x = w.cup.x,
-        .final_cup_y = w.cup.y,
-        .final_cup_angle = w.cup.angle,
-        .final_cup_vx = w.cup_velocity.x,
-        .final_cup_vy = w.cup_velocity.y,
-        .final_cup_spin = w.cup_velocity.angle,
-        .final_die_x = w.die.x,
-        .final_die_y = w.die.y,
-        .final_die_angle = w.die.angle,
-        .final_die_vx = w.die_velocity.x,
-        .final_die_vy = w.die_velocity.y,
-        .final_die_spin = w.die_velocity.angle,
+        FINAL(cup, w.cup, w.cup_velocity),
+        FINAL(die, w.die, w.die_velocity),
     };
-    return isfinite(r->energy_scale + results->energy_error_max + results->energy_error_rms +
-                    w.cup.x + w.cup.y + w.cup.angle + w.die.angle);
+    book_step(&c->sys, m, &f->ledger, 0); /* the kernel books an impact only with the next step */
+    const double scale = energy_scale(c);
+    LEDGER_REPORT(&results, &f->ledger, scale, m->time, 1);
+    memcpy(c->lane->job->results, &results, sizeof results);
+    c->lane->frames.duration = c->params.duration;
+    c->lane->frames.energy_scale = scale;
+    return isfinite(scale + results.energy_error_max + results.energy_error_rms + w.cup.x +
+                    w.cup.y + w.cup.angle + w.die.angle);
 }
 
-void record_first_times(const struct run *run, double *results) {
-    results[offsetof(struct cup_results, first_impact_time) / sizeof(double)] =
-        time_or_nan(run->flight.tally.first_impact_time);
-    results[offsetof(struct cup_results, first_contact_time) / sizeof(double)] =
-        time_or_nan(run->first_contact_time);
-}
-
-double record_next_time(const struct recorder *r) {
-    const size_t frames = r->job->rows[SERIES_FRAMES];
-    return r->frames + 1 < frames ? frame_time(r->frames, frames, r->params->duration) : INFINITY;
-}
-
-void record_frame(struct recorder *r, const struct motion *m) {
-    const size_t frames = r->job->rows[SERIES_FRAMES];
-    if (r->frames == frames)
-        return;
+void cup_record_frame(struct cup_case *c, const struct motion *m) {
+    const struct world world = cup_world_of(&c->params, &c->sys, m);
+    const struct energy energy = cup_world_energy(&c->params, &c->sys, &world);
     struct frame_row row = {
-        .time = frame_time(r->frames++, frames, r->params->duration),
+        .kinetic = energy.kinetic,
+        .potential = energy.potential,
         .work = m->work,
         .dissipated = m->dissipated,
-        .energy_error = energy_error(r, m),
-        .world = world_of(r->params, r->plant, m),
+        .energy_error =
+            ledger_error(&c->main.flight.ledger, energy_of(&c->sys, m), m->work, m->dissipated),
+        .world = world,
     };
-    row.kinetic = world_kinetic(r->params, r->plant, &row.world);
-    row.potential = world_potential(r->params, &row.world);
-    r->feed->record(r->feed, r->job, SERIES_FRAMES, (const double *)&row);
+    frames_record(&c->lane->frames, (double *)&row);
 }
 
-bool record_wants_impacts(const struct recorder *r) {
-    return r->contacts < r->job->rows[SERIES_IMPACTS];
-}
-
-void record_impact(struct recorder *r, const struct motion *after, const struct impact *impact) {
-    FOR_EACH_GAP(i, impact->gaps) {
-        if (!record_wants_impacts(r))
-            return;
-        const int corner = gap_corner(i);
-        const struct impact_row row = {
-            .impact_time = after->time,
-            .impact_corner = corner,
-            .impact_wall = gap_wall(i),
-            .impact_impulse = impact->impulse[i],
-            .world = world_of(r->params, r->plant, after),
-        };
-        r->feed->record(r->feed, r->job, SERIES_IMPACTS, (const double *)&row);
-        r->contacts++;
-    }
+void cup_record_impact(struct cup_case *c, int gap, double impulse) {
+    if (!logs_impacts(c))
+        return;
+    const struct impact_row row = {
+        .impact_time = c->main.flight.motion.time,
+        .impact_corner = gap_corner(gap),
+        .impact_wall = gap_wall(gap),
+        .impact_impulse = impulse,
+        .world = cup_world_of(&c->params, &c->sys, &c->main.flight.motion),
+    };
+    c->pool->feed->record(c->pool->feed, c->lane->job, SERIES_IMPACTS, (const double *)&row);
+    c->impact_rows++;
 }

@@ -1,36 +1,20 @@
-/* Turns a run into results and trajectory rows. */
+/* Turns a case's main simulation into results and trajectory rows. */
 #ifndef ROLLSWEEP_CUP_RECORD_H
 #define ROLLSWEEP_CUP_RECORD_H
 
-#include "model/cup/run.h"
-#include "model/cup/world.h"
+#include "model/cup/case.h"
 
-struct recorder {
-    struct feed *feed;
-    struct job *job;
-    const struct cup_params *params;
-    const struct plant *plant;
-    double energy_scale;
-    size_t frames, contacts; /* rows written */
-};
+/* Sets the job's results and the scale of its frames, however the first pass has ended. False if
+ * some have overflowed. */
+bool cup_record_results(struct cup_case *c);
 
-/* What energy errors are relative to, once the run is over. */
-double record_energy_scale(const struct recorder *recorder, const struct run *run);
+void cup_record_frame(struct cup_case *c, const struct motion *motion);
 
-/* Everything but the Lyapunov results. False if some have overflowed. */
-bool record_results(const struct recorder *recorder, const struct run *run,
-                    struct cup_results *results);
+static inline bool logs_impacts(const struct cup_case *c) {
+    return c->lane->pass == PASS_FRAMES && c->impact_rows < c->lane->job->rows[SERIES_IMPACTS];
+}
 
-/* The results that a run already knows when it is cut short, into a job's. */
-void record_first_times(const struct run *run, double *results);
-
-/* The time of the next frame; infinite if none is left but the last, which is the final state. */
-double record_next_time(const struct recorder *recorder);
-/* Writes the next frame, if there is one. */
-void record_frame(struct recorder *recorder, const struct motion *motion);
-
-bool record_wants_impacts(const struct recorder *recorder);
-void record_impact(struct recorder *recorder, const struct motion *after,
-                   const struct impact *impact);
+/* Logs a contact of the impact that has just happened, if the log wants it. */
+void cup_record_impact(struct cup_case *c, int gap, double impulse);
 
 #endif

@@ -1,5 +1,7 @@
 #include "model/cup/world.h"
 
+#include <stdio.h>
+
 /* Over the cup's radius: four times the spacing of doubles, which covers a gap's round-off. */
 static const double CLOSED = 0x1p-50;
 /* Over the die's size. Far above round-off, so that a flat die lands flat, and far below anything
@@ -12,10 +14,10 @@ static const double SKIMMING = 1e4;
  * the initial speeds, which is all that an inelastic impact may leave of them. */
 static const double STILLED = 0x1p-40;
 
-static struct plant plant_of(const struct cup_params *c) {
+static struct system system_of(const struct cup_params *c) {
     const double reduced_mass = 1 / (1 / c->cup_mass + 1 / c->die_mass);
     const double diagonal_squared = c->cup_width * c->cup_width + c->cup_height * c->cup_height;
-    struct plant p = {
+    struct system sys = {
         .half = {c->cup_height / 2, c->cup_width / 2},
         .cup_radius = sqrt(diagonal_squared) / 2,
         .die_size = c->die_size,
@@ -28,17 +30,19 @@ static struct plant plant_of(const struct cup_params *c) {
         .restitution = c->restitution,
     };
     for (int j = 0; j < FREEDOMS; j++)
-        p.mobility[j] = 1 / p.mass[j];
-    real_sincos(remainder(c->shake_elevation, 2 * M_PI), &p.shake_y, &p.shake_x);
+        sys.mobility[j] = 1 / sys.mass[j];
+    real_sincos(remainder(c->shake_elevation, 2 * M_PI), &sys.shake_y, &sys.shake_x);
 
-    const double sideways = p.shake * p.shake_x, upright = fabs(p.fall) + fabs(p.shake * p.shake_y);
-    p.acceleration_max = sqrt(sideways * sideways + upright * upright);
-    p.longest_step = real_min(c->duration, real_min(LONGEST_PHASE / fabs(p.shake_omega),
-                                                    sqrt(2 * p.cup_radius / p.acceleration_max)));
-    p.closed = CLOSED * p.cup_radius;
-    p.touching = real_max(TOUCHING * p.die_size, 64 * p.closed);
-    p.skimming = SKIMMING * p.touching;
-    return p;
+    const double sideways = sys.shake * sys.shake_x,
+                 upright = fabs(sys.fall) + fabs(sys.shake * sys.shake_y);
+    sys.acceleration_max = sqrt(sideways * sideways + upright * upright);
+    sys.longest_step =
+        real_min(c->duration, real_min(LONGEST_PHASE / fabs(sys.shake_omega),
+                                       sqrt(2 * sys.cup_radius / sys.acceleration_max)));
+    sys.closed = CLOSED * sys.cup_radius;
+    sys.touching = real_max(TOUCHING * sys.die_size, 64 * sys.closed);
+    sys.skimming = SKIMMING * sys.touching;
+    return sys;
 }
 
 /* Gives the whole turns in any finite angle, and leaves the rest. */
@@ -47,8 +51,8 @@ static double split_turns(double angle, double *rest) {
     return round((angle - *rest) / (2 * M_PI));
 }
 
-void world_start(const struct cup_params *c, struct plant *p, struct motion *m) {
-    *p = plant_of(c);
+void cup_world_start(const struct cup_params *c, struct system *sys, struct motion *m) {
+    *sys = system_of(c);
     *m = (struct motion){
         .phase = remainder(c->shake_phase, 2 * M_PI),
         .q = {c->initial_die_x - c->initial_cup_x, c->initial_die_y - c->initial_cup_y},
@@ -57,41 +61,56 @@ void world_start(const struct cup_params *c, struct plant *p, struct motion *m) 
     };
     m->cup_turns = split_turns(c->initial_cup_angle, &m->q[Q_CUP]);
     m->die_turns = split_turns(c->initial_die_angle, &m->q[Q_DIE]);
-    p->energy_initial = ledger_energy(p, m);
-    p->agitation_min = real_max(p->acceleration_max, STILLED * agitation(p, m->v));
+    sys->agitation_min = real_max(sys->acceleration_max, STILLED * agitation(sys, m->v));
 }
 
-static struct shaking shake_since_start(const struct cup_params *c, const struct plant *p,
+enum status cup_world_check(const struct system *sys, const struct motion *m, char *reason) {
+    static const char *const WALL_NAMES[WALLS] = {"bottom", "right", "top", "left"};
+    const struct nearest gap = nearest_gap(sys, pose_of(sys, m->q));
+    if (gap.width >= -sys->touching)
+        return STATUS_OK;
+    const double room = 2 * real_min(sys->half[0], sys->half[1]);
+    const int wall = gap_wall(nearest_index(gap));
+    if (reason && sys->die_size > room)
+        snprintf(reason, MODEL_REASON_SIZE,
+                 "the die is not inside the cup: die_size is %g m, and at most %g m fits",
+                 sys->die_size, room);
+    else if (reason)
+        snprintf(reason, MODEL_REASON_SIZE,
+                 "the die does not start inside the cup: its corner %d is %g m beyond the %s wall, "
+                 "which is %g m from the cup's centre",
+                 gap_corner(nearest_index(gap)), -gap.width, WALL_NAMES[wall], sys->half[wall & 1]);
+    return STATUS_INVALID;
+}
+
+static struct shaking shake_since_start(const struct cup_params *c, const struct system *sys,
                                         double t) {
-    double sine, cosine;
-    real_sincos(remainder(c->shake_phase, 2 * M_PI), &sine, &cosine);
-    const double x = p->shake_omega * t;
+    const struct wave wave = wave_at(sys, remainder(c->shake_phase, 2 * M_PI));
+    const double x = sys->shake_omega * t;
     if (x <= LONGEST_PHASE)
-        return shake_over(p, sine, cosine, t);
-    double sin_x, cos_x;
-    real_sincos(x, &sin_x, &cos_x);
-    const double even = p->shake * cosine / p->shake_omega, odd = p->shake * sine / p->shake_omega;
-    return (struct shaking){
-        .once = even * sin_x - odd * (1 - cos_x),
-        .twice = (even * (1 - cos_x) - odd * (x - sin_x)) / p->shake_omega,
-    };
+        return shake_over(sys, wave, t);
+    double sine, cosine;
+    real_sincos(x, &sine, &cosine);
+    return shake_from(
+        wave, x, t, (double[]){cosine, sine / x, (1 - cosine) / (x * x), (x - sine) / (x * x * x)});
 }
 
-struct world world_of(const struct cup_params *c, const struct plant *p, const struct motion *m) {
+struct world cup_world_of(const struct cup_params *c, const struct system *sys,
+                          const struct motion *m) {
     const double t = m->time, total = c->cup_mass + c->die_mass;
     const double cup_share = c->cup_mass / total, die_share = c->die_mass / total;
-    const struct shaking s = shake_since_start(c, p, t);
+    const struct shaking s = shake_since_start(c, sys, t);
     const double sinking = c->gravity * (die_share + (1 - c->cup_lift) * cup_share);
 
     /* The centre of mass */
     const double vx0 = cup_share * c->initial_cup_vx + die_share * c->initial_die_vx;
     const double vy0 = cup_share * c->initial_cup_vy + die_share * c->initial_die_vy;
     const double x = cup_share * c->initial_cup_x + die_share * c->initial_die_x + vx0 * t +
-                     cup_share * p->shake_x * s.twice;
+                     cup_share * sys->shake_x * s.twice;
     const double y = cup_share * c->initial_cup_y + die_share * c->initial_die_y +
-                     (vy0 - sinking * t / 2) * t + cup_share * p->shake_y * s.twice;
-    const double vx = vx0 + cup_share * p->shake_x * s.once;
-    const double vy = vy0 - sinking * t + cup_share * p->shake_y * s.once;
+                     (vy0 - sinking * t / 2) * t + cup_share * sys->shake_y * s.twice;
+    const double vx = vx0 + cup_share * sys->shake_x * s.once;
+    const double vy = vy0 - sinking * t + cup_share * sys->shake_y * s.once;
 
     const double *q = m->q, *v = m->v;
     return (struct world){
@@ -106,11 +125,10 @@ static double body_kinetic(double mass, double inertia, struct body v) {
     return (mass * (v.x * v.x + v.y * v.y) + inertia * v.angle * v.angle) / 2;
 }
 
-double world_kinetic(const struct cup_params *c, const struct plant *p, const struct world *w) {
-    return body_kinetic(c->cup_mass, p->mass[Q_CUP], w->cup_velocity) +
-           body_kinetic(c->die_mass, p->mass[Q_DIE], w->die_velocity);
-}
-
-double world_potential(const struct cup_params *c, const struct world *w) {
-    return c->gravity * (c->die_mass * w->die.y + (1 - c->cup_lift) * c->cup_mass * w->cup.y);
+struct energy cup_world_energy(const struct cup_params *c, const struct system *sys,
+                               const struct world *w) {
+    return (struct energy){
+        body_kinetic(c->cup_mass, sys->mass[Q_CUP], w->cup_velocity) +
+            body_kinetic(c->die_mass, sys->mass[Q_DIE], w->die_velocity),
+        c->gravity * (c->die_mass * w->die.y + (1 - c->cup_lift) * c->cup_mass * w->cup.y)};
 }

@@ -2,8 +2,8 @@
 #ifndef ROLLSWEEP_CUP_WORLD_H
 #define ROLLSWEEP_CUP_WORLD_H
 
-#include "model/cup/equations.h"
-#include "model/cup/tables.h"
+#include "model/cup/contacts.h"
+#include "model/cup/fields.h"
 
 struct body {
     double x, y, angle;
@@ -14,13 +14,17 @@ struct world {
     struct body cup_velocity, die_velocity;
 };
 
-void world_start(const struct cup_params *c, struct plant *p, struct motion *m);
+void cup_world_start(const struct cup_params *c, struct system *sys, struct motion *m);
+
+/* Whether the die starts inside the cup, as a model's `screen` tells it. */
+enum status cup_world_check(const struct system *sys, const struct motion *m, char *reason);
 
 /* Adds the centre of mass, which is in closed form for all time. */
-struct world world_of(const struct cup_params *c, const struct plant *p, const struct motion *m);
+struct world cup_world_of(const struct cup_params *c, const struct system *sys,
+                          const struct motion *m);
 
-double world_kinetic(const struct cup_params *c, const struct plant *p, const struct world *w);
-/* Of gravity and the lift. */
-double world_potential(const struct cup_params *c, const struct world *w);
+/* The potential is that of gravity and the lift. */
+struct energy cup_world_energy(const struct cup_params *c, const struct system *sys,
+                               const struct world *w);
 
 #endif

@@ -1,6 +1,6 @@
 /* A polynomial has no more zeros on an interval than its Bernstein coefficients have changes of
  * sign. Halving the interval until they have none or one therefore misses no zero. */
-#include "model/cup/roots.h"
+#include "solve/roots.h"
 
 #include <math.h>
 #include <stdbool.h>

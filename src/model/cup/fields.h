@@ -1,6 +1,6 @@
-/* The cup's parameters, results and trajectory quantities, each declared once. */
-#ifndef ROLLSWEEP_CUP_TABLES_H
-#define ROLLSWEEP_CUP_TABLES_H
+/* The cup's parameters, results and trajectory quantities. model/common.h explains the lists. */
+#ifndef ROLLSWEEP_CUP_FIELDS_H
+#define ROLLSWEEP_CUP_FIELDS_H
 
 #include "model/common.h"
 
@@ -57,12 +57,13 @@
     X(impacts_right, .unit = "1", .help = "impacts on the right wall")                             \
     X(impacts_top, .unit = "1", .help = "impacts on the top wall")                                 \
     X(impacts_left, .unit = "1", .help = "impacts on the left wall")                               \
-    X(first_impact_time, .unit = "s", .help = "time of the first impact")                          \
+    X(first_impact_time, .unit = "s", .kept = KEPT_AT_STEP_LIMIT,                                  \
+      .help = "time of the first impact")                                                          \
     X(impulse_max, .unit = "N s", .help = "largest impulse at one corner")                         \
     X(penetration_max, .unit = "m", .help = "largest depth of a corner in a wall")                 \
     X(contact_fraction, .unit = "1", .help = "share of the time in lasting contact")               \
     X(first_contact_time, .unit = "s", .tally = "reach lasting contact",                           \
-      .help = "start of the first lasting contact")                                                \
+      .kept = KEPT_AT_STEP_LIMIT, .help = "start of the first lasting contact")                    \
     X(final_face, .unit = "1", .help = "edge of the die nearest the cup's bottom at the end")      \
     CUP_FINAL_RESULTS(X, cup)                                                                      \
     CUP_FINAL_RESULTS(X, die)

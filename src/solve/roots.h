@@ -1,6 +1,6 @@
 /* The first zero of a polynomial. */
-#ifndef ROLLSWEEP_CUP_ROOTS_H
-#define ROLLSWEEP_CUP_ROOTS_H
+#ifndef ROLLSWEEP_ROOTS_H
+#define ROLLSWEEP_ROOTS_H
 
 enum {
     ROOTS_MAX_DEGREE = 16
