@@ -100,7 +100,8 @@ static const struct flag *find_flag(enum command command, const char *word, stru
                         command_names[other]);
     if (!owners && access(word, F_OK) == 0)
         text_append(&hint, "for the file of that name write ./%s", word);
-    error_set(error, "'%s' has no option %.60s; %s", command_names[command], name.text,
+    error_set(error, "'%s' has no option %s; %s", command_names[command],
+              text_excerpt(name.text).text,
               *hint.text ? hint.text : text_suggest(name.text, allowed).text);
     return NULL;
 }
@@ -109,8 +110,9 @@ static bool parse_number(const struct flag *flag, const char *text, double *valu
                          struct error *error) {
     /* A config's advice on lists and decimals would mislead here. */
     if (!value_parse(&(struct param){.name = flag->name, .range = RANGE_ANY}, text, value, error))
-        return FAIL(error, "%s: '%.60s' is not a %s number; it takes %s", flag->name, text,
-                    strpbrk(text + 1, ",:- ") ? "single" : "finite", flag->takes);
+        return FAIL(error, "%s: '%s' is not a %s number; it takes %s", flag->name,
+                    text_excerpt(text).text, strpbrk(text + 1, ",:- ") ? "single" : "finite",
+                    flag->takes);
     return value_parse(&(struct param){.name = flag->name, .range = flag->range}, text, value,
                        error);
 }
@@ -155,7 +157,7 @@ static bool fail_surplus(enum command command, const struct flag *after, const c
     else
         text_append(&hint, "'%s' takes one %s; quote values and paths with spaces",
                     command_names[command], argument_name(command));
-    return FAIL(error, "unexpected argument '%.60s'; %s", word, hint.text);
+    return FAIL(error, "unexpected argument '%s'; %s", text_excerpt(word).text, hint.text);
 }
 
 static bool fail_dash(enum command command, struct error *error) {
@@ -230,7 +232,7 @@ static bool read_isa(struct options *options, struct error *error) {
     const char *name = getenv("ROLLSWEEP_ISA");
     options->isa = name ? isa_find(name) : ISA_COUNT;
     return !name || !*name || options->isa != ISA_COUNT ||
-           FAIL(error, "ROLLSWEEP_ISA: unknown instruction set '%.60s'; %s", name,
+           FAIL(error, "ROLLSWEEP_ISA: unknown instruction set '%s'; %s", text_excerpt(name).text,
                 text_suggest(name, isa_names).text);
 }
 
@@ -258,7 +260,7 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
         return FAIL(error, "the command comes before its options: %s; see rollsweep --help",
                     text_list(command_names).text);
     if (command < 0)
-        return FAIL(error, "unknown command '%.60s'; %s", argv[1],
+        return FAIL(error, "unknown command '%s'; %s", text_excerpt(argv[1]).text,
                     text_suggest(argv[1], command_names).text);
     options->command = (enum command)command;
 

@@ -24,10 +24,10 @@ static const struct stored_sweep *choose_sweep(const struct archive *archive, co
         error_set(error, "%s: choose a sweep with --sweep; allowed: %s", archive->path,
                   text_list(names).text);
     else if (strchr(name, ','))
-        error_set(error, "--sweep takes one name, not '%.60s'; allowed: %s", name,
+        error_set(error, "--sweep takes one name, not '%s'; allowed: %s", text_excerpt(name).text,
                   text_list(names).text);
     else
-        error_set(error, "%s has no sweep '%.60s'; %s", archive->path, name,
+        error_set(error, "%s has no sweep '%s'; %s", archive->path, text_excerpt(name).text,
                   text_suggest(name, names).text);
     free(names);
     return NULL;

@@ -27,6 +27,32 @@ bool cell_is_number(const char *cell) {
     return value_is_number(with_point(cell, &room));
 }
 
+/* After a space, any short word or quotient may be a unit. Without one, 2b and 3rd are labels. */
+static bool may_be_unit(const char *text) {
+    static const char *const spaces[] = {" ", "\u00a0", "\u2009", "\u202f"};
+    static const char *const foreign[] = {"in", "inch", "inches", "ft", "feet",
+                                          "lb", "lbs",  "lbf",    "oz", NULL};
+    const char *word = text;
+    for (size_t s = 0; s < COUNT_OF(spaces); s++)
+        while (strncmp(word, spaces[s], strlen(spaces[s])) == 0)
+            word += strlen(spaces[s]);
+    if (!*word || strchr(DIGITS "-/", *word))
+        return false;
+    return unit_find(word) || text_find(word, foreign) >= 0 ||
+           (word > text && !strchr(word, ' ') && (strlen(word) <= 3 || strchr(word, '/')));
+}
+
+bool cell_is_quantity(const char *cell) {
+    char number[32] = "";
+    for (size_t length = 1; length < sizeof number && cell[length - 1]; length++) {
+        number[length - 1] = cell[length - 1];
+        if (isdigit((unsigned char)number[length - 1]) && cell_is_number(number) &&
+            may_be_unit(cell + length))
+            return true;
+    }
+    return false;
+}
+
 bool cell_is_digits(const char *cell) {
     return *cell && !cell[strspn(cell, DIGITS)];
 }
@@ -70,18 +96,18 @@ static bool note_mark(struct marks *marks, size_t row, const char *cell, const s
         return true;
     const bool comma = *found == ',', again = strpbrk(found + 1, ".,");
     if (again ? !cell[strspn(cell, DIGITS "+-.,")] : param->range.whole && may_group(cell, found))
-        return FAIL(error, "%s: '%.60s' is no plain number; write it without thousands separators",
-                    param->name, cell);
+        return FAIL(error, "%s: '%s' is no plain number; write it without thousands separators",
+                    param->name, text_excerpt(cell).text);
     struct mark *mark = comma ? &marks->comma : &marks->point;
     const struct mark *other = comma ? &marks->point : &marks->comma;
     if (other->row && cell_is_number(cell))
         return FAIL(error,
-                    "%s: '%.60s' has another decimal mark than '%s' in row %zu; use one mark "
+                    "%s: '%s' has another decimal mark than '%s' in row %zu; use one mark "
                     "throughout, and no thousands separators",
-                    param->name, cell, other->cell, other->row);
+                    param->name, text_excerpt(cell).text, other->cell, other->row);
     if (!mark->row) {
         mark->row = row;
-        snprintf(mark->cell, sizeof mark->cell, "%s", cell);
+        text_copy(mark->cell, sizeof mark->cell, cell);
     }
     mark->certain |= !may_group(cell, found);
     return true;
@@ -93,12 +119,12 @@ bool cell_read(struct marks *marks, size_t row, const char *cell, const struct p
         return value_parse(param, cell, value, error);
     if (!isdigit((unsigned char)*cell) && cell_is_missing(cell))
         return FAIL(error,
-                    "%s: '%.60s' is not a finite number but marks a missing value; fill it in or "
+                    "%s: '%s' is not a finite number but marks a missing value; fill it in or "
                     "delete the row",
-                    param->name, cell);
+                    param->name, text_excerpt(cell).text);
     if (may_be_date(cell))
-        return FAIL(error, "%s: '%.60s' may be a date; write it as a decimal number", param->name,
-                    cell);
+        return FAIL(error, "%s: '%s' may be a date; write it as a decimal number", param->name,
+                    text_excerpt(cell).text);
     if (!note_mark(marks, row, cell, param, error))
         return false;
     struct pointed room;
@@ -106,8 +132,8 @@ bool cell_read(struct marks *marks, size_t row, const char *cell, const struct p
     if (value_parse_in(param, text, unit, value, error))
         return true;
     if (*cell && !value_is_number(text)) /* a config's advice does not suit a table */
-        error_set(error, "%s: '%.60s' is not a finite number; write it like 0.5, 1e-3 or pi/2",
-                  param->name, cell);
+        error_set(error, "%s: '%s' is not a finite number; write it like 0.5, 1e-3 or pi/2",
+                  param->name, text_excerpt(cell).text);
     return false;
 }
 

@@ -18,6 +18,8 @@ struct marks {
 
 /* With either decimal mark. */
 bool cell_is_number(const char *cell);
+/* A number with a unit, such as 5 mm, 5mm or 2 ft. */
+bool cell_is_quantity(const char *cell);
 bool cell_is_digits(const char *cell);
 /* Also as 3.0 or 3E+00. */
 bool cell_is_whole(const char *cell);

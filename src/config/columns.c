@@ -3,9 +3,8 @@
 #include "config/cell.h"
 #include "util/memory.h"
 
+#include <ctype.h>
 #include <string.h>
-
-static const char *const export_names[] = {"sweep", "case", "sample", "status", NULL};
 
 /* By its name alone, or by name and unit. */
 static bool names_heading(const char *typed, const struct heading *heading) {
@@ -62,21 +61,52 @@ static bool is_near_param(const struct model *model, const char *name) {
     return false;
 }
 
+/* As it stands between double quotes in YAML. */
+static struct phrase escaped(const char *text) {
+    struct phrase phrase = {""};
+    for (char *out = phrase.text; *text && out + 5 < phrase.text + sizeof phrase.text; text++) {
+        if (iscntrl((unsigned char)*text)) {
+            out += snprintf(out, 5, "\\x%02x", (unsigned char)*text);
+            continue;
+        }
+        if (*text == '"' || *text == '\\')
+            *out++ = '\\';
+        *out++ = *text;
+    }
+    return phrase;
+}
+
 static bool refuse_unknown(const struct columns *columns, const struct heading *heading,
                            const char *why, struct error *error) {
     return FAIL(error,
-                "unknown column '%.60s' %s: rename it, or skip it with ignore: [\"%s\"] in the "
+                "unknown column '%s' %s: rename it, or skip it with ignore: [\"%s\"] in the "
                 "sample; %s",
-                heading->text, why, heading->text,
+                text_excerpt(heading->text).text, why, escaped(heading->text).text,
                 text_suggest(heading->name, columns->param_names).text);
 }
 
-/* Someone may have dropped or moved a column, so two of these names will do. */
-static bool is_export(const struct sheet *sheet) {
+/* An export's header is sweep, case, the parameters, status and the results. Gives the column of
+ * its status, or 0 for any other header. */
+static size_t find_export_status(const struct sheet *sheet) {
+    static const char *const names[] = {"sweep", "case", "status"};
     size_t found = 0;
     for (size_t c = 0; c < sheet->width; c++)
-        found += text_find(sheet->columns[c].heading.name, export_names) >= 0;
-    return found >= 2;
+        if (strcmp(sheet->columns[c].heading.text, names[found]) == 0 && ++found == COUNT_OF(names))
+            return c;
+    return 0;
+}
+
+static bool is_status(const char *cell) {
+    for (size_t s = 0; s < STATUS_COUNT; s++)
+        if (strcmp(cell, status_names[s]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_exported(const struct columns *columns, const char *name, size_t c) {
+    static const char *const own[] = {"sweep", "case", "sample", "status", NULL};
+    return c <= columns->export_status ? text_find(name, own) >= 0
+                                       : model_result_index(columns->model, name) >= 0;
 }
 
 static const struct model *owner_of(const char *name) {
@@ -87,7 +117,7 @@ static const struct model *owner_of(const char *name) {
 }
 
 static struct column_use choose_use(const struct columns *columns, const struct heading *heading,
-                                    bool leading) {
+                                    size_t c, bool leading) {
     const char *name = heading->name;
     struct column_use use = {.role = ROLE_LABEL, .param = model_param_index(columns->model, name)};
     /* pandas reads a column without a heading as "Unnamed: 0", and saves it so. */
@@ -98,10 +128,10 @@ static struct column_use choose_use(const struct columns *columns, const struct 
         use.role = ROLE_PARAMETER;
     else if (unnamed)
         use.role = leading ? ROLE_INDEX : ROLE_UNNAMED;
-    else if (columns->exported &&
-             (text_find(name, export_names) >= 0 || model_result_index(columns->model, name) >= 0))
+    else if (columns->export_status && is_exported(columns, name, c))
         use.role = ROLE_EXPORTED;
-    else if (columns->exported && (use.owner = owner_of(name)) != NULL)
+    else if (columns->export_status && model_result_index(columns->model, name) < 0 &&
+             (use.owner = owner_of(name)) != NULL)
         use.role = ROLE_FOREIGN;
     return use;
 }
@@ -111,7 +141,7 @@ static bool read_unit(const struct param *param, struct sheet *sheet, size_t c,
     const struct sheet_column *column = &sheet->columns[c];
     const struct unit *in_heading;
     if (!unit_read(column->heading.unit, param->unit, &in_heading, error))
-        return FAIL_WITHIN(error, "column '%.60s': ", column->heading.text);
+        return FAIL_WITHIN(error, "column '%s': ", text_excerpt(column->heading.text).text);
     *unit = in_heading;
     if (!*column->unit_cell || param->choices)
         return true;
@@ -121,34 +151,33 @@ static bool read_unit(const struct param *param, struct sheet *sheet, size_t c,
         error_set(error, "this row gives another unit, '%s'; keep one", column->unit_cell);
     }
     sheet->csv.number = sheet->units_row;
-    return FAIL_WITHIN(error, "column '%.60s': ", column->heading.text);
+    return FAIL_WITHIN(error, "column '%s': ", text_excerpt(column->heading.text).text);
 }
 
 static bool refuse_no_params(const struct columns *columns, const struct sheet *sheet,
                              struct error *error) {
     const struct phrase allowed = text_list(columns->param_names);
-    if (columns->exported)
+    if (columns->export_status)
         return FAIL(error,
                     "this export has no column for a parameter of the %s; it holds only "
                     "those that varied",
                     columns->model->name);
     for (size_t c = 0; c < sheet->width; c++)
         if (columns->uses[c].role == ROLE_LABEL)
-            return FAIL(error, "unknown column '%.60s', and the header names no parameter; %s",
-                        sheet->columns[c].heading.text,
+            return FAIL(error, "unknown column '%s', and the header names no parameter; %s",
+                        text_excerpt(sheet->columns[c].heading.text).text,
                         text_suggest(sheet->columns[c].heading.name, columns->param_names).text);
     return FAIL(error, "the table must start with a header of parameter names%s; allowed: %s",
                 *columns->ignored ? " that are not ignored" : "", allowed.text);
 }
 
-bool columns_assign(struct columns *columns, struct sheet *sheet, struct error *error) {
+static bool assign_roles(struct columns *columns, struct sheet *sheet, struct error *error) {
     const struct model *model = columns->model;
     bool any = false, leading = true;
-    columns->exported = is_export(sheet);
     for (size_t c = 0; c < sheet->width; c++) {
         const struct heading *heading = &sheet->columns[c].heading;
         struct column_use *use = &columns->uses[c];
-        *use = choose_use(columns, heading, leading);
+        *use = choose_use(columns, heading, c, leading);
         leading = use->role == ROLE_INDEX;
         if (use->role == ROLE_LABEL && is_near_param(model, heading->name))
             return refuse_unknown(columns, heading, "is named much like a parameter", error);
@@ -164,6 +193,31 @@ bool columns_assign(struct columns *columns, struct sheet *sheet, struct error *
     return any || refuse_no_params(columns, sheet, error);
 }
 
+bool columns_assign(struct columns *columns, struct sheet *sheet, struct error *error) {
+    columns->export_status = find_export_status(sheet);
+    return assign_roles(columns, sheet, error);
+}
+
+/* A table with an export's header is still someone's own if its first case has no status of ours.
+ */
+static bool confirm_export(struct columns *columns, struct sheet *sheet, struct error *error) {
+    const char *status = csv_cell(&sheet->csv, columns->export_status);
+    if (is_status(status))
+        return true;
+    if (sheet->rows > 1)
+        return FAIL(error,
+                    "the rows above are an export, but '%s' is no status of a case; give this row "
+                    "one, such as pending",
+                    text_excerpt(status).text);
+    const size_t row = sheet->csv.number;
+    columns->export_status = 0;
+    sheet->csv.number = sheet->header.row;
+    if (!assign_roles(columns, sheet, error))
+        return false;
+    sheet->csv.number = row;
+    return true;
+}
+
 /* Whether the cell and the one before it might be one number, such as 9,81. */
 static bool may_be_decimals(const struct columns *columns, const struct sheet *sheet, size_t c) {
     if (!c || sheet->header.delimiter != ',' || columns->uses[c - 1].role != ROLE_PARAMETER)
@@ -172,7 +226,9 @@ static bool may_be_decimals(const struct columns *columns, const struct sheet *s
     return cell_is_digits(before + (*before == '-')) && cell_is_digits(sheet->csv.cells[c]);
 }
 
-bool columns_watch(struct columns *columns, const struct sheet *sheet, struct error *error) {
+bool columns_watch(struct columns *columns, struct sheet *sheet, struct error *error) {
+    if (columns->export_status && !confirm_export(columns, sheet, error))
+        return false;
     for (size_t c = 0; c < sheet->csv.count; c++) {
         struct column_use *use = &columns->uses[c];
         const char *cell = sheet->csv.cells[c];
@@ -184,11 +240,12 @@ bool columns_watch(struct columns *columns, const struct sheet *sheet, struct er
                         "this row of the export is a case of the %s, as its %s shows, and the "
                         "model here is the %s; export one sweep of that with --sweep",
                         use->owner->name, sheet->columns[c].heading.name, columns->model->name);
-        const bool number = cell_is_number(cell);
+        const bool number = cell_is_number(cell) || cell_is_quantity(cell);
         const bool counts = use->role == ROLE_INDEX && cell_is_whole(cell);
         if (number && !counts && use->role != ROLE_LABEL && c < sheet->width)
-            return FAIL(error, "'%.60s' is in column %zu, which has no name in the header%s", cell,
-                        c + 1, use->role == ROLE_INDEX ? " and is no index of whole numbers" : "");
+            return FAIL(error, "'%s' is in column %zu, which has no name in the header%s",
+                        text_excerpt(cell).text, c + 1,
+                        use->role == ROLE_INDEX ? " and is no index of whole numbers" : "");
         use->numbers += number;
         use->words += !number && !cell_is_missing(cell);
         if (!use->split_row && may_be_decimals(columns, sheet, c))
@@ -210,9 +267,9 @@ bool columns_settle(const struct columns *columns, struct sheet *sheet, bool poi
         sheet->csv.number = use->split_row;
         if (use->split_row && !pointed)
             return FAIL(error,
-                        "the number in column '%.60s' may be the decimals of %s; a decimal comma "
+                        "the number in column '%s' may be the decimals of %s; a decimal comma "
                         "needs quotes or semicolons, or else list the column under 'ignore'",
-                        heading->text, sheet->columns[c - 1].heading.name);
+                        text_excerpt(heading->text).text, sheet->columns[c - 1].heading.name);
     }
     return true;
 }
@@ -224,7 +281,8 @@ static void warn_of_unused_names(const struct columns *columns, const struct she
         for (size_t c = 0; c < sheet->width; c++)
             found |= names_heading(*ignored, &sheet->columns[c].heading);
         if (!found)
-            error_warn("%s has no column '%.60s', which 'ignore' lists", name, *ignored);
+            error_warn("%s has no column '%s', which 'ignore' lists", name,
+                       text_excerpt(*ignored).text);
     }
 }
 
@@ -236,7 +294,7 @@ void columns_warn(const struct columns *columns, const struct sheet *sheet, cons
         const char *comma = *skipped.text ? ", " : "";
         const bool filled = use->numbers || use->words;
         if (use->role == ROLE_LABEL)
-            text_append(&skipped, "%s'%.60s'", comma, heading->text);
+            text_append(&skipped, "%s'%s'", comma, text_excerpt(heading->text).text);
         else if (use->role == ROLE_INDEX && filled)
             text_append(&skipped, "%sthe index in column %zu", comma, c + 1);
         else if (use->role == ROLE_UNNAMED && filled && c <= sheet->width)
@@ -245,7 +303,7 @@ void columns_warn(const struct columns *columns, const struct sheet *sheet, cons
             text_append(&converted, "%s%s from %s to %s", *converted.text ? ", " : "",
                         heading->name, use->unit->name, columns->model->params[use->param].unit);
     }
-    if (columns->exported)
+    if (columns->export_status)
         error_warn("%s is an export: skipped its numbering, status and results; it lacks the "
                    "parameters that were fixed, so give those under 'parameters'",
                    name);

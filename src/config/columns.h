@@ -29,7 +29,7 @@ struct columns {
     const struct model *model;
     const char **param_names;   /* NULL-terminated */
     const char *const *ignored; /* NULL-terminated */
-    bool exported;
+    size_t export_status;       /* the column of an export's status, or 0 for any other table */
     struct column_use uses[CSV_MAX_CELLS];
 };
 
@@ -38,7 +38,7 @@ struct vocabulary columns_vocabulary(const struct columns *columns);
 /* An error may set the sheet's row. */
 bool columns_assign(struct columns *columns, struct sheet *sheet, struct error *error);
 /* Looks at the current row's cells that are no parameters. */
-bool columns_watch(struct columns *columns, const struct sheet *sheet, struct error *error);
+bool columns_watch(struct columns *columns, struct sheet *sheet, struct error *error);
 /* After the last row. `pointed` tells whether any number had a decimal point. */
 bool columns_settle(const struct columns *columns, struct sheet *sheet, bool pointed,
                     struct error *error);

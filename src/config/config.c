@@ -181,9 +181,9 @@ static bool check_sweep_name(const struct node *key, struct error *error) {
     if (!*name || *name == '-' || *name == '.' || name[strspn(name, allowed)] ||
         strlen(name) > PLAN_MAX_NAME || strcmp(name, "runs") == 0)
         return FAIL_AT(key, error,
-                       "'%.70s' cannot name a sweep; use up to %d of A-Z, a-z, 0-9, '_', '-' and "
+                       "'%s' cannot name a sweep; use up to %d of A-Z, a-z, 0-9, '_', '-' and "
                        "'.', not starting with '-' or '.', and not 'runs'",
-                       name, PLAN_MAX_NAME);
+                       text_excerpt(name).text, PLAN_MAX_NAME);
     return true;
 }
 
@@ -197,9 +197,9 @@ static bool read_sweeps(struct builder *builder, const struct node *root, struct
     for (size_t i = 0; i < root->count; i++)
         if (strcmp(root->entries[i].key->text, "sweeps") != 0)
             return FAIL_AT(root->entries[i].key, error,
-                           "the key '%.60s' cannot stand beside 'sweeps'; each sweep has its own "
+                           "the key '%s' cannot stand beside 'sweeps'; each sweep has its own "
                            "model, parameters, sample and trajectories",
-                           root->entries[i].key->text);
+                           text_excerpt(root->entries[i].key->text).text);
     if (sweeps->kind != NODE_MAP || sweeps->count == 0)
         return FAIL_AT(sweeps, error, "'sweeps' must map names to sweeps: {NAME: {model: ...}}");
     plan->sweeps = memory_zeroed(plan->count = sweeps->count, sizeof *plan->sweeps);
@@ -216,7 +216,7 @@ static bool parse_overrides(struct builder *builder) {
     for (size_t i = 0; i < builder->config->set_count; i++) {
         struct override *override = &builder->overrides[i];
         const char *set = builder->config->sets[i], *equals = strchr(set, '=');
-        text_append(&override->label, "--set %.80s", set);
+        text_append(&override->label, "--set %s", text_excerpt(set).text);
         if (!equals || equals == set)
             return FAIL(builder->error, "%s: expected NAME=VALUE", override->label.text);
         text_append(&override->name, "%.*s", (int)strcspn(set, " ="), set);

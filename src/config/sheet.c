@@ -12,7 +12,8 @@ enum {
 
 struct heading sheet_parse_heading(const char *cell) {
     struct heading heading = {0};
-    snprintf(heading.text, sizeof heading.text, "%s", cell);
+    text_copy(heading.text, sizeof heading.text, cell);
+    cell = heading.text; /* so that a heading which was cut names itself */
     const char *open = cell + strcspn(cell, "([");
     size_t length = size_min((size_t)(open - cell), sizeof heading.name - 1);
     while (length && isspace((unsigned char)cell[length - 1]))
@@ -116,8 +117,7 @@ static bool take_units(struct sheet *sheet, struct error *error) {
                     text_count(csv->count, "unit").text, text_count(sheet->width, "column").text);
     sheet->units_row = csv->number;
     for (size_t c = 0; c < csv->count; c++)
-        snprintf(sheet->columns[c].unit_cell, sizeof sheet->columns[c].unit_cell, "%s",
-                 csv->cells[c]);
+        text_copy(sheet->columns[c].unit_cell, sizeof sheet->columns[c].unit_cell, csv->cells[c]);
     return true;
 }
 
@@ -230,9 +230,9 @@ static bool check_comment(struct sheet *sheet, bool *comment, struct error *erro
     *comment = sheet->columns[0].wanted || !has_wanted_value(sheet);
     return *comment || isalnum((unsigned char)row_start(sheet)[1]) ||
            FAIL(error,
-                "this row may be a comment, or data with the label '%.60s'; delete the "
+                "this row may be a comment, or data with the label '%s'; delete the "
                 "row, or put the label in quotes",
-                csv_cell(&sheet->csv, 0));
+                text_excerpt(csv_cell(&sheet->csv, 0)).text);
 }
 
 static const char *delimiter_name(char delimiter) {
@@ -264,8 +264,8 @@ static bool check_width(const struct sheet *sheet, struct error *error) {
         const char *cell = csv->cells[c];
         remark |= *cell == '#' || (isalpha((unsigned char)*cell) && !is_value(sheet, c));
         if (*cell && !(remark && sheet->open_ended))
-            return FAIL(error, "'%.60s' is in column %zu, which has no name in the header%s", cell,
-                        c + 1,
+            return FAIL(error, "'%s' is in column %zu, which has no name in the header%s",
+                        text_excerpt(cell).text, c + 1,
                         delimiter == ','
                             ? "; a decimal comma, or a comma in a label, needs quotes or semicolons"
                             : "");
@@ -297,7 +297,8 @@ bool sheet_next(struct sheet *sheet, struct error *error) {
             skip(&sheet->comments, 1, csv->number);
         else if (!is_blank(sheet))
             break;
-        else if (sheet->rows && (sheet->undelimited || strpbrk(csv->row, ",;|\"")))
+        else if (csv->number > sheet->units_row &&
+                 (sheet->undelimited || strpbrk(csv->row, ",;|\"")))
             skip(&sheet->open_gap, 1, csv->number);
     }
     skip(&sheet->gaps, sheet->open_gap.count, sheet->open_gap.first);

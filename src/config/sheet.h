@@ -7,7 +7,7 @@
 
 /* "Ball Radius (mm)" has the name "ball_radius" and the unit "mm". */
 struct heading {
-    char text[128], name[128], unit[64];
+    char text[256], name[256], unit[256];
 };
 struct heading sheet_parse_heading(const char *cell);
 

@@ -108,8 +108,8 @@ static bool add_key(struct parser *parser, struct node *map, struct member entry
     if (!old)
         append(map, entry);
     else if (!merged)
-        return FAIL_AT(entry.key, parser->error, "duplicate key '%.60s', first given in line %zu",
-                       entry.key->text, old->key->line);
+        return FAIL_AT(entry.key, parser->error, "duplicate key '%s', first given in line %zu",
+                       text_excerpt(entry.key->text).text, old->key->line);
     return true;
 }
 
@@ -177,8 +177,8 @@ static bool parse_node(struct parser *parser, int depth, const struct node **par
     if (event->type == YAML_ALIAS_EVENT) {
         const struct anchor *anchor = anchor_named(parser, event->data.alias.anchor);
         *parsed = anchor ? anchor->node : NULL;
-        return *parsed || FAIL_HERE(parser, "*%.60s names no anchor that ends before it",
-                                    (const char *)event->data.alias.anchor);
+        return *parsed || FAIL_HERE(parser, "*%s names no anchor that ends before it",
+                                    text_excerpt((const char *)event->data.alias.anchor).text);
     }
     struct node *node = memory_zeroed(1, sizeof *node);
     node->tree = parser->tree;
@@ -279,8 +279,8 @@ bool node_require_map(const struct node *node, const char *what, const char *con
             hint = "write decimals with a point, not a comma; ";
         else if (strchr(key->text, ':'))
             hint = "put a space after the colon; ";
-        return FAIL_AT(key, error, "unknown key '%.60s' in %s; %s%s", key->text, what, hint,
-                       text_suggest(key->text, keys).text);
+        return FAIL_AT(key, error, "unknown key '%s' in %s; %s%s", text_excerpt(key->text).text,
+                       what, hint, text_suggest(key->text, keys).text);
     }
     return true;
 }

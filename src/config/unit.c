@@ -125,8 +125,8 @@ bool unit_read(const char *text, const char *si, const struct unit **unit, struc
     for (size_t u = 0; own && u < COUNT_OF(units); u++)
         if (&units[u] != own && strcmp(units[u].si, own->si) == 0)
             text_append(&others, "%s%s", *others.text ? ", " : " (or ", units[u].name);
-    return FAIL(error, "the unit must be %s%s%s, not '%.60s'", si, others.text,
-                *others.text ? ")" : "", text);
+    return FAIL(error, "the unit must be %s%s%s, not '%s'", si, others.text,
+                *others.text ? ")" : "", text_excerpt(text).text);
 }
 
 double unit_to_si(const struct unit *unit, double value) {

@@ -102,7 +102,7 @@ static bool parse_choice(const struct param *param, const char *text, double *va
             *value = (double)i;
             return true;
         }
-    return FAIL(error, "%s: unknown choice '%.60s'; %s", param->name, text,
+    return FAIL(error, "%s: unknown choice '%s'; %s", param->name, text_excerpt(text).text,
                 text_suggest(text, param->choices).text);
 }
 
@@ -118,19 +118,21 @@ bool value_parse_in(const struct param *param, const char *text, const struct un
     if (param->choices)
         return parse_choice(param, text, value, error);
     if (!read_number(text, value))
-        return FAIL(error, "%s: '%.60s' is not a finite number; %s", param->name, text,
+        return FAIL(error, "%s: '%s' is not a finite number; %s", param->name,
+                    text_excerpt(text).text,
                     strchr(text, ',') ? "write decimals with a point, not a comma, and lists in [ ]"
                                       : "write it like 0.5, 1e-3, 1/6 or pi/2");
     if (unit)
         *value = unit_to_si(unit, *value);
     if (!isfinite(*value))
-        return FAIL(error, "%s: '%.60s' is not a finite number that a double can hold", param->name,
-                    text);
+        return FAIL(error, "%s: '%s' is not a finite number that a double can hold", param->name,
+                    text_excerpt(text).text);
     const struct range *range = &param->range;
     if (*value < range->min || *value > range->max || (range->above_min && *value == range->min) ||
         (range->whole && *value != floor(*value)))
-        return FAIL(error, "%s: %.60s%s%s is out of range; it must be %s", param->name, text,
-                    unit ? " " : "", unit ? unit->name : "", value_allowed(param).text);
+        return FAIL(error, "%s: %s%s%s is out of range; it must be %s", param->name,
+                    text_excerpt(text).text, unit ? " " : "", unit ? unit->name : "",
+                    value_allowed(param).text);
     return true;
 }
 

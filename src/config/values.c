@@ -49,9 +49,10 @@ static bool refuse_decimal_commas(const struct node *list, const char *name, str
     if (!suspect || !spaced)
         return true;
     return FAIL_AT(suspect->value, error,
-                   "%s: '%.20s,%.20s' is ambiguous; write decimals with a point, and put a space "
+                   "%s: '%s,%s' is ambiguous; write decimals with a point, and put a space "
                    "after each comma of a list",
-                   name, suspect[-1].value->text, suspect->value->text);
+                   name, text_excerpt(suspect[-1].value->text).text,
+                   text_excerpt(suspect->value->text).text);
 }
 
 static int compare_places(const void *a, const void *b) {

@@ -20,6 +20,21 @@ void text_append(struct phrase *phrase, const char *format, ...) {
     utf8_mend(phrase->text + used);
 }
 
+void text_copy(char *copy, size_t size, const char *text) {
+    static const char ellipsis[] = "\u2026";
+    if ((size_t)snprintf(copy, size, "%s", text) < size)
+        return;
+    copy[size - sizeof ellipsis] = '\0';
+    utf8_mend(copy);
+    memcpy(copy + strlen(copy), ellipsis, sizeof ellipsis);
+}
+
+struct phrase text_excerpt(const char *text) {
+    struct phrase phrase;
+    text_copy(phrase.text, 80, text);
+    return phrase;
+}
+
 struct phrase text_number(double value) {
     struct phrase phrase;
     for (int digits = 15; digits <= 17; digits++) {

@@ -13,6 +13,11 @@ struct phrase {
 /* Cuts off what does not fit, between characters. */
 void text_append(struct phrase *phrase, const char *format, ...) PRINTF_LIKE(2);
 
+/* A text that does not fit is cut between characters, and ends in an ellipsis. */
+void text_copy(char *copy, size_t size, const char *text);
+/* As much of a user's text as a message quotes. */
+struct phrase text_excerpt(const char *text);
+
 /* The fewest digits that read back as the same double. */
 struct phrase text_number(double value);
 struct phrase text_bytes(double bytes);

@@ -4,12 +4,14 @@ import io
 import math
 import os
 import random
+import re
 import threading
 from decimal import Decimal
 
 import numpy as np
 import pandas
 import pytest
+import yaml
 
 from rollsweep import cli
 from support import assert_same_bits, read, rollsweep, write_config
@@ -139,6 +141,14 @@ def test_a_converted_value_has_the_bits_of_one_typed_in_si(load, unit, power):
     ("gravity,Integrator name\n1,native\n", 1, "much like a parameter"),
     ("gravity,ball_radius_mm\n1,2\n", 1, "did you mean 'ball_radius'?"),
     ("sweep,case,gravity,status,wieght\nball,0,1,ok,2\n", 1, "'wieght' holds numbers"),
+    ("case,status,radius,initial_u1\n1,planned,0.5,2\n2,done,1.5,3\n", 1, "mean 'ball_radius'?"),
+    ("case,status,radius,initial_u1\n1,ok,0.5,2\n", 1, "mean 'ball_radius'?"),
+    ("sweep,case,status,radius,initial_u1\na,1,planned,0.5,2\n", 1, "mean 'ball_radius'?"),
+    ("sweep,case,radius,initial_u1,status\na,1,0.5,2,ok\n", 1, "mean 'ball_radius'?"),
+    ("sweep,case,gravity,status,radius\na,1,2,ok,1\na,2,3,done,1\n", 3, "'done' is no status"),
+    *((f"gravity;radius_of_ball\n1;{cell}\n", 1, "'radius_of_ball' holds numbers")
+      for cell in ["5 mm", "5mm", "0,5\u00a0cm", "-1e-3 m s^-1", "2in", "3 yd", "30\u00b0", "5%"]),
+    ("gravity,,ball_mass\n1,5 mm,3\n", 2, "no name"),
     ("label,remark\na,b\n", 1, "names no parameter"),
     (",gravity\n0.5,1\n", 2, "no index of whole numbers"),
     ("gravity,,ball_mass\n1,2,3\n", 2, "no name"),
@@ -180,6 +190,34 @@ def test_a_converted_value_has_the_bits_of_one_typed_in_si(load, unit, power):
 def test_a_doubtful_table_gets_its_real_cause(refusal, table, content, row, cause):
     message = refusal(table(content))
     assert f"t.csv: row {row}: " in message and cause in message and "a date" not in message
+
+
+@pytest.mark.parametrize("label", ["2b", "3rd", "1 more try", "2026-10-01", "12:30", "run 5 mm"])
+def test_a_label_may_start_with_a_digit(load, label):
+    assert "'label'" in load(f"gravity,label\n1,{label}\n")[1]
+
+
+def test_ones_own_statuses_are_labels(load):
+    warnings = load("sweep,case,status,gravity\na,b,planned,2\n")[1]
+    assert "'sweep', 'case', 'status'" in warnings and "export" not in warnings
+
+
+@pytest.mark.parametrize("content, row", [
+    ("ball_radius\n\n0.5\n1.5\n", 2), ("ball_radius,gravity\n,\n0.5,1\n", 2),
+    ("ball_radius\n\nm\n\n0.5\n", 4)])
+def test_an_empty_first_row_gets_a_warning(load, content, row):
+    assert f"1 empty row, from row {row}" in load(content)[1]
+
+
+@pytest.mark.parametrize("name", ["long " * 40 + "(K)", "x" + "\u7403" * 200, 'a "b"\n\\c'])
+def test_the_suggested_ignore_works(refusal, table, load, name):
+    content = pandas.DataFrame({"gravity": [1], name: [2]}).to_csv(index=False)
+    message = refusal(table(content))
+    assert ("\u2026' holds numbers" in message) == (len(name) > 80)
+    (suggested,) = yaml.safe_load(re.search(r"ignore: (.*) in the sample", message)[1])
+    assert suggested == name or len(name.encode()) > 255 and suggested.endswith("\u2026")
+    for listed in suggested, name:
+        assert not load(content, ignore=[listed])[1]
 
 
 def test_ignore_skips_any_column_without_a_warning(load):

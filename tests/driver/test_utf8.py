@@ -34,6 +34,7 @@ def test_a_long_word_is_cut_between_characters(tmp_path, place, letter):
         (tmp_path / "t.csv").write_text(f"gravity\n{word}\n", encoding="utf-16")
         text = message(tmp_path, "c.yaml", *options)
         assert letter * 10 in text and letter + "?" not in text
+        assert place == "path" or letter + "\u2026" in text
 
 
 def test_a_name_in_another_encoding_keeps_its_length(tmp_path):
