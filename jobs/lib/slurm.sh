@@ -75,10 +75,28 @@ prepare_job() {
     choose_launcher
 }
 
+output_stamp() { stat -L -c '%i %y' -- "$output" 2>/dev/null || true; }
+
+# Gives the launcher's status. A run records itself in the output before its first case, so a
+# failure that leaves the output untouched came before any work, and sets `started` to false.
+launch_job() {
+    local status=0 stamp
+    stamp=$(output_stamp)
+    started=true
+    launch "${launcher[@]}" "$program" || status=$?
+    if [[ $status != [023] && $(output_stamp) == "$stamp" ]] && ((stop_requests == 0)); then
+        started=false
+        say "the run failed with status $status before it began. Unless rollsweep names a cause" \
+            "above, check that the launcher (${launcher[*]}) suits the program's MPI library;" \
+            "ROLLSWEEP_LAUNCHER and its options are set in ${ROLLSWEEP_SITE:-$root/jobs/site.sh}"
+    fi
+    return "$status"
+}
+
 run_once() {
     local status=0
     prepare_job "$@"
-    launch "${launcher[@]}" "$program" || status=$?
+    launch_job || status=$?
     ((status != 3)) || say "stopped early; submit the job again, without --overwrite, to carry on"
     return "$status"
 }
@@ -101,11 +119,13 @@ count_stall() {
 }
 
 run_until_done() {
-    local status=0 before=0 after=0 total=all
+    local status=0 before=0 after=0 total=unknown
     prepare_job "$@"
     stall_file=$output.stalls-$SLURM_JOB_ID
     $overwrite || read -r before total < <(progress "$program")
-    launch "${launcher[@]}" "$program" || status=$?
+    launch_job || status=$?
+    # Once a job has been requeued, a failed start is more likely a node's fault, and may pass.
+    $started || ((${SLURM_RESTART_COUNT:-0} > 0)) || fail 1 "not requeueing a job that cannot start"
     if ((status == 0 || status == 2)) || ! job_is_wanted; then
         rm -f "$stall_file"
         return "$status"
@@ -114,7 +134,11 @@ run_until_done() {
         read -r after total < <(progress "$program")
     fi
     if ((after > before)); then rm -f "$stall_file"; else count_stall; fi
-    say "$after of $total cases done; requeueing"
+    if [[ $total == unknown ]]; then
+        say "no case done yet; requeueing"
+    else
+        say "$after of $total cases done; requeueing"
+    fi
     scontrol requeue "$job" ||
         fail 3 "Slurm refused to requeue the job; submit it again to carry on"
     return 3

@@ -142,6 +142,26 @@ HWLOC_COMPONENTS=-gl "{BINARY}" "$@" """)
     assert not output.exists()
 
 
+@pytest.mark.parametrize("resuming", [False, True])
+def test_a_job_that_cannot_start_is_not_requeued(submit, small, output, resuming):
+    """Open MPI aborts inside MPI_Init."""
+    if resuming:
+        shutil.copy(small.complete, output)
+    log = submit("long-run.sbatch", small.config, output, ROLLSWEEP_LAUNCHER="srun",
+                 ROLLSWEEP_SRUN_OPTIONS="--mpi=pmi2").end("FAILED", 1)
+    assert re.search(r"the launcher \(srun .*--mpi=pmi2\).*site.sh", log)
+    assert list(output.parent.iterdir()) == [output] * resuming
+
+
+def test_a_requeued_job_outlives_a_failed_start(submit, small, output, tmp_path):
+    program = wrapped(tmp_path, """case $1${SLURM_RESTART_COUNT:-0} in
+run0) set -- "$@" --time-limit 1e-6 ;;
+run1) exit 1 ;;
+esac""")
+    log = submit("long-run.sbatch", small.config, output, ROLLSWEEP=program).end("COMPLETED", 0, 2)
+    assert log.count("before it began") == 1 and "unknown" not in log
+
+
 def test_an_installed_copy_with_site_settings(submit, small, tmp_path):
     prefix = tmp_path / "some prefix"
     call("cmake", "--install", BUILD, "--prefix", prefix)
