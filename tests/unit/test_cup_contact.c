@@ -237,9 +237,78 @@ static void test_sliding_and_rocking(void) {
     }
 }
 
+/* A cup on its side is the same cup if its width and height change places. */
+static void test_quarter_turns_change_only_the_numbering(void) {
+    static const char *const SAME[] = {"impacts",     "first_contact_time", "final_die_x",
+                                       "final_die_y", "final_cup_spin",     "dissipated"};
+    static const char *const WALLS[] = {"bottom", "right", "top", "left"};
+    const struct trial drop = CUP({"cup_height", 2.5}, {"initial_die_angle", 0}, {"shake_force", 0},
+                                  {"restitution", 0.5}, {"duration", 100});
+    const struct trial flat = cup_solved(drop);
+    for (int cup = -2; cup <= 3; cup++)
+        for (int die = -13; die <= 15; die += 3) {
+            const double cup_angle = cup * M_PI / 2, die_angle = die * 90 * (M_PI / 180);
+            const struct trial t = cup_solved(
+                VARY(drop, {"initial_cup_angle", cup_angle}, {"initial_die_angle", die_angle},
+                     {"cup_width", cup & 1 ? 2.5 : 2}, {"cup_height", cup & 1 ? 2 : 2.5}));
+            for (size_t i = 0; i < COUNT_OF(SAME); i++)
+                CHECK(trial_result(&t, SAME[i]) == trial_result(&flat, SAME[i]));
+            CHECK(trial_result(&t, "final_cup_angle") == cup_angle);
+            CHECK(trial_result(&t, "final_die_angle") == die_angle);
+            CHECK(trial_result(&t, "final_face") == ((cup - die) & 3));
+            CHECK(trial_result(&t, prefixed("impacts", WALLS[-cup & 3])) ==
+                  trial_result(&t, "impacts"));
+        }
+
+    const struct trial askew = CUP({"initial_cup_angle", 0.3}, {"initial_die_angle", 0.3});
+    const struct trial square = cup_solved(askew);
+    const struct trial turned = cup_solved(VARY(askew, {"initial_die_angle", 0.3 + 3 * M_PI_2}));
+    CHECK(trial_result(&turned, "final_die_x") == trial_result(&square, "final_die_x"));
+
+    const struct trial slow =
+        cup_solved(CUP({"initial_die_angle", M_PI_2}, {"shake_force", 0}, {"restitution", 0.9999},
+                       {"duration", 8000}, {"max_steps", 1e6}));
+    CHECK_NEAR(trial_result(&slow, "first_contact_time"), sqrt(1.5 / 9.81) * 19999, 0.08);
+}
+
+static void test_right_angles_push_nothing_sideways(void) {
+    const struct trial drop =
+        CUP({"initial_die_angle", 0}, {"restitution", 0.5}, {"duration", 100});
+    for (int k = -1; k <= 3; k += 2) {
+        const struct trial cases[] = {VARY(drop, {"shake_elevation", k * M_PI_2}),
+                                      VARY(drop, {"shake_omega", 0}, {"shake_phase", k * M_PI_2})};
+        for (size_t i = 0; i < COUNT_OF(cases); i++) {
+            const struct trial t = cup_solved(cases[i]);
+            CHECK(t.status == STATUS_OK && trial_result(&t, "final_cup_angle") == 0);
+            CHECK(trial_result(&t, "final_die_x") == 0);
+        }
+    }
+}
+
+/* At the rate of the linearised equations, which docs/cup.md gives. */
+static void test_a_tiny_tilt_tips_the_cup(void) {
+    const double g = 9.81, weight = g * 10 / 11, inertia = 80 / 6.0 + 0.25 / 6;
+    const double half = weight * 0.75 / inertia / 2;
+    const double rate = sqrt(half + sqrt(half * half + weight * g / inertia));
+    static const double TILTS[] = {1e-15, 1e-13};
+    for (size_t i = 0; i < COUNT_OF(TILTS); i++) {
+        const struct trial drop =
+            CUP({"initial_die_angle", TILTS[i]}, {"shake_force", 0}, {"restitution", 0.5});
+        const struct trial early = cup_solved(VARY(drop, {"duration", 10})),
+                           late = cup_solved(VARY(drop, {"duration", 13}));
+        CHECK_NEAR(
+            log(trial_result(&late, "final_cup_angle") / trial_result(&early, "final_cup_angle")) /
+                3,
+            rate, 1e-3);
+    }
+}
+
 int main(void) {
     test_flat_drop();
     test_nearly_elastic_drop();
+    test_quarter_turns_change_only_the_numbering();
+    test_right_angles_push_nothing_sideways();
+    test_a_tiny_tilt_tips_the_cup();
     test_weightless_stop();
     test_step_limit_keeps_first_times();
     test_vertical_shaking();

@@ -43,6 +43,9 @@ struct system {
     real closed;   /* a gap this small is zero to round-off */
     real touching; /* a gap this small takes part in an impact, and may bear a force */
     real skimming; /* a corner that stays this near a wall is left to the scalar path */
+    /* The whole quarter turns that are left out of each body's angle: in radians, and their number
+     * modulo 4. Walls and corners are numbered as if the bodies had started without them. */
+    real cup_turned, die_turned, cup_quarters, die_quarters;
 };
 
 /* Angles stay within half a turn of zero, so that a long simulation does not blur the gaps. */

@@ -21,8 +21,9 @@ static double energy_scale(const struct cup_case *c) {
 }
 
 /* Edge i faces the bottom when the die is turned by -i quarter turns in the cup. */
-static double lowest_edge(const struct motion *m) {
-    return (double)(lround((m->q[Q_CUP] - m->q[Q_DIE]) * M_2_PI) & 3);
+static double lowest_edge(const struct system *sys, const struct motion *m) {
+    const long quarters = lround((m->q[Q_CUP] - m->q[Q_DIE]) * M_2_PI);
+    return (double)((quarters + lround(sys->cup_quarters - sys->die_quarters)) & 3);
 }
 
 static double time_or_nan(double time) {
@@ -39,6 +40,9 @@ bool cup_record_results(struct cup_case *c) {
     const struct motion *m = &f->motion;
     const struct world w = cup_world_of(&c->params, &c->sys, m);
     const struct growth *growth = has_neighbour(c) ? &c->lyapunov.growth : NULL;
+    double at_wall[WALLS];
+    for (int wall = 0; wall < WALLS; wall++)
+        at_wall[world_wall(&c->sys, wall)] = f->impacts.at_wall[wall];
     struct cup_results results = {
         .work = m->work,
         .dissipated = m->dissipated,
@@ -46,16 +50,16 @@ bool cup_record_results(struct cup_case *c) {
         .lyapunov_exponent = growth ? growth_exponent(growth, 0, c->params.duration) : NAN,
         .predictable_time = growth ? growth->predictable_time[0] : NAN,
         .impacts = f->impacts.count,
-        .impacts_bottom = f->impacts.at_wall[0],
-        .impacts_right = f->impacts.at_wall[1],
-        .impacts_top = f->impacts.at_wall[2],
-        .impacts_left = f->impacts.at_wall[3],
+        .impacts_bottom = at_wall[0],
+        .impacts_right = at_wall[1],
+        .impacts_top = at_wall[2],
+        .impacts_left = at_wall[3],
         .first_impact_time = time_or_nan(f->impacts.first_time),
         .impulse_max = f->impacts.impulse_max,
         .penetration_max = f->penetration_max,
         .contact_fraction = c->main.contact_time / m->time,
         .first_contact_time = time_or_nan(c->main.first_contact_time),
-        .final_face = lowest_edge(m),
+        .final_face = lowest_edge(&c->sys, m),
         FINAL(cup, w.cup, w.cup_velocity),
         FINAL(die, w.die, w.die_velocity),
     };
@@ -89,8 +93,8 @@ void cup_record_impact(struct cup_case *c, int gap, double impulse) {
         return;
     const struct impact_row row = {
         .impact_time = c->main.flight.motion.time,
-        .impact_corner = gap_corner(gap),
-        .impact_wall = gap_wall(gap),
+        .impact_corner = world_corner(&c->sys, gap_corner(gap)),
+        .impact_wall = world_wall(&c->sys, gap_wall(gap)),
         .impact_impulse = impulse,
         .world = cup_world_of(&c->params, &c->sys, &c->main.flight.motion),
     };

@@ -1,5 +1,6 @@
 #include "model/cup/world.h"
 
+#include <float.h>
 #include <stdio.h>
 
 /* Over the cup's radius: four times the spacing of doubles, which covers a gap's round-off. */
@@ -14,24 +15,77 @@ static const double SKIMMING = 1e4;
  * the initial speeds, which is all that an inelastic impact may leave of them. */
 static const double STILLED = 0x1p-40;
 
-static struct system system_of(const struct cup_params *c) {
+/* Over an angle: what rounding may leave in a multiple of pi/2, typed or taken from a range. */
+static const double ROUNDING = 2 * DBL_EPSILON;
+/* Larger angles get no larger allowance, which would swallow real tilts. */
+static const double MOST_TURNED = 1e3;
+
+static bool is_rounding(double rest, double angle) {
+    return fabs(rest) <= ROUNDING * real_min(fabs(angle), MOST_TURNED);
+}
+
+/* No double is a right angle, and the cup would amplify the difference until it tips over. So
+ * quarter turns are counted, and only the rest is an angle. */
+struct angle {
+    int quarters; /* modulo 4 */
+    double rest;
+};
+
+static struct angle split_angle(double angle) {
+    int quarters;
+    const double rest = remquo(angle, M_PI_2, &quarters);
+    return (struct angle){quarters & 3, is_rounding(rest, angle) ? 0 : rest};
+}
+
+/* A die that is square with the cup but for rounding gets the very same rest. */
+static struct angle split_die_angle(const struct cup_params *c, struct angle cup) {
+    const struct angle die = split_angle(c->initial_die_angle);
+    const struct angle tilt = split_angle(die.rest - cup.rest);
+    const double larger = real_max(fabs(c->initial_die_angle), fabs(c->initial_cup_angle));
+    return is_rounding(tilt.rest, larger)
+               ? (struct angle){(die.quarters + tilt.quarters) & 3, cup.rest}
+               : die;
+}
+
+/* Exact at right angles. */
+static void direction_of(double angle, double *x, double *y) {
+    const struct angle split = split_angle(angle);
+    double pair[2];
+    real_sincos(split.rest, &pair[0], &pair[1]);
+    *y = quarter(pair, split.quarters);
+    *x = quarter(pair, split.quarters + 1);
+}
+
+static bool is_shaken(const struct cup_params *c) {
+    double cosine, sine;
+    direction_of(c->shake_phase, &cosine, &sine);
+    return c->shake_force != 0 && (c->shake_omega != 0 || cosine != 0);
+}
+
+static struct system system_of(const struct cup_params *c, struct angle cup, struct angle die) {
+    const bool on_side = cup.quarters & 1;
     const double reduced_mass = 1 / (1 / c->cup_mass + 1 / c->die_mass);
     const double diagonal_squared = c->cup_width * c->cup_width + c->cup_height * c->cup_height;
     struct system sys = {
-        .half = {c->cup_height / 2, c->cup_width / 2},
+        .half = {(on_side ? c->cup_width : c->cup_height) / 2,
+                 (on_side ? c->cup_height : c->cup_width) / 2},
         .cup_radius = sqrt(diagonal_squared) / 2,
         .die_size = c->die_size,
         .die_radius = c->die_size * M_SQRT1_2,
         .mass = {reduced_mass, reduced_mass, c->cup_inertia * c->cup_mass * diagonal_squared,
                  c->die_inertia * c->die_mass * c->die_size * c->die_size},
         .fall = c->cup_lift * c->gravity,
-        .shake = c->shake_force / c->cup_mass,
+        .shake = is_shaken(c) ? c->shake_force / c->cup_mass : 0,
         .shake_omega = c->shake_force == 0 ? 0 : c->shake_omega,
         .restitution = c->restitution,
+        .cup_turned = c->initial_cup_angle - cup.rest,
+        .die_turned = c->initial_die_angle - die.rest,
+        .cup_quarters = cup.quarters,
+        .die_quarters = die.quarters,
     };
     for (int j = 0; j < FREEDOMS; j++)
         sys.mobility[j] = 1 / sys.mass[j];
-    real_sincos(remainder(c->shake_elevation, 2 * M_PI), &sys.shake_y, &sys.shake_x);
+    direction_of(c->shake_elevation, &sys.shake_x, &sys.shake_y);
 
     const double sideways = sys.shake * sys.shake_x,
                  upright = fabs(sys.fall) + fabs(sys.shake * sys.shake_y);
@@ -45,22 +99,16 @@ static struct system system_of(const struct cup_params *c) {
     return sys;
 }
 
-/* Gives the whole turns in any finite angle, and leaves the rest. */
-static double split_turns(double angle, double *rest) {
-    *rest = remainder(angle, 2 * M_PI);
-    return round((angle - *rest) / (2 * M_PI));
-}
-
 void cup_world_start(const struct cup_params *c, struct system *sys, struct motion *m) {
-    *sys = system_of(c);
+    const struct angle cup = split_angle(c->initial_cup_angle), die = split_die_angle(c, cup);
+    *sys = system_of(c, cup, die);
     *m = (struct motion){
         .phase = remainder(c->shake_phase, 2 * M_PI),
-        .q = {c->initial_die_x - c->initial_cup_x, c->initial_die_y - c->initial_cup_y},
+        .q = {c->initial_die_x - c->initial_cup_x, c->initial_die_y - c->initial_cup_y, cup.rest,
+              die.rest},
         .v = {c->initial_die_vx - c->initial_cup_vx, c->initial_die_vy - c->initial_cup_vy,
               c->initial_cup_spin, c->initial_die_spin},
     };
-    m->cup_turns = split_turns(c->initial_cup_angle, &m->q[Q_CUP]);
-    m->die_turns = split_turns(c->initial_die_angle, &m->q[Q_DIE]);
     sys->agitation_min = real_max(sys->acceleration_max, STILLED * agitation(sys, m->v));
 }
 
@@ -79,7 +127,8 @@ enum status cup_world_check(const struct system *sys, const struct motion *m, ch
         snprintf(reason, MODEL_REASON_SIZE,
                  "the die does not start inside the cup: its corner %d is %g m beyond the %s wall, "
                  "which is %g m from the cup's centre",
-                 gap_corner(nearest_index(gap)), -gap.width, WALL_NAMES[wall], sys->half[wall & 1]);
+                 world_corner(sys, gap_corner(nearest_index(gap))), -gap.width,
+                 WALL_NAMES[world_wall(sys, wall)], sys->half[wall & 1]);
     return STATUS_INVALID;
 }
 
@@ -114,8 +163,10 @@ struct world cup_world_of(const struct cup_params *c, const struct system *sys,
 
     const double *q = m->q, *v = m->v;
     return (struct world){
-        .cup = {x - die_share * q[Q_X], y - die_share * q[Q_Y], q[Q_CUP] + 2 * M_PI * m->cup_turns},
-        .die = {x + cup_share * q[Q_X], y + cup_share * q[Q_Y], q[Q_DIE] + 2 * M_PI * m->die_turns},
+        .cup = {x - die_share * q[Q_X], y - die_share * q[Q_Y],
+                q[Q_CUP] + 2 * M_PI * m->cup_turns + sys->cup_turned},
+        .die = {x + cup_share * q[Q_X], y + cup_share * q[Q_Y],
+                q[Q_DIE] + 2 * M_PI * m->die_turns + sys->die_turned},
         .cup_velocity = {vx - die_share * v[Q_X], vy - die_share * v[Q_Y], v[Q_CUP]},
         .die_velocity = {vx + cup_share * v[Q_X], vy + cup_share * v[Q_Y], v[Q_DIE]},
     };

@@ -14,6 +14,15 @@ struct world {
     struct body cup_velocity, die_velocity;
 };
 
+/* The number that users know a simulated wall or corner by. */
+static inline int world_wall(const struct system *sys, int wall) {
+    return (wall - (int)sys->cup_quarters) & 3;
+}
+
+static inline int world_corner(const struct system *sys, int corner) {
+    return (corner - (int)sys->die_quarters) & 3;
+}
+
 void cup_world_start(const struct cup_params *c, struct system *sys, struct motion *m);
 
 /* Whether the die starts inside the cup, as a model's `screen` tells it. */
