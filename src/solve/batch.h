@@ -10,7 +10,7 @@ struct batch {
     struct params params;
     struct system system;
     struct scales scales;
-    wide steps;
+    wide steps, logged; /* the latter counts rows in the log of events */
     struct ledger ledger;
     wide energy; /* at the end of the last segment */
     wide peaks[PEAKS];
@@ -19,13 +19,14 @@ struct batch {
 };
 
 /* One whole evaluation, for a caller that has no other work to interleave. */
-static struct instant batch_evaluate(const struct batch *batch, struct needs needs, wide t,
-                                     const state *y) {
-    struct scratch scratch;
+static struct instant instant_evaluate(const struct system *system, struct needs needs, wide t,
+                                       const state *y) {
+    const struct stage_kind kind = {0};
+    struct scratch scratch = {0};
 #pragma GCC unroll 4
     for (int part = 0; part < SYSTEM_PARTS; part++)
-        system_part(&batch->system, needs, &scratch, part, (struct stage_kind){0}, t, y);
-    return system_evaluate(&batch->system, needs, &scratch, t, y);
+        system_part(system, needs, &scratch, part, kind, t, y);
+    return system_evaluate(system, needs, &scratch, kind, t, y);
 }
 
 /* Starts a pass in these lanes, whose parameters are in place, and gives their initial state. */
@@ -37,7 +38,9 @@ static inline state batch_start(struct batch *batch, wide_mask lanes) {
                     scales->unit.all[i]);
 
     const state y = system_start(&batch->system, &batch->params);
+    system_rewind(&batch->system, lanes, &y);
     wide_update(&batch->steps, lanes, wide_all(0));
+    wide_update(&batch->logged, lanes, wide_all(0));
     for (int i = 0; i < PEAKS; i++)
         wide_update(&batch->peaks[i], lanes, wide_all(-INFINITY));
     const struct notes notes = system_start_notes(&batch->system, &batch->params, &y);
@@ -54,23 +57,37 @@ static inline void batch_open_ledger(struct batch *batch, wide_mask lanes, struc
 }
 
 /* The square of a change in the state, relative to the state's size. */
-WIDE_INLINE wide batch_relative2(const struct batch *batch, const state *y, const state *change) {
+WIDE_INLINE wide batch_relative2(const struct batch *batch, const state *y, const state *change,
+                                 bool all_move) {
     const state size2 = system_size2(&batch->scales.unit, y);
     wide sum = wide_all(0);
-    for (int i = 0; i < MOVING_STATES; i++)
+    for (int i = 0; i < CORE_STATES; i++)
         sum = wide_fma(change->all[i] * change->all[i], 1 / size2.all[i], sum);
+    if (all_move) {
+        state weighed = *change;
+        system_weigh(&batch->system, y, &weighed);
+        for (int i = CORE_STATES; i < MOVING_STATES; i++)
+            sum = wide_fma(weighed.all[i] * weighed.all[i], 1 / size2.all[i], sum);
+    }
     return sum;
 }
 
 /* About how fast, in rad/s, the state itself turns. */
 static inline wide batch_turning(const struct batch *batch, const state *y, const state *rate) {
-    return 2 * wide_sqrt(batch_relative2(batch, y, rate));
+    return 2 * wide_sqrt(batch_relative2(batch, y, rate, true));
 }
 
 WIDE_INLINE void segment_sample(struct segment *segment, int node, const struct instant *now) {
     for (int i = 0; i < WATCHED; i++)
         segment->watched[i][node] = now->watched[i];
     segment->energy_rate[node] = now->energy_rate;
+}
+
+static inline void segment_resample(struct segment *segment, wide_mask lanes, int node,
+                                    const struct instant *now) {
+    for (int i = 0; i < WATCHED; i++)
+        wide_update(&segment->watched[i][node], lanes, now->watched[i]);
+    wide_update(&segment->energy_rate[node], lanes, now->energy_rate);
 }
 
 /* In these lanes, the next segment starts where this one ends. */
@@ -122,7 +139,7 @@ WIDE_INLINE void batch_watch(struct batch *batch, wide_mask lanes, const struct 
     batch_follow_energy(batch, lanes, segment, energy_total(energy));
     for (int i = 0; i < PEAKS; i++)
         extreme_raise(&batch->peaks[i], lanes, segment->watched[i]);
-    system_note(&batch->notes, lanes, segment, y, batch->peaks, probe);
+    system_note(&batch->system, &batch->notes, lanes, segment, y, batch->peaks, probe);
 }
 
 /* Books a step of length h that ends in y. */

@@ -28,7 +28,7 @@ static inline void growth_add(struct growth *growth, wide_mask lanes, wide t, wi
 }
 
 static inline double growth_exponent(const struct growth *growth, int lane, double time) {
-    return time > 0 ? (log(growth->mantissa[lane]) + M_LN2 * growth->doublings[lane]) / time : 0;
+    return time > 0 ? (log(growth->mantissa[lane]) + M_LN2 * growth->doublings[lane]) / time : NAN;
 }
 
 #endif

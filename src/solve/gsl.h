@@ -37,42 +37,84 @@ static bool take_step(struct gsl_case *c, const struct knot *from, struct knot *
 }
 
 static double offset_length(const struct gsl_case *c, const struct knot *knot) {
+    const state y = widen(knot->y);
     state offset = {0};
     for (int i = 0; i < MOVING_STATES; i++)
         offset.all[i] = wide_all(knot->y[STATES + i]);
-    return sqrt(lyapunov_norm2(&c->adapter.batch, &offset)[0]);
+    return sqrt(lyapunov_norm2(&c->adapter.batch, &y, offset)[0]);
 }
 
-/* Books the offset's growth in a step. Scaling it back restarts a multistep method, so that is done
- * no more often than its tolerance needs. */
-static bool follow_offset(struct gsl_case *c, const struct knot *from, struct knot *to) {
+static void place_offset(const struct gsl_case *c, struct knot *knot) {
+    const state y = widen(knot->y), offset = lyapunov_first_offset(&c->adapter.batch, &y);
+    wide_get_lane(knot->y + STATES, &offset, MOVING_STATES, 0);
+}
+
+/* Books the offset's growth since time t, when it had that length. Scaling it back restarts a
+ * multistep method, so that is done no more often than its tolerance needs. */
+static void follow_offset(struct gsl_case *c, double t, double before, struct knot *to) {
     const double length = offset_length(c, to);
-    if (!isnormal(length))
-        return false;
-    growth_add(&c->adapter.batch.growth, ALL_LANES, wide_all(from->t), wide_all(to->t - from->t),
-               wide_all(length / offset_length(c, from)));
-    if (length < 1 / OFFSET_RANGE || length > OFFSET_RANGE) {
-        for (int i = STATES; i < PAIR_STATES; i++)
-            to->y[i] /= length;
-        gsl_odeiv2_driver_reset(c->main);
-    }
-    return true;
+    if (isnormal(length))
+        growth_add(&c->adapter.batch.growth, ALL_LANES, wide_all(t), wide_all(to->t - t),
+                   wide_all(length / before));
+    if (length >= 1 / OFFSET_RANGE && length <= OFFSET_RANGE)
+        return;
+    for (int i = STATES; i < PAIR_STATES; i++)
+        to->y[i] /= length;
+    if (!isnormal(length)) /* an event has taken all of it */
+        place_offset(c, to);
+    gsl_odeiv2_driver_reset(c->main);
 }
 
-static struct knot start_pass(struct gsl_case *c) {
+#ifdef SYSTEM_EVENTS
+#define is_eventful(c) (system_eventful(&(c)->adapter.batch.system)[0] != 0)
+
+/* Carries out the event at a knot, and gives whether it ends the case. */
+static bool take_jump(struct gsl_case *c, struct lane *lane, struct knot *knot) {
+    struct adapter *adapter = &c->adapter;
+    state y = widen(knot->y), neighbour = y;
+    for (int i = 0; i < MOVING_STATES; i++)
+        neighbour.all[i] += NEIGHBOUR_DISTANCE * knot->y[STATES + i];
+    struct landing at = {.t = wide_all(knot->t), .y = &y, .neighbour = &neighbour};
+    at.paired = lane->pass == PASS_OFFSET ? ALL_LANES : ~ALL_LANES;
+    at.now.rate = widen(knot->rate);
+    events_fire(&adapter->batch, adapter->needs, &c->verdict, &at);
+
+    system_add_needs(&adapter->needs, &adapter->batch.system, ALL_LANES);
+    knot->t = at.t[0];
+    wide_get_lane(knot->y, &y, STATES, 0);
+    for (int i = 0; i < MOVING_STATES; i++)
+        knot->y[STATES + i] = (neighbour.all[i] - y.all[i])[0] / NEIGHBOUR_DISTANCE;
+    knot_sample(c, 0, knot);
+    c->verdict = (struct verdict){0};
+    if (lane->pass == PASS_FRAMES) {
+        events_record(&adapter->batch, &at.jump, 0, lane->frames.feed, lane->job);
+        record_step(c, &lane->frames, knot, knot);
+    }
+    return at.jump.stops[0];
+}
+#else
+#define is_eventful(c) false
+#define take_jump(c, lane, knot) false
+#endif
+
+/* Gives whether the case ends at once. */
+static bool start_pass(struct gsl_case *c, UNUSED struct lane *lane, struct knot *knot) {
     struct adapter *adapter = &c->adapter;
     struct batch *batch = &adapter->batch;
-    const state y = batch_start(batch, ALL_LANES), offset = lyapunov_first_offset(batch, &y);
+    const state y = batch_start(batch, ALL_LANES);
     system_add_needs(&adapter->needs, &batch->system, ALL_LANES);
     adapter_choose_units(adapter);
     adapter->stiffness = 0;
     c->probe_failed = false;
+    c->verdict = (struct verdict){.fires = ALL_LANES, .guard = wide_all(GUARD_START)};
 
-    struct knot knot = {0};
-    wide_get_lane(knot.y, &y, STATES, 0);
-    wide_get_lane(knot.y + STATES, &offset, MOVING_STATES, 0);
-    batch_open_ledger(batch, ALL_LANES, knot_sample(c, 0, &knot));
-    return knot;
+    *knot = (struct knot){0};
+    wide_get_lane(knot->y, &y, STATES, 0);
+    batch_open_ledger(batch, ALL_LANES, knot_sample(c, 0, knot));
+    const bool stops = is_eventful(c) && take_jump(c, lane, knot);
+    c->verdict = (struct verdict){0};
+    place_offset(c, knot);
+    return stops;
 }
 
 /* Leaves `now` at the last state reached. */
@@ -81,23 +123,28 @@ static enum status integrate(struct gsl_case *c, struct lane *lane, struct knot 
     const struct params *p = &batch->params;
     const bool paired = lane->pass == PASS_OFFSET;
     const wide max_steps = paired ? lyapunov_max_steps(p->max_steps) : p->max_steps;
-    *now = start_pass(c);
+    bool stops = start_pass(c, lane, now);
     double h = fmin(1e-3 / (knot_pace(c, now) + knot_turning(c, now)), p->duration[0]);
-    while (now->t < p->duration[0] && gsl_case_poll(c)) {
+    while (!stops && now->t < p->duration[0] && gsl_case_poll(c)) {
         if (batch->steps[0] >= max_steps[0])
             return STATUS_STEP_LIMIT;
         struct knot next;
-        if (!take_step(c, now, &next, &h) || !(paired ? follow_offset : watch_step)(c, now, &next))
+        const bool watched = !paired || is_eventful(c);
+        if (!take_step(c, now, &next, &h) || (watched && !watch_step(c, now, &next)))
             return STATUS_DIVERGED;
         batch->steps += 1;
         if (lane->pass == PASS_FRAMES)
             record_step(c, &lane->frames, now, &next);
+        const double length = paired ? offset_length(c, now) : 0;
+        stops = c->verdict.fires[0] && take_jump(c, lane, &next);
+        if (paired)
+            follow_offset(c, now->t, length, &next);
         *now = next;
     }
     return STATUS_OK;
 }
 
-/* Gives whether there is to be another. Each has a new driver, which remembers nothing. */
+/* Gives whether there is to be another. Each has new drivers, which remember nothing. */
 static bool take_pass(struct gsl_case *c, struct pool *pool, int lane) {
     const gsl_odeiv2_step_type *const methods[] = {
         [INTEGRATOR_RK8PD] = gsl_odeiv2_step_rk8pd,
@@ -108,11 +155,17 @@ static bool take_pass(struct gsl_case *c, struct pool *pool, int lane) {
     struct adapter *adapter = &c->adapter;
     const struct params *p = &adapter->batch.params;
     const bool paired = pool->lanes[lane].pass == PASS_OFFSET;
-    c->main = adapter_driver(paired ? &adapter->pair : &adapter->single,
-                             methods[(int)p->integrator[0]], p->tolerance[0]);
+    const gsl_odeiv2_system *system = paired ? &adapter->pair : &adapter->single;
+    /* Tighter than this, a side run would only fight round-off. */
+    const double side_tolerance = fmax(p->tolerance[0], 1e-13);
+    c->main = adapter_driver(system, methods[(int)p->integrator[0]], p->tolerance[0]);
+    c->side_smooth = adapter_driver(system, gsl_odeiv2_step_rk8pd, side_tolerance);
+    c->side_stiff = adapter_driver(system, gsl_odeiv2_step_bsimp, side_tolerance);
     struct knot end;
     const enum status status = integrate(c, &pool->lanes[lane], &end);
     gsl_odeiv2_driver_free(c->main);
+    gsl_odeiv2_driver_free(c->side_smooth);
+    gsl_odeiv2_driver_free(c->side_stiff);
     if (c->stopped)
         return false;
     const state y = widen(end.y);
@@ -125,14 +178,8 @@ void SYSTEM_GSL(struct pool *pool, int lane, const double *params, bool (*procee
                 void *context) {
     struct gsl_case c = {.proceed = proceed, .context = context};
     adapter_start(&c.adapter, params);
-    /* Tighter than this, a side run would only fight round-off. */
-    const double tolerance = fmax(c.adapter.batch.params.tolerance[0], 1e-13);
-    c.side_smooth = adapter_driver(&c.adapter.single, gsl_odeiv2_step_rk8pd, tolerance);
-    c.side_stiff = adapter_driver(&c.adapter.single, gsl_odeiv2_step_bsimp, tolerance);
     while (take_pass(&c, pool, lane))
         continue;
-    gsl_odeiv2_driver_free(c.side_smooth);
-    gsl_odeiv2_driver_free(c.side_stiff);
 }
 
 #endif

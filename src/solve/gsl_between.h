@@ -3,6 +3,7 @@
 #ifndef ROLLSWEEP_GSL_BETWEEN_H
 #define ROLLSWEEP_GSL_BETWEEN_H
 
+#include "solve/events.h"
 #include "solve/gsl_system.h"
 #include "solve/report.h"
 
@@ -27,6 +28,7 @@ struct gsl_case {
     gsl_odeiv2_driver *main, *side_smooth, *side_stiff;
     struct segment segment;
     struct knot segment_start;
+    struct verdict verdict; /* on the last segment */
     bool (*proceed)(void *context);
     void *context;
     bool stopped, probe_failed;
@@ -133,31 +135,56 @@ static int count_segments(const struct gsl_case *c, const struct knot *from,
     return p->integrator[0] == INTEGRATOR_BSIMP ? 4 + (int)(3 * count) : 1 + (int)count;
 }
 
-/* Has the batch watch a step, and book it. */
+/* Samples a segment of length h after c->segment_start, and leaves `end` at its end. A step's last
+ * segment has that already. */
+static bool sample_segment(struct gsl_case *c, double h, bool end_known, bool by_interpolant,
+                           struct knot *end, struct energy *energy) {
+    struct knot side = c->segment_start;
+    c->segment.t = wide_all(side.t);
+    c->segment.h = wide_all(h);
+    for (int node = 1; node < NODES - end_known && !by_interpolant; node++) {
+        if (!side_run(c, &side, c->segment_start.t + node_fractions[node] * h))
+            return false;
+        if (node < NODES - 1)
+            knot_sample(c, node, &side);
+    }
+    if (!end_known)
+        *end = side;
+    *energy = knot_sample(c, NODES - 1, end);
+    if (by_interpolant)
+        sample_by_interpolant(c, &c->segment_start, end);
+    return true;
+}
+
+static bool segment_has_passed_event(struct gsl_case *c, const struct knot *end) {
+    UNUSED const state y = widen(end->y), rate = widen(end->rate);
+    c->verdict = events_judge(&c->adapter.batch, ALL_LANES, &c->segment, &y, &rate);
+    return c->verdict.retake[0];
+}
+
+/* Has the batch watch a step, and book it. An event cuts it short: it then ends on a side run. */
 static bool watch_step(struct gsl_case *c, const struct knot *from, struct knot *to) {
     struct batch *batch = &c->adapter.batch;
     const int segments = count_segments(c, from, to);
     const double h = (to->t - from->t) / segments;
-    const bool by_interpolant = segments == 1 && !is_stiff(c, h);
-    struct knot side = *from;
-    for (int i = 0; i < segments; i++) {
-        const double start = from->t + i * h;
-        const bool last = i == segments - 1;
-        c->segment_start = side;
-        c->segment.t = wide_all(start);
-        c->segment.h = wide_all(h);
-        for (int node = 1; node < NODES - last && !by_interpolant; node++) {
-            if (!side_run(c, &side, start + node_fractions[node] * h))
-                return false;
-            if (node < NODES - 1)
-                knot_sample(c, node, &side);
-        }
-        const struct energy energy = knot_sample(c, NODES - 1, last ? to : &side);
-        const state y = widen(last ? to->y : side.y);
-        if (by_interpolant)
-            sample_by_interpolant(c, from, to);
-        if (last) {
-            batch_book(batch, ALL_LANES, &y, energy, wide_all(to->t - from->t));
+    struct knot end = *from;
+    bool cut = false;
+    for (int i = 1; i <= segments && !cut; i++) {
+        struct energy energy;
+        c->segment_start = end;
+        if (i == segments)
+            end = *to;
+        bool sampled =
+            sample_segment(c, h, i == segments, segments == 1 && !is_stiff(c, h), &end, &energy);
+        for (; sampled && segment_has_passed_event(c, &end); cut = true)
+            sampled = sample_segment(c, c->verdict.aim[0], false, false, &end, &energy);
+        if (!sampled)
+            return false;
+        cut |= c->verdict.fires[0] != 0;
+
+        const state y = widen(end.y);
+        if (i == segments || cut) {
+            batch_book(batch, ALL_LANES, &y, energy, wide_all(end.t - from->t));
         } else if (c->segment.energy_rate[NODES - 1][0] != 0) {
             /* A constant energy varies by the steps' error, not by that of a side run. */
             ledger_widen(&batch->ledger, energy_total(energy));
@@ -165,14 +192,19 @@ static bool watch_step(struct gsl_case *c, const struct knot *from, struct knot 
         batch_watch(batch, ALL_LANES, &c->segment, &y, energy, (struct probe){side_probe, c});
         segment_continue(&c->segment, ALL_LANES);
     }
+    *to = end;
+    if (cut)
+        gsl_odeiv2_driver_reset(c->main);
     return isfinite(batch->ledger.error[0]) && !c->probe_failed;
 }
 
-/* Records the frames that fall within a step. One that no side run reaches is NaN. */
+/* Records the frames from a step's start until an event at its end, or that end. One that no side
+ * run reaches is NaN. */
 static void record_step(struct gsl_case *c, struct frames *frames, const struct knot *from,
                         const struct knot *to) {
     struct knot side = *from;
-    for (double t; (t = frames_next_time(frames)) <= to->t && gsl_case_poll(c);) {
+    const double until = to->t + c->verdict.delay[0];
+    for (double t; (t = frames_next_time(frames)) <= until && gsl_case_poll(c);) {
         const bool reached = t == to->t || side_run(c, &side, t);
         state y = widen(t == to->t ? to->y : side.y);
         for (int i = 0; i < STATES && !reached; i++)

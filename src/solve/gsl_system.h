@@ -43,7 +43,7 @@ static state widen(const double *y) {
 
 static struct instant adapter_evaluate(struct adapter *adapter, wide t, const state *y) {
     adapter->work++;
-    return batch_evaluate(&adapter->batch, adapter->needs, t, y);
+    return instant_evaluate(&adapter->batch.system, adapter->needs, t, y);
 }
 
 /* Scaling by a power of two rounds nothing. */

@@ -18,18 +18,19 @@ static inline wide lyapunov_max_steps(wide max_steps) {
     return 4 * max_steps + 1000;
 }
 
-/* The square of an offset's length. */
-static inline wide lyapunov_norm2(const struct batch *batch, const state *offset) {
+/* The square of the length of an offset to y. */
+static inline wide lyapunov_norm2(const struct batch *batch, const state *y, state offset) {
+    system_weigh(&batch->system, y, &offset);
     wide sum = wide_all(0);
     for (int i = 0; i < MOVING_STATES; i++) {
-        const wide part = offset->all[i] / batch->scales.offset_unit.all[i];
+        const wide part = offset.all[i] / batch->scales.offset_unit.all[i];
         sum = wide_fma(part, part, sum);
     }
     return sum;
 }
 
 /* Of length 1, with a part in every state, so that no symmetry of the motion can contain it. */
-static inline state lyapunov_first_offset(const struct batch *batch, UNUSED const state *y) {
+static inline state lyapunov_first_offset(const struct batch *batch, const state *y) {
     static const double PARTS[] = {0.31, -0.43, 0.53, 0.29, -0.37, 0.22, -0.26, 0.34, 0.38};
     state offset = {0};
     for (size_t i = 0; i < MOVING_STATES; i++) {
@@ -37,8 +38,8 @@ static inline state lyapunov_first_offset(const struct batch *batch, UNUSED cons
         offset.all[i] =
             PARTS[i % COUNT_OF(PARTS)] / sqrt(1.0 + (double)lap) * batch->scales.offset_unit.all[i];
     }
-    system_project_offset(y, &offset);
-    const wide shrink = 1 / wide_sqrt(lyapunov_norm2(batch, &offset));
+    system_project_offset(&batch->system, y, &offset);
+    const wide shrink = 1 / wide_sqrt(lyapunov_norm2(batch, y, offset));
     for (int i = 0; i < MOVING_STATES; i++)
         offset.all[i] *= shrink;
     return offset;
@@ -59,8 +60,8 @@ static inline void lyapunov_follow(struct batch *batch, wide_mask lanes, wide t,
     state offset = {0};
     for (int i = 0; i < MOVING_STATES; i++)
         offset.all[i] = reached->all[i] - y->all[i];
-    system_project_offset(y, &offset);
-    const wide factor = wide_sqrt(lyapunov_norm2(batch, &offset)) * (1 / NEIGHBOUR_DISTANCE);
+    system_project_offset(&batch->system, y, &offset);
+    const wide factor = wide_sqrt(lyapunov_norm2(batch, y, offset)) * (1 / NEIGHBOUR_DISTANCE);
     const wide shrink = 1 / factor;
     for (int i = 0; i < MOVING_STATES; i++)
         wide_update(&neighbour->all[i], lanes, wide_fma(shrink, offset.all[i], y->all[i]));

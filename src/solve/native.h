@@ -20,7 +20,7 @@ struct solver {
     size_t gsl_polls; /* of the GSL case in hand */
 };
 
-/* After a lane has got a case, or has ended a pass. */
+/* After a lane has got a case, has had an event or has ended a pass. */
 static void solver_open(struct solver *solver) {
     solver->needs = (struct needs){0};
     solver->busy = false;
@@ -32,7 +32,7 @@ static void solver_open(struct solver *solver) {
     }
 }
 
-/* Takes one step in every busy lane, and gives whether a pass has ended. */
+/* Takes one step in every busy lane, and gives whether solver_open is due. */
 static bool solver_step(struct solver *solver) {
     struct step *steps[PACKS], *neighbours[PACKS];
     int count = 0, pairs = 0;
@@ -49,12 +49,12 @@ static bool solver_step(struct solver *solver) {
     if (pairs > 0)
         step_stages(neighbours, pairs, solver->needs, 0, VERNER_END);
 
-    bool ended = false;
+    bool changed = false;
     for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++)
         if (wide_any(pack->busy))
-            ended |= pack_settle(pack, solver->needs);
+            changed |= pack_settle(pack, solver->needs);
     pool_work(&solver->pool, 1);
-    return ended;
+    return changed;
 }
 
 /* A GSL case runs to its end within one call. The lanes sit out a short one, and so stay full in a
@@ -108,9 +108,9 @@ void SYSTEM_SOLVE(const struct model *model, struct feed *feed) {
         pack->pool = &solver->pool;
         pack->first_lane = i * LANES;
     }
-    for (bool ended = false; !solver->pool.stopped; ended = solver_step(solver)) {
+    for (bool changed = false; !solver->pool.stopped; changed = solver_step(solver)) {
         const bool took = solver_take(solver);
-        if (took || ended)
+        if (took || changed)
             solver_open(solver);
         if (solver->pool.stopped || (!solver->busy && !took))
             break;

@@ -9,7 +9,7 @@
 #ifndef ROLLSWEEP_PACK_H
 #define ROLLSWEEP_PACK_H
 
-#include "solve/lyapunov.h"
+#include "solve/events.h"
 #include "solve/report.h"
 #include "solve/stepper.h"
 
@@ -18,7 +18,8 @@
 struct pack {
     struct step step, neighbour;
     struct batch batch;
-    wide next_h, per_tolerance2, max_steps, frame_time;
+    wide next_h, aim; /* the first from the error, and the second from an event ahead */
+    wide per_tolerance2, max_steps, frame_time;
     wide_mask busy, opening;
     wide_mask paired;             /* has a neighbour */
     wide_mask steered, recording; /* is in PASS_OFFSET; is in PASS_FRAMES */
@@ -47,14 +48,14 @@ static void pack_open(struct pack *pack) {
     wide_update(&step->segment.t, lanes, wide_all(0));
     pack->per_tolerance2 = 1 / (p->tolerance * p->tolerance);
     pack->max_steps = wide_select(pack->steered, lyapunov_max_steps(p->max_steps), p->max_steps);
-    if (wide_any(lanes & pack->paired))
-        lyapunov_place(&pack->batch, lanes, &y, &pack->neighbour.y);
+    WIDE_UPDATE_ALL(&pack->neighbour.y, lanes, &y);
 }
 
 /* Sets each lane's step so that t + h is exact, and is `duration` in the end. */
 static void pack_aim(struct pack *pack) {
     struct segment *segment = &pack->step.segment;
-    const wide end = wide_min(segment->t + pack->next_h, pack->batch.params.duration);
+    const wide end =
+        wide_min(segment->t + wide_min(pack->aim, pack->next_h), pack->batch.params.duration);
     segment->h = wide_only(pack->busy & ~pack->opening, end - segment->t);
     if (wide_any(pack->paired)) {
         pack->neighbour.segment.t = segment->t;
@@ -65,31 +66,35 @@ static void pack_aim(struct pack *pack) {
 
 /* The square of the step's error in the neighbour's offset, over what is allowed. That includes the
  * round-off of the states, which no shorter step would cure. */
-static wide pack_offset_error2(const struct pack *pack, const state *own) {
+static wide pack_offset_error2(const struct pack *pack, struct needs needs, const state *own) {
     const struct batch *batch = &pack->batch;
-    state error = step_error(&pack->neighbour);
+    const state *y = &pack->step.y;
+    state error = step_error(&pack->neighbour, needs);
     for (int i = 0; i < MOVING_STATES; i++)
         error.all[i] = pack->step.segment.h * (error.all[i] - own->all[i]);
     const wide allowed = NEIGHBOUR_DISTANCE * lyapunov_tolerance(batch->params.tolerance) +
-                         DBL_EPSILON * wide_sqrt(lyapunov_norm2(batch, &pack->step.y));
-    return lyapunov_norm2(batch, &error) / (allowed * allowed);
+                         DBL_EPSILON * wide_sqrt(lyapunov_norm2(batch, y, *y));
+    return lyapunov_norm2(batch, y, error) / (allowed * allowed);
 }
 
 /* Gives the lanes whose step is good, and sets the length of the next. */
-static wide_mask pack_judge(struct pack *pack, wide_mask finite) {
+static wide_mask pack_judge(struct pack *pack, struct needs needs, wide_mask finite) {
     const struct step *step = &pack->step;
     const wide h = step->segment.h, pace = step_pace(step), longest_h = SEGMENT_RADIANS / pace;
-    const state error = step_error(step);
-    const wide sum = batch_relative2(&pack->batch, &step->y, &error);
-    wide error2 = wide_select(finite, h * h * sum * pack->per_tolerance2 * (1.0 / MOVING_STATES),
+    const state error = step_error(step, needs);
+    const wide sum = batch_relative2(&pack->batch, &step->y, &error, system_moves_all(needs));
+    wide error2 = wide_select(finite, h * h * sum * pack->per_tolerance2 * (1.0 / CORE_STATES),
                               wide_all(INFINITY));
     const wide_mask in_pace = pack->busy & ~pack->opening & (h <= SEGMENT_OVERRUN * longest_h);
     if (wide_any(pack->paired)) {
-        const wide offset_error2 = pack_offset_error2(pack, &error);
+        const wide offset_error2 = pack_offset_error2(pack, needs, &error);
         wide_update(&error2, pack->steered & ~(offset_error2 <= error2), offset_error2);
         pack->paired &= ~(in_pace & (error2 <= 1) & ~(offset_error2 <= 1));
     }
-    pack->next_h = wide_min(wide_max(longest_h, 0.1 * h), h * step_factor(error2));
+    /* A step that an event cut short says little of how long the next can be. */
+    const wide_mask cut_short = (pack->aim < pack->next_h) & (error2 <= 1);
+    const wide next_h = wide_max(wide_only(cut_short, pack->next_h), h * step_factor(error2));
+    pack->next_h = wide_min(wide_max(longest_h, 0.1 * h), next_h);
     if (wide_any(pack->opening)) {
         const wide turning = batch_turning(&pack->batch, &step->end, &step->rates[VERNER_END]);
         wide_update(&pack->next_h, pack->opening, 0.4 / (pace + turning));
@@ -109,7 +114,7 @@ static wide pack_probe(void *context, int quantity, wide fraction) {
     step_interpolant(step, probe->needs, &interpolant);
     const wide t = wide_fma(fraction, step->segment.h, step->segment.t);
     const state y = step_interpolate(step, &interpolant, t);
-    return batch_evaluate(&probe->pack->batch, probe->needs, t, &y).watched[quantity];
+    return instant_evaluate(step->system, probe->needs, t, &y).watched[quantity];
 }
 
 /* Records the frames that fall within the step, in these lanes. */
@@ -131,59 +136,116 @@ static void pack_record(struct pack *pack, struct needs needs, wide_mask lanes, 
     } while (pool_work(pack->pool, 1) && wide_any(due));
 }
 
-/* Ends the passes in these lanes. */
-static void pack_close(struct pack *pack, wide_mask ended, wide_mask stuck) {
+/* What became of a pack's step. */
+struct progress {
+    wide_mask opening, advanced, stopped;
+    wide end;
+    bool changed; /* what the lanes need may have */
+};
+
+#ifdef SYSTEM_EVENTS
+/* Carries out the events at the end of the step, which include the start of a pass. */
+static void pack_jump(struct pack *pack, struct needs needs, struct verdict *verdict,
+                      struct progress *progress) {
+    struct step *step = &pack->step;
+    const wide_mask starts = progress->opening & system_eventful(step->system);
+    verdict->fires |= starts;
+    if (!wide_any(verdict->fires))
+        return;
+    wide_update(&verdict->guard, starts, wide_all(GUARD_START));
+    struct landing at;
+    at.t = progress->end, at.y = &step->end, at.now.rate = step->rates[VERNER_END];
+    at.neighbour = &pack->neighbour.end, at.paired = pack->paired;
+    events_fire(&pack->batch, needs, verdict, &at);
+
+    WIDE_UPDATE_ALL(&step->rates[VERNER_END], verdict->fires, &at.now.rate);
+    segment_resample(&step->segment, verdict->fires, NODES - 1, &at.now);
+    progress->end = at.t;
+    progress->stopped = verdict->fires & at.jump.stops;
+    progress->changed = true;
+    FOR_EACH_LANE (i, verdict->fires & pack->recording) {
+        struct frames *frames = &pack->pool->lanes[pack->first_lane + i].frames;
+        events_record(&pack->batch, &at.jump, i, frames->feed, frames->job);
+        if (progress->stopped[i] && pack->frame_time[i] == at.t[i]) {
+            system_add_needs(&needs, step->system, verdict->fires);
+            const struct frame frame = report_frame(&pack->batch, needs, at.t, at.y);
+            report_record(frames, &frame, i);
+        }
+    }
+}
+#else
+#define pack_jump(pack, needs, verdict, progress) ((void)0)
+#endif
+
+/* Takes in the step of the lanes that have advanced, and the first values of those that open. */
+static void pack_watch(struct pack *pack, struct needs needs, struct verdict *verdict,
+                       struct progress *progress) {
+    struct step *step = &pack->step;
+    const struct segment *segment = &step->segment;
+    struct batch *batch = &pack->batch;
+    const wide_mask advanced = progress->advanced, opening = progress->opening;
+    if (wide_any(opening))
+        batch_open_ledger(batch, opening, step->energy);
+    batch_book(batch, advanced, &step->end, step->energy, segment->h);
+    batch_watch(batch, advanced, segment, &step->end, step->energy,
+                (struct probe){pack_probe, &(struct pack_probe){pack, needs}});
+    batch->steps += wide_only(advanced, wide_all(1));
+    if (wide_any(advanced & pack->recording))
+        pack_record(pack, needs, advanced & pack->recording, progress->end + verdict->delay);
+    pack_jump(pack, needs, verdict, progress);
+    if (wide_any(advanced & pack->paired))
+        lyapunov_follow(batch, advanced & pack->paired, segment->t, segment->h, &step->end,
+                        &pack->neighbour.end, &pack->neighbour.y);
+    if (wide_any(opening & pack->paired))
+        lyapunov_place(batch, opening, &step->end, &pack->neighbour.y);
+}
+
+/* Ends the passes that have arrived or cannot go on, and gives whether there were any. */
+static bool pack_close(struct pack *pack, wide_mask stopped, wide_mask failed) {
     const struct step *step = &pack->step;
-    const wide t = step->segment.t;
+    const wide t = step->segment.t, duration = pack->batch.params.duration;
+    const wide shortest_h =
+        wide_min(wide_max(t * (4 * DBL_EPSILON), wide_all(1e-290)), 0.5 * (duration - t));
+    const wide_mask arrived = stopped | (t == duration),
+                    stuck = failed | ~(pack->next_h > shortest_h);
+    const wide_mask ended = pack->busy & (arrived | stuck | (pack->batch.steps >= pack->max_steps));
+    if (!wide_any(ended) || pack->pool->stopped)
+        return false;
     const struct results results = report_results(&pack->batch, t, &step->y);
     FOR_EACH_LANE (i, ended) {
-        const enum status status = t[i] == pack->batch.params.duration[i] ? STATUS_OK
-                                   : stuck[i]                             ? STATUS_DIVERGED
-                                                                          : STATUS_STEP_LIMIT;
+        const enum status status = arrived[i] ? STATUS_OK
+                                   : stuck[i] ? STATUS_DIVERGED
+                                              : STATUS_STEP_LIMIT;
         const struct ending ending = {i, pack->first_lane + i, status, t[i], pack->paired[i]};
         pack_assign(pack, i, report_pass(pack->pool, &pack->batch, &results, &step->y, ending));
     }
+    return true;
 }
 
-/* Accepts or rejects each lane's step. Gives whether a pass has ended. */
+/* Accepts or rejects each lane's step. Gives whether what the lanes need may have changed. */
 static bool pack_settle(struct pack *pack, struct needs needs) {
     struct step *step = &pack->step;
     struct segment *segment = &step->segment;
-    struct batch *batch = &pack->batch;
-    const wide duration = batch->params.duration, h = segment->h;
-    const wide_mask opening = pack->opening;
+    const wide duration = pack->batch.params.duration;
     const wide_mask finite = wide_abs(energy_total(step->energy)) < INFINITY;
-    const wide_mask advanced = pack_judge(pack, finite), accepted = advanced | opening;
-    const wide end = wide_select(h >= duration - segment->t, duration, segment->t + h);
+    const wide_mask good = pack_judge(pack, needs, finite);
+    struct verdict verdict =
+        events_judge(&pack->batch, good, segment, &step->end, &step->rates[VERNER_END]);
+    struct progress progress = {
+        .opening = pack->opening,
+        .advanced = good & ~verdict.retake,
+        .end = wide_select(segment->h >= duration - segment->t, duration, segment->t + segment->h),
+    };
+    pack->aim = verdict.aim;
+    pack->opening = (wide_mask){0};
+    pack_watch(pack, needs, &verdict, &progress);
 
-    if (wide_any(opening))
-        batch_open_ledger(batch, opening, step->energy);
-    batch_book(batch, advanced, &step->end, step->energy, h);
-    batch_watch(batch, advanced, segment, &step->end, step->energy,
-                (struct probe){pack_probe, &(struct pack_probe){pack, needs}});
-    if (wide_any(advanced & pack->paired))
-        lyapunov_follow(batch, advanced & pack->paired, segment->t, h, &step->end,
-                        &pack->neighbour.end, &pack->neighbour.y);
-    if (wide_any(advanced & pack->recording))
-        pack_record(pack, needs, advanced & pack->recording, end);
-
+    const wide_mask accepted = progress.advanced | progress.opening;
     segment_continue(segment, accepted);
     WIDE_UPDATE_ALL(&step->y, accepted, &step->end);
     WIDE_UPDATE_ALL(&step->rates[0], accepted, &step->rates[VERNER_END]);
-    wide_update(&segment->t, advanced, end);
-    batch->steps += wide_only(advanced, wide_all(1));
-    pack->opening = (wide_mask){0};
-
-    const wide t = segment->t;
-    const wide shortest_h =
-        wide_min(wide_max(t * (4 * DBL_EPSILON), wide_all(1e-290)), 0.5 * (duration - t));
-    const wide_mask stuck = (opening & ~finite) | ~(pack->next_h > shortest_h);
-    const wide_mask ended =
-        pack->busy & (stuck | (t == duration) | (batch->steps >= pack->max_steps));
-    if (!wide_any(ended) || pack->pool->stopped)
-        return false;
-    pack_close(pack, ended, stuck);
-    return true;
+    wide_update(&segment->t, progress.advanced, progress.end);
+    return pack_close(pack, progress.stopped, progress.opening & ~finite) || progress.changed;
 }
 
 #endif

@@ -20,7 +20,7 @@ static inline struct results report_results(const struct batch *batch, wide t, c
     results.work = batch->scales.joules * y->work;
     results.dissipated = batch->scales.joules * y->dissipated;
     results.steps = batch->steps;
-    system_results(&batch->system, y, batch->peaks, &batch->notes, &results);
+    system_results(&batch->system, t, y, batch->peaks, &batch->notes, &results);
     return results;
 }
 
@@ -73,7 +73,7 @@ static inline bool report_pass(struct pool *pool, const struct batch *batch,
 
 static inline struct frame report_frame(const struct batch *batch, struct needs needs, wide t,
                                         const state *y) {
-    const struct energy energy = batch_evaluate(batch, needs, t, y).energy;
+    const struct energy energy = instant_evaluate(&batch->system, needs, t, y).energy;
     const wide joules = batch->scales.joules;
     struct frame frame = {
         .kinetic = joules * energy.kinetic,

@@ -42,13 +42,13 @@ WIDE_INLINE void stage_reach(struct step *step, int stage, int first, int last) 
 }
 
 /* Each stage of a step gets its own copy of the sum, with constant weights and addresses. */
-WIDE_INLINE void stage_start(struct step *step, int stage) {
+WIDE_INLINE void stage_start(struct step *step, int stage, int first, int last) {
     /* clang-format off */
-#define COPY(each) case each: stage_reach(step, each, 0, MOVING_STATES); return;
+#define COPY(each) case each: stage_reach(step, each, first, last); return;
     switch (stage) {
         COPY(1) COPY(2) COPY(3) COPY(4) COPY(5) COPY(6) COPY(7) COPY(8)
         COPY(9) COPY(10) COPY(11) COPY(12) COPY(13) COPY(14) COPY(15)
-        default: stage_reach(step, stage, 0, MOVING_STATES);
+        default: stage_reach(step, stage, first, last);
     }
 #undef COPY
     /* clang-format on */
@@ -65,19 +65,27 @@ WIDE_INLINE wide stage_time(const struct step *step, int stage) {
     return wide_fma(wide_all(verner_nodes[stage]), step->segment.h, step->segment.t);
 }
 
+WIDE_INLINE struct stage_kind stage_kind(int stage) {
+    return (struct stage_kind){.anchored = stage != 0 && stage != VERNER_END,
+                               .rate_only = !step_samples[stage]};
+}
+
 WIDE_INLINE void stage_part(struct step *step, struct needs needs, int stage, int part) {
     if (part == 0)
-        stage_start(step, stage);
-    const struct stage_kind kind = {.anchored = stage != 0 && stage != VERNER_END,
-                                    .rate_only = !step_samples[stage]};
-    system_part(step->system, needs, &step->scratch, part, kind, stage_time(step, stage),
-                &step->stage);
+        stage_start(step, stage, 0, CORE_STATES);
+    if (part == 0 && system_moves_all(needs))
+        stage_start(step, stage, CORE_STATES, MOVING_STATES);
+    system_part(step->system, needs, &step->scratch, part, stage_kind(stage),
+                stage_time(step, stage), &step->stage);
 }
 
 WIDE_INLINE struct energy stage_evaluate(struct step *step, struct needs needs, int stage) {
     const struct instant now =
-        system_evaluate(step->system, needs, &step->scratch, stage_time(step, stage), &step->stage);
-    for (int i = 0; i < MOVING_STATES; i++)
+        system_evaluate(step->system, needs, &step->scratch, stage_kind(stage),
+                        stage_time(step, stage), &step->stage);
+    for (int i = 0; i < CORE_STATES; i++)
+        step->rates[stage].all[i] = now.rate.all[i];
+    for (int i = CORE_STATES; i < MOVING_STATES && system_moves_all(needs); i++)
         step->rates[stage].all[i] = now.rate.all[i];
     if (stage >= VERNER_WEIGHTED || stage == 0) {
         step->rates[stage].work = now.rate.work;
@@ -90,6 +98,10 @@ WIDE_INLINE struct energy stage_evaluate(struct step *step, struct needs needs, 
 
 WIDE_INLINE void stage_end(struct step *step, struct needs needs) {
     stage_reach(step, VERNER_END, MOVING_STATES, STATES);
+    for (int i = CORE_STATES; i < MOVING_STATES && !system_moves_all(needs); i++) {
+        step->stage.all[i] = step->y.all[i];
+        step->rates[VERNER_END].all[i] = wide_all(0);
+    }
     system_project(&step->stage);
     step->energy = stage_evaluate(step, needs, VERNER_END);
     step->end = step->stage;
@@ -125,8 +137,13 @@ static void step_stages(struct step *const *steps, int count, struct needs needs
 }
 
 /* The estimated error of the step, over its length. */
-WIDE_INLINE state step_error(const struct step *step) {
-    return step_sum(step, &verner_error, 0, MOVING_STATES);
+WIDE_INLINE state step_error(const struct step *step, struct needs needs) {
+    state error = step_sum(step, &verner_error, 0, CORE_STATES), rest = {0};
+    if (system_moves_all(needs))
+        rest = step_sum(step, &verner_error, CORE_STATES, MOVING_STATES);
+    for (int i = CORE_STATES; i < STATES; i++)
+        error.all[i] = i < MOVING_STATES ? rest.all[i] : wide_all(0);
+    return error;
 }
 
 /* The fastest pace at the step's start, middle and end. */
@@ -157,14 +174,17 @@ struct interpolant {
 static void step_interpolant(struct step *step, struct needs needs,
                              struct interpolant *interpolant) {
     step_stages(&step, 1, needs, VERNER_END + 1, VERNER_STAGES - 1);
-    for (int power = 0; power < VERNER_DENSE_DEGREE; power++)
+    for (int power = 0; power < VERNER_DENSE_DEGREE; power++) {
         interpolant->powers[power] = step_sum(step, &verner_dense[power], 0, STATES);
+        for (int i = CORE_STATES; i < MOVING_STATES && !system_moves_all(needs); i++)
+            interpolant->powers[power].all[i] = wide_all(0);
+    }
 }
 
 static state step_interpolate(const struct step *step, const struct interpolant *interpolant,
                               wide t) {
     const wide elapsed = t - step->segment.t, fraction = elapsed / step->segment.h;
-    const wide_mask at_end = elapsed >= step->segment.h;
+    const wide_mask at_end = elapsed == step->segment.h;
     state y;
     for (int i = 0; i < STATES; i++) {
         wide rate = interpolant->powers[VERNER_DENSE_DEGREE - 1].all[i];

@@ -49,6 +49,13 @@ enum {
     MOVING_STATES = STATES - 2, /* nothing depends on the ledger's two integrals */
 };
 
+/* States after the first CORE_STATES stand still unless `system_moves_all(needs)`, and then cost
+ * nothing. */
+#ifndef CORE_STATES
+#define CORE_STATES MOVING_STATES
+#define system_moves_all(needs) ((void)(needs), false)
+#endif
+
 /* What is typical of a case. */
 struct scales {
     state unit;        /* a state's error is relative to this plus its size */
@@ -102,8 +109,8 @@ struct needs {
  * `struct scratch`. The stepper takes turns between vectors at each part, so that the processor has
  * another's work to do while one waits. */
 struct stage_kind {
-    bool anchored; /* the state is near the one that system_anchor was last given */
-    bool rate_only;
+    bool anchored;  /* the state is near the one that system_anchor was last given */
+    bool rate_only; /* nothing is watched */
 };
 #ifdef SYSTEM_PARTS
 WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scratch,
@@ -125,10 +132,12 @@ struct scratch {
 #ifdef SYSTEM_CONSTRAINED
 /* The squares of the sizes to which the states' errors are relative. */
 WIDE_INLINE state system_size2(const state *unit, const state *y);
+/* Scales the parts of a change in y, after the first CORE_STATES, by how much they matter there. */
+WIDE_INLINE void system_weigh(const struct system *system, const state *y, state *change);
 /* Takes the end of a step back onto the constraints. */
 WIDE_INLINE void system_project(state *y);
 /* Takes from an offset to y what would leave the constraints. */
-WIDE_INLINE void system_project_offset(const state *y, state *offset);
+WIDE_INLINE void system_project_offset(const struct system *system, const state *y, state *offset);
 #else
 WIDE_INLINE state system_size2(const state *unit, const state *y) {
     state size2;
@@ -136,8 +145,9 @@ WIDE_INLINE state system_size2(const state *unit, const state *y) {
         size2.all[i] = wide_fma(y->all[i], y->all[i], unit->all[i] * unit->all[i]);
     return size2;
 }
+#define system_weigh(system, y, change) ((void)(y))
 #define system_project(y) ((void)0)
-#define system_project_offset(y, offset) ((void)0)
+#define system_project_offset(system, y, offset) ((void)(y))
 #endif
 
 /* For results that are more than peaks: WATCHED quantities, and a `struct notes` of wides. */
@@ -145,8 +155,9 @@ WIDE_INLINE state system_size2(const state *unit, const state *y) {
 static inline struct notes system_start_notes(const struct system *system, const struct params *p,
                                               const state *y);
 /* Takes in a segment that ends in y, in these lanes. The peaks include it. */
-static inline void system_note(struct notes *notes, wide_mask lanes, const struct segment *segment,
-                               const state *y, const wide *peaks, struct probe probe);
+static inline void system_note(const struct system *system, struct notes *notes, wide_mask lanes,
+                               const struct segment *segment, const state *y, const wide *peaks,
+                               struct probe probe);
 /* Records a lane's series other than the frames, after those. */
 static void system_record_series(const struct params *p, const struct notes *notes, int lane,
                                  struct feed *feed, struct job *job);
@@ -155,8 +166,41 @@ struct notes {
     wide nothing;
 };
 #define system_start_notes(system, p, y) ((struct notes){0})
-#define system_note(notes, lanes, segment, y, peaks, probe) ((void)(y), (void)(probe))
+#define system_note(system, notes, lanes, segment, y, peaks, probe) ((void)(y), (void)(probe))
 #define system_record_series(p, notes, lane, feed, job) ((void)0)
+#endif
+
+/* For events. The GUARDS watched quantities from FIRST_GUARD on each fire when they rise through
+ * zero; of several at one time, the first does. The series SYSTEM_LOG_SERIES, with the quantities
+ * SYSTEM_LOG(X), logs them. */
+enum {
+    GUARD_START = -1
+};
+#ifdef SYSTEM_EVENTS
+struct guards {
+    wide noise[GUARDS]; /* a guard must pass zero by this much */
+    wide slope[GUARDS]; /* its rate, if the model knows it; else 0 */
+};
+
+struct jump {
+    wide_mask stops; /* the case ends here, as ok */
+    wide_mask logged;
+    wide branch; /* differs between jumps that are not on one smooth piece of the law */
+    struct {
+        SYSTEM_LOG(AS_WIDE_FIELD)
+    } row;
+};
+
+WIDE_INLINE wide_mask system_eventful(const struct system *system);
+static inline struct guards system_guards(const struct system *system, const state *y,
+                                          const state *rate);
+/* Changes the state, and may change the system, in these lanes. Their start is a jump too. */
+static struct jump system_jump(struct system *system, struct needs needs, struct notes *notes,
+                               wide_mask lanes, wide guard, wide t, state *y);
+/* Undoes in these lanes what jumps have done to the system, for a pass that starts in y. */
+static inline void system_rewind(struct system *system, wide_mask lanes, const state *y);
+#else
+#define system_rewind(system, lanes, y) ((void)0)
 #endif
 
 /* ---- Required parts ---- */
@@ -166,15 +210,17 @@ static inline struct scales system_setup(struct system *system, const struct par
 static inline state system_start(const struct system *system, const struct params *p);
 
 WIDE_INLINE struct instant system_evaluate(const struct system *system, struct needs needs,
-                                           const struct scratch *scratch, wide t, const state *y);
+                                           const struct scratch *scratch, struct stage_kind kind,
+                                           wide t, const state *y);
 
 /* How fast, in rad/s, the forces can swing while the state hardly changes, which error control
  * would not notice. No step outruns it. */
 WIDE_INLINE wide system_pace(const struct system *system, const state *rate);
 
 /* These two set what is the model's own. */
-static inline void system_results(const struct system *system, const state *y, const wide *peaks,
-                                  const struct notes *notes, struct results *results);
+static inline void system_results(const struct system *system, wide t, const state *y,
+                                  const wide *peaks, const struct notes *notes,
+                                  struct results *results);
 static inline void system_frame(const struct system *system, struct needs needs, wide t,
                                 const state *y, struct frame *frame);
 

@@ -1,1 +1,1 @@
-rollsweep_model(ball SOURCES ball.c curvature.c SYSTEM system.c)
+rollsweep_model(ball SOURCES ball.c coulomb.c curvature.c SYSTEM system.c)

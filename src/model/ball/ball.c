@@ -11,6 +11,7 @@ static const struct param params[] = {BALL_PARAMS(AS_ROW)};
 static const struct result results[] = {BALL_RESULTS(AS_ROW)};
 static const struct quantity frame[] = {BALL_FRAME(AS_ROW, AS_ROW, AS_ROW)};
 static const struct quantity street[] = {BALL_STREET(AS_ROW)};
+static const struct quantity bounce[] = {BALL_BOUNCE(AS_ROW)};
 
 static const struct series series[] = {
     [SERIES_FRAMES] = {FRAME_SERIES, .quantities = frame, .quantity_count = COUNT_OF(frame)},
@@ -20,6 +21,13 @@ static const struct series series[] = {
                        .min_rows = STREET_POINTS,
                        .quantities = street,
                        .quantity_count = COUNT_OF(street)},
+    [SERIES_BOUNCES] = {.dimension = "impact",
+                        .help = "entry of the log of bounces",
+                        .key = "contacts",
+                        .rows = 1000,
+                        .min_rows = 1,
+                        .quantities = bounce,
+                        .quantity_count = COUNT_OF(bounce)},
 };
 
 static struct ball_fit measure_fit(const struct ball_params *p) {
@@ -38,6 +46,11 @@ static enum status judge(const struct ball_params *p, const struct ball_fit *fit
             snprintf(reason, MODEL_REASON_SIZE,
                      "the observer is %g radii from the ball's centre, and must be less than 1",
                      offset);
+        return STATUS_INVALID;
+    }
+    if (p->contact == CONTACT_FREE && p->kinematics != KINEMATICS_EXACT) {
+        if (reason)
+            snprintf(reason, MODEL_REASON_SIZE, "contact: free needs kinematics: exact");
         return STATUS_INVALID;
     }
     if (isinf(fit->radius)) {

@@ -7,28 +7,39 @@
  *
  *     I w' + w x I w + n x (a_c - G) + mu s x (a_o - G) = -c w
  *     a_c = w' x n + w x n'        a_o = w' x s + w x (n' + w x d)
- */
+ *
+ * Off the street, the contact point is where the ball would touch if it were lowered. */
 #ifndef ROLLSWEEP_BALL_EQUATIONS_H
 #define ROLLSWEEP_BALL_EQUATIONS_H
 
 #include "model/ball/street.h"
 #include "solve/ledger.h"
-#include "solve/vec3.h"
+#include "solve/tensor.h"
 
 typedef union {
     struct {
         wide x, z;     /* contact point */
         vec3 spin;     /* angular velocity w */
         quat attitude; /* turns the carried axes into world axes */
+        wide clearance;
+        /* The velocity of the ball's own contact point. While it slides, y is its speed instead,
+         * and x and z are those of its heading, times spin_unit. */
+        vec3 slip;
         wide work, dissipated;
     };
-    wide all[11];
+    wide all[15];
 } state;
 
 /* One value for all the parts of each kind. */
 WIDE_INLINE state state_of(wide position, wide spin, wide turn, wide energy) {
-    return (state){
-        {position, position, {spin, spin, spin}, {turn, {turn, turn, turn}}, energy, energy}};
+    return (state){{position,
+                    position,
+                    {spin, spin, spin},
+                    {turn, {turn, turn, turn}},
+                    wide_all(1),
+                    {spin, spin, spin},
+                    energy,
+                    energy}};
 }
 
 /* A case's constants. The carried axes are the body axes, except in a `round` ball, one with equal
@@ -42,6 +53,12 @@ struct ball {
     wide gravity, shake_omega, shake_phase;
     vec3 shake; /* amplitude of the street's acceleration */
     wide_mask round, exact;
+    wide spin_unit, steady_rate2; /* a spin that is typical; its square plus shake_omega's */
+
+    wide_mask free, stops, may_jam;
+    wide friction, restitution, per_mass;
+    wide precision, settling; /* relative: of a force, and of the time in which a heading settles */
+    wide_mask sliding, flying; /* the mode, which events change; a ball that does neither rolls */
 };
 
 /* The most that gravity and the shaking can pull together. */
@@ -49,10 +66,17 @@ WIDE_INLINE wide ball_field(const struct ball *ball) {
     return ball->gravity + wide_sqrt(vec3_dot(ball->shake, ball->shake));
 }
 
+/* A force that is smaller than this may be the solver's error. */
+WIDE_INLINE wide ball_force_noise(const struct ball *ball, const state *y) {
+    const wide weight = (1 + ball->mu) * ball->spin_unit * ball->spin_unit;
+    return ball->precision * wide_fma(ball->mu, vec3_dot(y->spin, y->spin), weight);
+}
+
 /* Which formulas any lane needs. Where the lanes differ, both are computed and each lane picks its
  * own, so a lane's bits never depend on this. */
 struct needs {
     bool round, uneven, exact, arc_length, damped;
+    bool guarded, loose; /* can have events; slides or flies */
     int harmonics;
 };
 
@@ -81,6 +105,8 @@ WIDE_INLINE struct contact ball_contact(const struct ball *ball, struct needs ne
 /* How fast the contact point moves, and how fast the normal turns as it does. */
 struct rolling {
     vec3 contact_rate, n_rate;
+    vec3 slip, heading; /* where loose; a ball that does not slide has any heading */
+    wide rise;
 };
 
 WIDE_INLINE vec3 along_street(const struct contact *at, wide x_rate, wide z_rate) {
@@ -95,7 +121,7 @@ WIDE_INLINE struct rolling roll_exactly(const struct contact *at, vec3 v) {
     const wide inverse = 1 / wide_fma(xx, zz, -(xz * zx));
     const vec3 contact = along_street(at, inverse * wide_fma(-xz, v.z, zz * v.x),
                                       inverse * wide_fma(-zx, v.x, xx * v.z));
-    return (struct rolling){contact, vec3_sub(v, contact)};
+    return (struct rolling){.contact_rate = contact, .n_rate = vec3_sub(v, contact)};
 }
 
 /* The shortcut that unrolls the ball's circumference along each axis by itself. */
@@ -106,22 +132,39 @@ WIDE_INLINE struct rolling roll_by_arc_length(const struct contact *at, vec3 w) 
     const wide tilt_x = at->bend_x * x_rate, tilt_z = at->bend_z * z_rate;
     const wide along = wide_fma(at->n.x, tilt_x, at->n.z * tilt_z);
     return (struct rolling){
-        along_street(at, x_rate, z_rate),
-        {wide_fma(along, at->n.x, -tilt_x), along * at->n.y, wide_fma(along, at->n.z, -tilt_z)},
+        .contact_rate = along_street(at, x_rate, z_rate),
+        .n_rate = {wide_fma(along, at->n.x, -tilt_x), along * at->n.y,
+                   wide_fma(along, at->n.z, -tilt_z)},
     };
 }
 
+/* With the slip, the centre moves at w x n + slip = contact' + n' + (0, clearance', 0). */
+WIDE_INLINE struct rolling roll_loosely(const struct ball *ball, const struct contact *at,
+                                        const state *y) {
+    const vec3 along = along_street(at, wide_select(ball->sliding, y->slip.x, wide_all(1)),
+                                    wide_only(ball->sliding, y->slip.z));
+    const vec3 heading = vec3_scale(1 / wide_sqrt(vec3_dot(along, along)), along);
+    const vec3 slip = vec3_select(ball->sliding, vec3_scale(y->slip.y, heading), y->slip);
+    struct rolling rolling = roll_exactly(at, vec3_add(vec3_cross(y->spin, at->n), slip));
+    rolling.slip = slip;
+    rolling.heading = heading;
+    rolling.rise = wide_only(ball->flying, slip.y - along_street(at, slip.x, slip.z).y);
+    rolling.n_rate.y -= rolling.rise;
+    return rolling;
+}
+
 WIDE_INLINE struct rolling ball_rolling(const struct ball *ball, struct needs needs,
-                                        const struct contact *at, vec3 w) {
-    const vec3 v = vec3_cross(w, at->n);
-    if (!needs.arc_length)
-        return roll_exactly(at, v);
-    const struct rolling arc = roll_by_arc_length(at, w);
-    if (!needs.exact)
-        return arc;
-    const struct rolling exact = roll_exactly(at, v);
-    return (struct rolling){vec3_select(ball->exact, exact.contact_rate, arc.contact_rate),
-                            vec3_select(ball->exact, exact.n_rate, arc.n_rate)};
+                                        const struct contact *at, const state *y) {
+    struct rolling rolling = {0};
+    if (needs.exact)
+        rolling =
+            needs.loose ? roll_loosely(ball, at, y) : roll_exactly(at, vec3_cross(y->spin, at->n));
+    if (needs.arc_length) {
+        const struct rolling arc = roll_by_arc_length(at, y->spin);
+        rolling.contact_rate = vec3_select(ball->exact, rolling.contact_rate, arc.contact_rate);
+        rolling.n_rate = vec3_select(ball->exact, rolling.n_rate, arc.n_rate);
+    }
+    return rolling;
 }
 
 WIDE_INLINE vec3 observer_offset(const struct ball *ball, struct needs needs, quat attitude) {
@@ -141,34 +184,6 @@ WIDE_INLINE vec3 spin_rate_round(const struct ball *ball, vec3 n, vec3 s, vec3 m
     const wide along_n = inverse * wide_fma(ns, on_s, ss * on_n);
     const wide along_s = inverse * wide_fma(sn, on_n, nn * on_s);
     return vec3_scale(per_D, vec3_scale_add(along_n, n, vec3_scale_add(along_s, s, torque)));
-}
-
-/* A symmetric matrix. */
-struct tensor {
-    wide xx, yy, zz, xy, xz, yz;
-};
-
-/* m + a b^T, for parallel a and b. */
-WIDE_INLINE struct tensor tensor_add_outer(struct tensor m, vec3 a, vec3 b) {
-    return (struct tensor){wide_fma(a.x, b.x, m.xx), wide_fma(a.y, b.y, m.yy),
-                           wide_fma(a.z, b.z, m.zz), wide_fma(a.x, b.y, m.xy),
-                           wide_fma(a.x, b.z, m.xz), wide_fma(a.y, b.z, m.yz)};
-}
-
-WIDE_INLINE vec3 tensor_times(struct tensor m, vec3 a) {
-    return (vec3){vec3_dot((vec3){m.xx, m.xy, m.xz}, a), vec3_dot((vec3){m.xy, m.yy, m.yz}, a),
-                  vec3_dot((vec3){m.xz, m.yz, m.zz}, a)};
-}
-
-WIDE_INLINE vec3 tensor_solve(struct tensor m, vec3 a) {
-    const struct tensor cofactor = {
-        wide_fma(-m.yz, m.yz, m.yy * m.zz), wide_fma(-m.xz, m.xz, m.xx * m.zz),
-        wide_fma(-m.xy, m.xy, m.xx * m.yy), wide_fma(-m.xy, m.zz, m.xz * m.yz),
-        wide_fma(-m.xz, m.yy, m.xy * m.yz), wide_fma(-m.xx, m.yz, m.xy * m.xz),
-    };
-    const wide determinant =
-        vec3_dot((vec3){m.xx, m.xy, m.xz}, (vec3){cofactor.xx, cofactor.xy, cofactor.xz});
-    return vec3_scale(1 / determinant, tensor_times(cofactor, a));
 }
 
 /* I, less its inertia about the carried x axis times the identity. */
@@ -206,7 +221,8 @@ WIDE_INLINE wide ball_shaking(const struct ball *ball, wide t) {
     return wide_cos(wide_fma(ball->shake_omega, t, ball->shake_phase));
 }
 
-/* Everything about one instant. Inlined, only what the caller uses is computed. */
+/* One instant, under the force that keeps the slip as it is. Inlined, only what the caller uses is
+ * computed. */
 struct motion {
     state rate;
     vec3 d, v, observer_v, reaction;
@@ -219,7 +235,8 @@ WIDE_INLINE struct motion ball_motion(const struct ball *ball, struct needs need
     const vec3 w = y->spin, n = at->n;
     const vec3 d = observer_offset(ball, needs, y->attitude);
     const vec3 s = vec3_add(n, d), mu_s = vec3_scale(ball->mu, s);
-    const vec3 v = vec3_cross(w, n), orbit = vec3_cross(w, d);
+    const vec3 v = needs.loose ? vec3_add(vec3_cross(w, n), rolling->slip) : vec3_cross(w, n);
+    const vec3 orbit = vec3_cross(w, d);
 
     /* a_c - G and a_o - G, without their terms in w'. */
     const vec3 minus_G = {shaking * ball->shake.x, wide_fma(shaking, ball->shake.y, ball->gravity),
@@ -272,7 +289,8 @@ WIDE_INLINE struct energy ball_energy(const struct ball *ball, struct needs need
     }
     const wide moving = wide_fma(ball->mu, vec3_dot(motion->observer_v, motion->observer_v),
                                  vec3_dot(motion->v, motion->v));
-    const wide mass = 1 + ball->mu, centre_y = at->height / ball->radius + at->n.y;
+    const wide mass = 1 + ball->mu, resting_y = at->height / ball->radius + at->n.y;
+    const wide centre_y = needs.loose ? resting_y + y->clearance : resting_y;
     return (struct energy){
         .kinetic = 0.5 * (spinning + moving),
         .potential = ball->gravity * wide_fma(mass, centre_y, ball->mu * motion->d.y),

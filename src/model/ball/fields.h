@@ -12,11 +12,29 @@ enum kinematics {
     KINEMATICS_EXACT,
     KINEMATICS_ARC_LENGTH
 };
+enum contact_kind {
+    CONTACT_GLUED,
+    CONTACT_FREE
+};
+enum stop_at {
+    STOP_AT_DURATION,
+    STOP_AT_LIFTOFF
+};
+enum mode {
+    MODE_ROLLS,
+    MODE_SLIDES,
+    MODE_FLIES
+};
 enum {
-    SERIES_STREET = SERIES_FRAMES + 1
+    SERIES_STREET = SERIES_FRAMES + 1,
+    SERIES_BOUNCES,
 };
 
 /* clang-format off */
+#define BALL_INITIAL_VELOCITY(X, axis)                                                             \
+    X(initial_v##axis, .unit = "m/s", .preset = NAN, .range = RANGE_ANY,                           \
+      .help = "initial " #axis " velocity of the centre; without it, that of rolling")
+
 #define BALL_PARAMS(X)                                                                             \
     X(street_amplitude, .unit = "m", .preset = 0.1, .range = RANGE_ANY,                            \
       .help = "amplitude of the street's first harmonic")                                          \
@@ -75,6 +93,19 @@ enum {
       .help = "initial angular speed about body z")                                                \
     X(kinematics, .unit = "1", .preset = KINEMATICS_EXACT,                                         \
       .choices = WORDS("exact", "arc_length"), .help = "how the contact point moves")              \
+    X(contact, .unit = "1", .preset = CONTACT_GLUED, .choices = WORDS("glued", "free"),            \
+      .help = "whether the ball is held to the street, or can slide, fly and bounce")              \
+    X(friction, .unit = "1", .preset = 0.5, .range = RANGE_NON_NEGATIVE,                           \
+      .help = "coefficient of friction")                                                           \
+    X(restitution, .unit = "1", .preset = 0.5, .range = RANGE_FROM_TO(0, 1),                       \
+      .help = "coefficient of restitution")                                                        \
+    X(initial_height, .unit = "m", .preset = 0, .range = RANGE_NON_NEGATIVE,                       \
+      .help = "initial height above where the ball would rest")                                    \
+    BALL_INITIAL_VELOCITY(X, x)                                                                    \
+    BALL_INITIAL_VELOCITY(X, y)                                                                    \
+    BALL_INITIAL_VELOCITY(X, z)                                                                    \
+    X(stop_at, .unit = "1", .preset = STOP_AT_DURATION, .choices = WORDS("duration", "liftoff"),   \
+      .help = "whether the case ends when the ball leaves, or would leave, the street")            \
     ODE_PARAMS(X, 9.8)
 
 /* Known before a case runs. */
@@ -91,7 +122,7 @@ enum {
     X(normal_force_min, .unit = "N", .help = "smallest normal force")                              \
     X(reaction_max, .unit = "N", .help = "largest reaction force")                                 \
     X(liftoff_time, .unit = "s", .tally = "would lift off", .kept = KEPT_AT_STEP_LIMIT,            \
-      .help = "first time with a negative normal force")                                           \
+      .help = "first time off the street, or with a negative normal force")                        \
     X(friction_required, .unit = "1", .help = "friction coefficient needed to roll")               \
     X(height_max, .unit = "m", .help = "largest height of the contact point")                      \
     X(distance_max, .unit = "m", .help = "largest horizontal distance from the origin")            \
@@ -99,7 +130,21 @@ enum {
     X(final_z, .unit = "m", .help = "final z of the contact point")                                \
     X(final_u1, .unit = "rad/s", .help = "final angular speed about body x")                       \
     X(final_u2, .unit = "rad/s", .help = "final angular speed about body y")                       \
-    X(final_u3, .unit = "rad/s", .help = "final angular speed about body z")
+    X(final_u3, .unit = "rad/s", .help = "final angular speed about body z")                       \
+    X(final_qw, .unit = "1", .help = "w of the final quaternion from body to world axes")          \
+    X(final_qx, .unit = "1", .help = "x of the final quaternion from body to world axes")          \
+    X(final_qy, .unit = "1", .help = "y of the final quaternion from body to world axes")          \
+    X(final_qz, .unit = "1", .help = "z of the final quaternion from body to world axes")          \
+    X(final_time, .unit = "s", .needs = "stop_at", .help = "time at which the case ended")         \
+    X(flight_fraction, .unit = "1", .needs = "contact", .help = "share of the time in flight")     \
+    X(slip_fraction, .unit = "1", .needs = "contact", .help = "share of the time sliding")         \
+    X(slip_time, .unit = "s", .needs = "contact", .kept = KEPT_AT_STEP_LIMIT,                      \
+      .help = "start of the first slide")                                                          \
+    X(bounces, .unit = "1", .needs = "contact", .help = "number of bounces")                       \
+    X(jams, .unit = "1", .needs = "contact", .help = "number of slides that jammed")               \
+    X(clearance_max, .unit = "m", .needs = "contact", .help = "largest height off the street")     \
+    X(impulse_max, .unit = "N s", .needs = "contact", .help = "largest normal impulse")            \
+    X(penetration_max, .unit = "m", .needs = "contact", .help = "largest depth in the street")
 
 /* X for a scalar, V for a vector and Q for a quaternion. */
 #define XYZ .dimension = "xyz", .components = WORDS("x", "y", "z")
@@ -114,7 +159,20 @@ enum {
     V(reaction, .unit = "N", XYZ, .help = "force of the street on the ball")                       \
     X(normal_force, .unit = "N", .help = "normal force")                                           \
     Q(orientation, .unit = "1", .dimension = "wxyz", .components = WORDS("w", "x", "y", "z"),      \
-      .help = "quaternion from body to world axes")
+      .help = "quaternion from body to world axes")                                                \
+    V(velocity, .unit = "m/s", XYZ, .help = "velocity of the centre")                              \
+    V(omega, .unit = "rad/s", XYZ, .help = "angular velocity in world axes")                       \
+    X(clearance, .unit = "m", .help = "height off the street")                                     \
+    X(slip, .unit = "m/s", .help = "speed of the contact point along the street")                  \
+    X(mode, .unit = "1", .help = "0 rolls, 1 slides, 2 flies")
+
+#define BALL_BOUNCE(X)                                                                             \
+    X(impact_time, .unit = "s", .help = "time of the bounce")                                      \
+    X(impact_x, .unit = "m", .help = "x of the bounce")                                            \
+    X(impact_z, .unit = "m", .help = "z of the bounce")                                            \
+    X(impact_speed, .unit = "m/s", .help = "speed of approach")                                    \
+    X(impact_impulse, .unit = "N s", .help = "normal impulse of the bounce")                       \
+    X(impact_dissipated, .unit = "J", .help = "energy that the bounce takes")
 
 #define BALL_STREET(X)                                                                             \
     X(street_x, .unit = "m", .help = "x along the street")                                         \

@@ -76,10 +76,11 @@ static inline wide_mask forces_add_grounded(struct forces *forces, wide_mask lan
     return near;
 }
 
-/* Adds a segment in these lanes. reaction2 is the largest square of the whole force so far. */
-static inline void forces_add(struct forces *forces, wide_mask lanes,
+/* Adds a segment in these lanes, of which some roll. reaction2 is the largest square of the whole
+ * force so far. */
+static inline void forces_add(struct forces *forces, wide_mask lanes, wide_mask rolling,
                               const struct force_samples *samples, wide reaction2) {
-    const wide_mask grounded = lanes & (forces->pull <= 0);
+    const wide_mask grounded = lanes & rolling & (forces->pull <= 0);
     if (wide_any(grounded))
         lanes &= ~forces_add_grounded(forces, grounded, samples, reaction2);
     extreme_raise(&forces->pull, lanes, samples->pull);

@@ -13,6 +13,48 @@ static inline quat setup_turn_to_x_axis(vec3 observer) {
     return quat_unit((quat){w, {wide_all(0), observer.z, -observer.y}});
 }
 
+/* A component of the initial velocity, in radii; `otherwise` if it is not given. */
+static inline wide setup_given(const struct ball *ball, wide velocity, wide otherwise) {
+    return wide_select(ball->free & (wide_abs(velocity) >= 0), velocity / ball->radius, otherwise);
+}
+
+static inline vec3 setup_velocity(const struct ball *ball, const struct params *p, vec3 otherwise) {
+    return (vec3){setup_given(ball, p->initial_vx, otherwise.x),
+                  setup_given(ball, p->initial_vy, otherwise.y),
+                  setup_given(ball, p->initial_vz, otherwise.z)};
+}
+
+/* The square of a spin as large as the initial motion and the field together; 1 without either. */
+static inline wide setup_motion2(const struct ball *ball, const struct params *p) {
+    const vec3 u = {p->initial_u1, p->initial_u2, p->initial_u3};
+    const vec3 v = setup_velocity(ball, p, (vec3){0});
+    const wide sum = ball_field(ball) + vec3_dot(u, u) + vec3_dot(v, v);
+    return wide_select(sum > 0, sum, wide_all(1));
+}
+
+static inline void setup_contact(struct ball *ball, const struct params *p) {
+    ball->free = p->contact == (double)CONTACT_FREE;
+    ball->stops = p->stop_at == (double)STOP_AT_LIFTOFF;
+    ball->friction = p->friction;
+    ball->restitution = p->restitution;
+    ball->per_mass = 1 / (1 + ball->mu);
+    /* A jam needs friction times |W_nt| to reach W_nn, which is at least per_mass. */
+    const wide shift =
+        ball->mu * ball->per_mass * wide_sqrt(vec3_dot(ball->observer, ball->observer));
+    const wide inertia = wide_min(ball->inertia.x, wide_min(ball->inertia.y, ball->inertia.z));
+    ball->may_jam = ball->friction * shift * (1 + shift) >= 0.9 * inertia * ball->per_mass;
+    ball->precision = crossing_precision(p->tolerance);
+    /* The error that it causes goes as its square, and the steps of a slide as one over its root.
+     */
+    const wide root = wide_sqrt(wide_sqrt(p->tolerance));
+    ball->settling = wide_min(3 * root * wide_sqrt(root), wide_all(0.02));
+
+    const wide field = ball_field(ball);
+    const wide spin2 = wide_select(field > 0, field, setup_motion2(ball, p));
+    ball->spin_unit = wide_sqrt(spin2);
+    ball->steady_rate2 = spin2 + ball->shake_omega * ball->shake_omega;
+}
+
 static inline void setup_ball(struct ball *ball, const struct params *p) {
     const wide r = p->ball_radius, m = p->ball_mass, zero = wide_all(0);
     ball->street =
@@ -39,17 +81,15 @@ static inline void setup_ball(struct ball *ball, const struct params *p) {
     ball->shake = vec3_scale(p->shake_acceleration / r, direction);
     ball->shake_omega = wide_select(p->shake_acceleration != 0, p->shake_omega, zero);
     ball->shake_phase = p->shake_phase;
+    setup_contact(ball, p);
 }
 
 /* docs/ball.md gives the units of the tolerance, and docs/chaos.md those of the offset. */
 static inline struct scales setup_scales(const struct ball *ball, const struct params *p) {
-    const vec3 u = {p->initial_u1, p->initial_u2, p->initial_u3};
-    const wide field = ball_field(ball), one = wide_all(1), both = field + vec3_dot(u, u);
-    const wide offset_spin2 = wide_select(both > 0, both, one);
-    const wide spin2 = wide_select(field > 0, field, offset_spin2);
+    const wide one = wide_all(1), spin = ball->spin_unit;
     return (struct scales){
-        .unit = state_of(ball->radius, wide_sqrt(spin2), one, spin2),
-        .offset_unit = state_of(ball->radius, wide_sqrt(offset_spin2), 0.5 * one, one),
+        .unit = state_of(ball->radius, spin, one, spin * spin),
+        .offset_unit = state_of(ball->radius, wide_sqrt(setup_motion2(ball, p)), 0.5 * one, one),
         .energy = (1 + ball->mu) * ball->gravity,
         .joules = ball->force_unit * ball->radius,
     };
@@ -62,6 +102,8 @@ static inline void setup_needs(struct needs *needs, const struct ball *ball, wid
     needs->exact |= wide_any(lanes & ball->exact);
     needs->arc_length |= wide_any(lanes & ~ball->exact);
     needs->damped |= wide_any(lanes & (ball->damping != 0));
+    needs->guarded |= wide_any(lanes & (ball->free | ball->stops));
+    needs->loose |= wide_any(lanes & (ball->sliding | ball->flying));
     while (wide_any(lanes & (ball->street.harmonics > (double)needs->harmonics)))
         needs->harmonics++;
 }
@@ -73,12 +115,23 @@ static inline state setup_state(const struct ball *ball, const struct params *p)
     wide_sincos(0.5 * p->initial_q2, &about_y.v.y, &about_y.w);
     wide_sincos(0.5 * p->initial_q3, &about_z.v.z, &about_z.w);
     const quat orientation = quat_times(about_x, quat_times(about_y, about_z));
-    return (state){{
+    state y = {{
         .x = p->initial_x,
         .z = p->initial_z,
         .spin = quat_turn(orientation, (vec3){p->initial_u1, p->initial_u2, p->initial_u3}),
         .attitude = quat_times(orientation, quat_conjugate(ball->body)),
+        .clearance = wide_only(ball->free, p->initial_height / ball->radius),
     }};
+    if (wide_any(ball->free)) {
+        struct needs needs = {0};
+        setup_needs(&needs, ball, ball->free);
+        const struct contact at = ball_contact(ball, needs, &y, street_phase(&ball->street, y.x),
+                                               street_phase(&ball->street, y.z));
+        const vec3 rolling = vec3_cross(y.spin, at.n);
+        y.slip =
+            vec3_select(ball->free, vec3_sub(setup_velocity(ball, p, rolling), rolling), y.slip);
+    }
+    return y;
 }
 
 /* The pace that does not depend on the state: that of the shaking, or of small swings in the

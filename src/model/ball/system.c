@@ -1,7 +1,7 @@
 /* The ball's equations, as the integrators of solve/ take them. */
 #include "model/ball/ball.h"
-#include "model/ball/equations.h"
 #include "model/ball/forces.h"
+#include "model/ball/jumps.h"
 
 #define SYSTEM ball
 #define SYSTEM_PARAMS BALL_PARAMS
@@ -11,11 +11,28 @@
 #define SYSTEM_CONSTRAINED
 #define SYSTEM_WATCHES
 #define SYSTEM_PARTS 2
+#define SYSTEM_EVENTS
+#define SYSTEM_LOG BALL_BOUNCE
+#define SYSTEM_LOG_SERIES SERIES_BOUNCES
+
+/* A rolling ball has neither clearance nor slip. */
+#define CORE_STATES 9
+#define system_moves_all(needs) ((needs).loose)
 
 /* Round, undamped balls with exact kinematics, on a street of one harmonic */
+#define IS_PLAIN(any) (!(any).uneven && !(any).arc_length && !(any).damped && (any).harmonics <= 1)
+#define PLAIN .round = true, .exact = true, .harmonics = 1
 #define SYSTEM_SHORTCUTS(X, any)                                                                   \
-    X(!(any).uneven && !(any).arc_length && !(any).damped && (any).harmonics <= 1,                 \
-      (struct needs){.round = true, .exact = true, .harmonics = 1})
+    X(IS_PLAIN(any) && !(any).guarded, (struct needs){PLAIN})                                      \
+    X(IS_PLAIN(any) && !(any).loose, (struct needs){PLAIN, .guarded = true})                       \
+    X(IS_PLAIN(any), (struct needs){PLAIN, .guarded = true, .loose = true})
+
+enum {
+    GUARD_CONTACT, /* the ball lands, or leaves the street */
+    GUARD_SLIP,    /* a slide begins or ends */
+    GUARD_JAM,
+    GUARDS,
+};
 
 /* Magnitudes are squared, which makes them smooth. */
 enum {
@@ -25,7 +42,8 @@ enum {
     PEAKS,
     PULL = PEAKS,
     TANGENTIAL2,
-    WATCHED,
+    FIRST_GUARD,
+    WATCHED = FIRST_GUARD + GUARDS,
 };
 
 struct system {
@@ -42,6 +60,7 @@ struct scratch {
 
 struct notes {
     struct forces forces;
+    struct episodes episodes;
     wide low[2], high[2]; /* of x and z */
 };
 
@@ -81,7 +100,13 @@ WIDE_INLINE void system_part(const struct system *system, struct needs needs,
                              const state *y) {
     const struct ball *ball = &system->ball;
     if (part == 1) {
-        scratch->rolling = ball_rolling(ball, needs, &scratch->at, y->spin);
+        const struct rolling rolling = ball_rolling(ball, needs, &scratch->at, y);
+        if (needs.loose) {
+            scratch->rolling = rolling;
+        } else {
+            scratch->rolling.contact_rate = rolling.contact_rate;
+            scratch->rolling.n_rate = rolling.n_rate;
+        }
         return;
     }
     struct phase x, z;
@@ -99,12 +124,49 @@ WIDE_INLINE void system_part(const struct system *system, struct needs needs,
     scratch->shaking = ball_shaking(ball, t);
 }
 
+/* The motion in the ball's mode. If anything is watched, this also sets the guards. */
+WIDE_INLINE struct motion ball_move(const struct ball *ball, struct needs needs,
+                                    const struct scratch *scratch, struct stage_kind kind,
+                                    const state *y, wide guards[GUARDS]) {
+    const struct rolling *rolling = &scratch->rolling;
+    const vec3 n = scratch->at.n;
+    struct motion motion = ball_motion(ball, needs, &scratch->at, rolling, scratch->shaking, y);
+    const wide never = wide_all(-1);
+    guards[GUARD_CONTACT] = guards[GUARD_SLIP] = guards[GUARD_JAM] = never;
+    if (!needs.loose && (kind.rate_only || !needs.guarded))
+        return motion;
+
+    const struct body body = body_of(ball, needs, y, n, motion.d);
+    const wide pressing = body_pressing(ball, needs, &body, n, rolling, motion.reaction);
+    if (!kind.rate_only) {
+        const wide N = vec3_dot(motion.reaction, n);
+        const vec3 T = vec3_scale_add(-N, n, motion.reaction);
+        guards[GUARD_CONTACT] = -wide_select(ball->free, (1 + ball->mu) * pressing, N);
+        wide_update(&guards[GUARD_SLIP], ball->free,
+                    wide_fma(-ball->friction, N, wide_sqrt(vec3_dot(T, T))));
+    }
+    if (!needs.loose)
+        return motion;
+
+    const struct mobility mobility = mobility_of(ball, &body, n, rolling->heading);
+    motion_loosen(&motion, ball, y, rolling, &mobility, pressing);
+    if (!kind.rate_only) {
+        wide_update(&guards[GUARD_CONTACT], ball->flying, -y->clearance);
+        wide_update(&guards[GUARD_SLIP], ball->flying, never);
+        wide_update(&guards[GUARD_SLIP], ball->sliding, -y->slip.y);
+        if (wide_any(ball->sliding & ball->may_jam))
+            wide_update(&guards[GUARD_JAM], ball->sliding & ball->may_jam,
+                        sliding_jam(ball, y, &mobility, pressing));
+    }
+    return motion;
+}
+
 WIDE_INLINE struct instant system_evaluate(const struct system *system, struct needs needs,
-                                           const struct scratch *scratch, UNUSED wide t,
-                                           const state *y) {
+                                           const struct scratch *scratch, struct stage_kind kind,
+                                           UNUSED wide t, const state *y) {
     const struct contact *at = &scratch->at;
-    const struct motion motion =
-        ball_motion(&system->ball, needs, at, &scratch->rolling, scratch->shaking, y);
+    wide guards[GUARDS];
+    const struct motion motion = ball_move(&system->ball, needs, scratch, kind, y, guards);
     const wide pull = -vec3_dot(motion.reaction, at->n);
     const vec3 tangential = vec3_scale_add(pull, at->n, motion.reaction);
     const wide tangential2 = vec3_dot(tangential, tangential);
@@ -116,7 +178,10 @@ WIDE_INLINE struct instant system_evaluate(const struct system *system, struct n
                     [HEIGHT] = at->height,
                     [DISTANCE2] = wide_fma(y->x, y->x, y->z * y->z),
                     [PULL] = pull,
-                    [TANGENTIAL2] = tangential2},
+                    [TANGENTIAL2] = tangential2,
+                    [FIRST_GUARD + GUARD_CONTACT] = guards[GUARD_CONTACT],
+                    [FIRST_GUARD + GUARD_SLIP] = guards[GUARD_SLIP],
+                    [FIRST_GUARD + GUARD_JAM] = guards[GUARD_JAM]},
     };
 }
 
@@ -132,30 +197,116 @@ WIDE_INLINE state system_size2(const state *unit, const state *y) {
     return state_of(position, spin, wide_all(1), wide_all(0));
 }
 
+/* An error in the heading matters by the slip that it turns, or by the force meanwhile. */
+WIDE_INLINE void system_weigh(const struct system *system, const state *y, state *change) {
+    const struct ball *ball = &system->ball;
+    const wide weight = wide_abs(y->slip.y) / ball->spin_unit + 0.1 * ball->settling;
+    wide_update(&change->slip.x, ball->sliding, weight * change->slip.x);
+    wide_update(&change->slip.z, ball->sliding, weight * change->slip.z);
+}
+
 /* One Newton step takes the attitude back to unit length. */
 WIDE_INLINE void system_project(state *y) {
     const wide length2 = quat_dot(y->attitude, y->attitude);
     y->attitude = quat_scale(wide_fma(wide_all(-0.5), length2, wide_all(1.5)), y->attitude);
 }
 
-WIDE_INLINE void system_project_offset(const state *y, state *offset) {
+WIDE_INLINE void system_project_offset(const struct system *system, const state *y, state *offset) {
     const quat q = y->attitude;
     const wide stretch = quat_dot(offset->attitude, q) / quat_dot(q, q);
     offset->attitude.w = wide_fma(-stretch, q.w, offset->attitude.w);
     offset->attitude.v = vec3_scale_add(-stretch, q.v, offset->attitude.v);
+
+    const struct ball *ball = &system->ball;
+    offset->clearance = wide_only(ball->flying, offset->clearance);
+    offset->slip = vec3_select(ball->flying | ball->sliding, offset->slip, (vec3){0});
+}
+
+WIDE_INLINE wide_mask system_eventful(const struct system *system) {
+    return system->ball.free | system->ball.stops;
+}
+
+static inline struct guards system_guards(const struct system *system, const state *y,
+                                          const state *rate) {
+    const struct ball *ball = &system->ball;
+    const wide force = ball_force_noise(ball, y);
+    return (struct guards){
+        .noise = {wide_select(ball->flying, wide_all(0.01 * TOUCHING), force),
+                  wide_select(ball->sliding, ball->precision * ball->spin_unit, force),
+                  ball->precision},
+        .slope = {-rate->clearance, wide_only(ball->sliding, -rate->slip.y)},
+    };
+}
+
+/* Until its first jump, a ball that does not simply roll counts as flying. */
+static inline void system_rewind(struct system *system, wide_mask lanes, const state *y) {
+    const wide_mask rolls = (y->clearance == 0) & (vec3_dot(y->slip, y->slip) == 0);
+    system->ball.sliding &= ~lanes;
+    system->ball.flying = (system->ball.flying & ~lanes) | (lanes & ~rolls);
+}
+
+static struct jump system_jump(struct system *system, struct needs needs, struct notes *notes,
+                               wide_mask lanes, wide guard, wide t, state *y) {
+    struct ball *ball = &system->ball;
+    struct episodes *episodes = &notes->episodes;
+    const struct causes why = {guard == (double)GUARD_START, guard == (double)GUARD_CONTACT,
+                               guard == (double)GUARD_SLIP, guard == (double)GUARD_JAM};
+    wide_mask lifts = lanes & ~ball->free & why.contact;
+    if (wide_any(lanes & ~ball->free & why.starts)) {
+        const struct touch touch = touch_of(ball, needs, t, y);
+        const wide_mask pulled =
+            lanes & ~ball->free & why.starts & (touch.R.x < -touch.force_noise);
+        wide_update(&notes->forces.pull, pulled, -touch.R.x);
+        lifts |= pulled;
+    }
+    struct bounce bounce = {0};
+    const wide jams = episodes->jams;
+    const wide_mask bounces =
+        ball_jump(ball, needs, lanes & ball->free, why, episodes, t, y, &bounce);
+    const wide_mask stops = ball->stops & (lifts | (lanes & ball->flying));
+    wide_update(&episodes->liftoff_time, stops, t);
+    return (struct jump){
+        .stops = stops,
+        .logged = bounces,
+        .branch = ball_mode(ball) + wide_only(bounces, wide_all(4)) + 8 * (episodes->jams - jams),
+        .row = {t, y->x, y->z, ball->radius * bounce.speed, ball->force_unit * bounce.impulse,
+                ball->force_unit * ball->radius * bounce.loss},
+    };
 }
 
 static inline struct notes system_start_notes(const struct system *system, const struct params *p,
                                               const state *y) {
-    const wide weight = (1 + system->ball.mu) * ball_field(&system->ball);
-    return (struct notes){forces_start(weight, p->tolerance), {y->x, y->z}, {y->x, y->z}};
+    const wide weight = (1 + system->ball.mu) * ball_field(&system->ball), never = wide_all(NAN);
+    return (struct notes){
+        forces_start(weight, p->tolerance),
+        {.liftoff_time = never, .slip_time = never, .clearance_max = y->clearance},
+        {y->x, y->z},
+        {y->x, y->z},
+    };
 }
 
-static inline void system_note(struct notes *notes, wide_mask lanes, const struct segment *segment,
-                               const state *y, const wide *peaks, struct probe probe) {
+static inline void system_note(const struct system *system, struct notes *notes, wide_mask lanes,
+                               const struct segment *segment, const state *y, const wide *peaks,
+                               struct probe probe) {
+    const struct ball *ball = &system->ball;
     const struct force_samples samples = {
         segment->t, segment->h, segment->watched[PULL], segment->watched[TANGENTIAL2], probe, PULL};
-    forces_add(&notes->forces, lanes, &samples, peaks[REACTION2]);
+    /* Once a free ball has flown and slid, its forces can tell no more. */
+    const struct episodes *e = &notes->episodes;
+    const wide_mask told = ball->flying | ((e->flight_time > 0) & (e->slide_time > 0));
+    if (wide_any(lanes & ~told))
+        forces_add(&notes->forces, lanes & ~told, ~ball->sliding, &samples, peaks[REACTION2]);
+    /* With events, a step may end a little past the lift-off. */
+    wide_update(&notes->forces.pull, lanes & system_eventful(system),
+                wide_min(notes->forces.pull, wide_all(0)));
+    if (wide_any(lanes & ball->flying)) {
+        wide clearance[NODES];
+        for (int i = 0; i < NODES; i++)
+            clearance[i] = -segment->watched[FIRST_GUARD + GUARD_CONTACT][i];
+        extreme_raise(&notes->episodes.clearance_max, lanes & ball->flying, clearance);
+        wide_update(&notes->episodes.penetration_max, lanes & ball->flying,
+                    wide_max(-clearance[0], e->penetration_max));
+    }
     for (int i = 0; i < 2; i++) {
         wide_update(&notes->low[i], lanes, wide_min(y->all[i], notes->low[i]));
         wide_update(&notes->high[i], lanes, wide_max(y->all[i], notes->high[i]));
@@ -166,16 +317,41 @@ WIDE_INLINE quat orientation_of(const struct ball *ball, const state *y) {
     return quat_unit(quat_times(y->attitude, ball->body));
 }
 
-static inline void system_results(const struct system *system, const state *y, const wide *peaks,
-                                  const struct notes *notes, struct results *results) {
-    const struct ball *ball = &system->ball;
+static inline void report_contact(const struct ball *ball, const struct notes *notes, wide t,
+                                  struct results *results) {
     const struct forces *forces = &notes->forces;
-    const vec3 u = quat_turn(quat_conjugate(orientation_of(ball, y)), y->spin);
-    results->normal_force_min = -ball->force_unit * forces->pull;
+    struct episodes e = notes->episodes;
+    episodes_close(&e, ball, ball->free, t);
+    const wide_mask eventful = ball->free | ball->stops;
+    const wide liftoff_time = wide_select(eventful, e.liftoff_time, forces->liftoff_time);
+    const wide_mask lifted = liftoff_time >= 0;
+    const wide pull = wide_select(lifted, wide_max(forces->pull, wide_all(0)), forces->pull);
+    const wide needed = wide_sqrt(forces->friction2);
+    results->normal_force_min = -ball->force_unit * pull;
+    results->liftoff_time = liftoff_time;
+    results->friction_required = wide_select(
+        ball->free, wide_select(e.slide_time > 0, ball->friction, wide_min(needed, ball->friction)),
+        wide_select(lifted, wide_all(INFINITY), needed));
+
+    const wide if_free = wide_select(ball->free, wide_all(1), wide_all(NAN));
+    results->flight_fraction = if_free * ledger_relative(e.flight_time, t);
+    results->slip_fraction = if_free * ledger_relative(e.slide_time, t);
+    results->slip_time = e.slip_time;
+    results->bounces = if_free * e.bounces;
+    results->jams = if_free * e.jams;
+    results->clearance_max = if_free * ball->radius * e.clearance_max;
+    results->impulse_max = if_free * ball->force_unit * e.impulse_max;
+    results->penetration_max = if_free * ball->radius * e.penetration_max;
+}
+
+static inline void system_results(const struct system *system, wide t, const state *y,
+                                  const wide *peaks, const struct notes *notes,
+                                  struct results *results) {
+    const struct ball *ball = &system->ball;
+    const quat orientation = orientation_of(ball, y);
+    const vec3 u = quat_turn(quat_conjugate(orientation), y->spin);
+    report_contact(ball, notes, t, results);
     results->reaction_max = ball->force_unit * wide_sqrt(peaks[REACTION2]);
-    results->liftoff_time = forces->liftoff_time;
-    results->friction_required =
-        wide_select(forces->pull > 0, wide_all(INFINITY), wide_sqrt(forces->friction2));
     results->height_max = peaks[HEIGHT];
     results->distance_max = wide_sqrt(peaks[DISTANCE2]);
     results->final_x = y->x;
@@ -183,25 +359,40 @@ static inline void system_results(const struct system *system, const state *y, c
     results->final_u1 = u.x;
     results->final_u2 = u.y;
     results->final_u3 = u.z;
+    results->final_qw = orientation.w;
+    results->final_qx = orientation.v.x;
+    results->final_qy = orientation.v.y;
+    results->final_qz = orientation.v.z;
+    results->final_time = t;
 }
 
 static inline void system_frame(const struct system *system, struct needs needs, wide t,
                                 const state *y, struct frame *frame) {
     const struct ball *ball = &system->ball;
-    struct scratch now;
+    struct scratch now = {0};
+    wide guards[GUARDS];
 #pragma GCC unroll 4
     for (int part = 0; part < SYSTEM_PARTS; part++)
         system_part(system, needs, &now, part, (struct stage_kind){0}, t, y);
-    const struct motion motion = ball_motion(ball, needs, &now.at, &now.rolling, now.shaking, y);
+    const struct motion motion =
+        ball_move(ball, needs, &now, (struct stage_kind){.rate_only = true}, y, guards);
+    const vec3 n = now.at.n, slip = now.rolling.slip;
+    const vec3 along = vec3_scale_add(-vec3_dot(slip, n), n, slip);
     frame->x = y->x;
     frame->y = now.at.height;
     frame->z = y->z;
     frame->orientation = orientation_of(ball, y);
     frame->u = quat_turn(quat_conjugate(frame->orientation), y->spin);
-    frame->centre = vec3_scale_add(ball->radius, now.at.n, (vec3){y->x, now.at.height, y->z});
+    frame->clearance = ball->radius * y->clearance;
+    frame->centre =
+        vec3_scale_add(ball->radius, n, (vec3){y->x, now.at.height + frame->clearance, y->z});
     frame->observer = vec3_scale_add(ball->radius, motion.d, frame->centre);
     frame->reaction = vec3_scale(ball->force_unit, motion.reaction);
-    frame->normal_force = ball->force_unit * vec3_dot(motion.reaction, now.at.n);
+    frame->normal_force = ball->force_unit * vec3_dot(motion.reaction, n);
+    frame->velocity = vec3_scale(ball->radius, motion.v);
+    frame->omega = y->spin;
+    frame->slip = ball->radius * wide_sqrt(vec3_dot(along, along));
+    frame->mode = ball_mode(ball);
 }
 
 static void system_record_series(const struct params *p, const struct notes *notes, int lane,

@@ -33,8 +33,8 @@ static inline state system_start(UNUSED const struct system *s, const struct par
 }
 
 WIDE_INLINE struct instant system_evaluate(const struct system *s, UNUSED struct needs needs,
-                                           UNUSED const struct scratch *scratch, wide t,
-                                           const state *y) {
+                                           UNUSED const struct scratch *scratch,
+                                           UNUSED struct stage_kind kind, wide t, const state *y) {
     wide sine, cosine;
     wide_sincos(y->angle, &sine, &cosine);
     const wide push = s->drive * wide_cos(s->omega * t), brake = s->damping * y->spin;
@@ -49,8 +49,9 @@ WIDE_INLINE wide system_pace(const struct system *s, UNUSED const state *rate) {
     return wide_max(s->omega, wide_sqrt(s->swing2));
 }
 
-static inline void system_results(UNUSED const struct system *s, const state *y, const wide *peaks,
-                                  UNUSED const struct notes *notes, struct results *results) {
+static inline void system_results(UNUSED const struct system *s, UNUSED wide t, const state *y,
+                                  const wide *peaks, UNUSED const struct notes *notes,
+                                  struct results *results) {
     results->angle_max = peaks[0];
     results->final_angle = y->angle;
 }

@@ -1,0 +1,236 @@
+/* Events: where a guard rises through zero, the model's state jumps.
+ *
+ * A step in which a guard crosses is taken again, to end where the quartic says it does. The state
+ * then moves the last little way along its rate. So an event has the accuracy of a step, and lanes
+ * with and without one do the same work. */
+#ifndef ROLLSWEEP_EVENTS_H
+#define ROLLSWEEP_EVENTS_H
+
+#include "solve/lyapunov.h"
+
+#include <float.h>
+
+/* What a good step's guards say of it. */
+struct verdict {
+    wide_mask retake, fires;
+    wide aim;          /* the most that the next step should be */
+    wide guard, delay; /* which fires, and how long after the step's end; that may be negative */
+    wide value, slope; /* of that guard, at the step's end */
+};
+
+#ifdef SYSTEM_EVENTS
+
+/* The highest maximum inside the segment and after `from`; its value is -infinity without one. */
+static inline struct peak guard_bulge(const struct quartic *guard, wide from) {
+    enum {
+        CELLS = 6
+    };
+    struct peak best = {wide_all(0), wide_all(-INFINITY)};
+    wide left = from, slope = quartic_at(guard, from).slope;
+    for (int i = 1; i <= CELLS; i++) {
+        const wide right = wide_all((double)i / CELLS), next = quartic_at(guard, right).slope;
+        const wide_mask turns = (slope > 0) & (next <= 0);
+        if (wide_any(turns)) {
+            wide at = left + (right - left) * slope / (slope - next);
+            const struct curve curve = quartic_at(guard, at);
+            at = wide_min(wide_max(peak_approach(at, curve.slope, curve.bend), left), right);
+            best =
+                peak_higher(best, at, wide_select(turns, quartic_at(guard, at).value, best.value));
+        }
+        left = right, slope = next;
+    }
+    return best;
+}
+
+/* Where a quartic that is positive at `after` becomes so. */
+static inline wide guard_root(const struct quartic *guard, wide after) {
+    wide before = wide_all(0), low = guard->c[0], high = quartic_at(guard, after).value;
+    const wide_mask begins_below = low < 0;
+    for (int i = 0; i < 10; i++) {
+        const wide middle = 0.5 * (before + after), value = quartic_at(guard, middle).value;
+        const wide_mask above = value > 0;
+        after = wide_select(above, middle, after), high = wide_select(above, value, high);
+        before = wide_select(above, before, middle), low = wide_select(above, low, value);
+    }
+    return wide_only(begins_below, before + (after - before) * low / (low - high));
+}
+
+/* What is the same for all guards of a step. */
+struct step_reach {
+    wide h, shortest_h;
+    wide window; /* the state may move along its rate for this long */
+    wide left;   /* of the duration */
+};
+
+/* A guard must pass `noise` to count. It sits on zero right after its own event, and mostly falls
+ * from there; if it rises instead, it fires on reaching `noise`. */
+static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int index,
+                               const wide *samples, wide noise, wide known_slope,
+                               const struct step_reach *step) {
+    struct quartic guard = quartic_through(samples);
+    const wide last = samples[NODES - 1];
+    const wide_mask starts_on = samples[0] > -noise;
+    const wide_mask returns = starts_on & (samples[0] <= noise) & (guard.c[1] < 0);
+    const wide level = wide_only(starts_on & ~returns, noise);
+
+    /* The quartic may be wrong by `doubt`, so a step ends on a bulge to see the truth there. */
+    const struct peak bulge = guard_bulge(&guard, wide_only(starts_on, wide_all(0.03)));
+    const struct interval range = samples_range(samples);
+    const wide doubt = 0.2 * (range.high - range.low) * bulge.at * (1 - bulge.at);
+    const wide_mask bulges = lanes & (bulge.value + doubt > noise);
+
+    const struct curve end = quartic_at(&guard, wide_all(1));
+    const wide slope = wide_select(known_slope != 0, known_slope, end.slope / step->h);
+    const wide delay = (level - last) / slope;
+    const wide_mask goes_on =
+        end.slope * end.slope > 2 * (last - noise) * wide_min(end.bend, -noise);
+    const wide_mask coming = lanes & ~bulges & (slope > 0) & goes_on & (delay <= step->left);
+    const wide_mask arrives = coming & (wide_abs(delay) <= step->window);
+    const wide_mask passed = lanes & ~arrives & (bulges | (last > noise));
+    const wide_mask shortest = step->h <= 2 * step->shortest_h;
+
+    const wide_mask fires = (arrives | (passed & shortest & (last > noise))) & ~verdict->fires;
+    verdict->fires |= fires;
+    wide_update(&verdict->guard, fires, wide_all(index));
+    wide_update(&verdict->delay, fires, wide_only(arrives, delay));
+    wide_update(&verdict->value, fires, last);
+    wide_update(&verdict->slope, fires, slope);
+
+    const wide_mask retake = passed & ~shortest;
+    if (wide_any(retake)) {
+        guard.c[0] -= level;
+        for (int i = 0; i < NODES; i++) /* divided by the fraction, to be rid of the root at 0 */
+            wide_update(&guard.c[i], returns, i + 1 < NODES ? guard.c[i + 1] : wide_all(0));
+        const wide root = guard_root(&guard, wide_select(bulges, bulge.at, wide_all(1)));
+        const wide fraction = wide_select(bulges & (bulge.value <= noise), bulge.at, root);
+        const wide aim = wide_min(fraction * step->h, step->h - step->shortest_h);
+        wide_update(&verdict->aim, retake & ~verdict->retake, step->h);
+        wide_update(&verdict->aim, retake, wide_min(wide_max(aim, step->shortest_h), verdict->aim));
+        verdict->retake |= retake;
+    }
+    const wide_mask soon =
+        coming & ~verdict->retake & (delay > step->window) & (delay < 0.05 * step->h);
+    wide_update(&verdict->aim, soon, wide_min(wide_max(delay, step->shortest_h), verdict->aim));
+}
+
+/* Judges a segment that ends in y, in those of these lanes that can have events. */
+static inline struct verdict events_judge(const struct batch *batch, wide_mask lanes,
+                                          const struct segment *segment, const state *y,
+                                          const state *rate) {
+    struct verdict verdict = {.aim = wide_all(INFINITY)};
+    lanes &= system_eventful(&batch->system);
+    if (!wide_any(lanes))
+        return verdict;
+    wide_mask near[GUARDS], any = {0};
+    for (int i = 0; i < GUARDS; i++)
+        any |= near[i] = lanes & (peak_bound(segment->watched[FIRST_GUARD + i]) >= 0);
+    if (!wide_any(any))
+        return verdict;
+
+    /* Along its rate, the state is right to the square of the angle by which it turns. */
+    const wide time = 1 / (system_pace(&batch->system, rate) + batch_turning(batch, y, rate));
+    const wide end = segment->t + segment->h, duration = batch->params.duration;
+    const struct step_reach step = {
+        .h = segment->h,
+        .shortest_h = 16 * DBL_EPSILON * (end + wide_min(time, duration)),
+        .window =
+            wide_min(0.3 * wide_sqrt(wide_min(batch->params.tolerance, wide_all(1e-8))) * time,
+                     0.1 * segment->h),
+        .left = duration - end,
+    };
+    const struct guards guards = system_guards(&batch->system, y, rate);
+    for (int i = 0; i < GUARDS; i++)
+        if (wide_any(near[i]))
+            guard_judge(&verdict, near[i], i, segment->watched[FIRST_GUARD + i], guards.noise[i],
+                        guards.slope[i], &step);
+    verdict.fires &= ~verdict.retake;
+    verdict.delay = wide_only(verdict.fires, verdict.delay);
+    wide_update(&verdict.aim, verdict.fires, wide_all(INFINITY));
+    return verdict;
+}
+
+static inline void state_advance(state *y, wide_mask lanes, wide time, const state *rate) {
+    for (int i = 0; i < STATES; i++)
+        wide_update(&y->all[i], lanes, wide_fma(time, rate->all[i], y->all[i]));
+}
+
+/* Takes the neighbour through the event at its own time, and then to that of the case's. It has a
+ * system of its own meanwhile, since a jump may change that. Gives the branch that it took. */
+static wide neighbour_jump(const struct batch *batch, struct needs needs, wide_mask lanes,
+                           const struct verdict *verdict, wide t, state *neighbour) {
+    struct system system = batch->system;
+    struct notes notes = batch->notes;
+    const struct instant before = instant_evaluate(&system, needs, t, neighbour);
+    wide value = wide_all(0);
+    for (int i = 0; i < GUARDS; i++)
+        wide_update(&value, verdict->guard == (double)i, before.watched[FIRST_GUARD + i]);
+    const wide lag = (verdict->value - value) / verdict->slope, delay = verdict->delay + lag;
+    const wide_mask linear = wide_abs(lag) * batch_turning(batch, neighbour, &before.rate) < 1e-2;
+
+    state_advance(neighbour, lanes, delay, &before.rate);
+    const struct jump jump =
+        system_jump(&system, needs, &notes, lanes & linear, verdict->guard, t + delay, neighbour);
+    system_add_needs(&needs, &system, lanes);
+    const struct instant after = instant_evaluate(&system, needs, t + delay, neighbour);
+    state_advance(neighbour, lanes, -lag, &after.rate);
+    return wide_select(linear, jump.branch, wide_all(NAN));
+}
+
+/* A step's end, as an event changes it. */
+struct landing {
+    wide t;
+    state *y, *neighbour;
+    wide_mask paired;
+    struct instant now; /* its rate is the step's on entry */
+    struct jump jump;
+};
+
+/* Carries out the events that fire. The start of a pass counts as one, with the guard GUARD_START.
+ */
+static void events_fire(struct batch *batch, struct needs needs, const struct verdict *verdict,
+                        struct landing *at) {
+    const wide_mask lanes = verdict->fires, later = lanes & (verdict->guard != (double)GUARD_START);
+    const wide_mask paired = later & at->paired;
+    state offset = {0};
+    wide branch = wide_all(0);
+    if (wide_any(paired)) {
+        for (int i = 0; i < CORE_STATES; i++)
+            offset.all[i] = at->neighbour->all[i] - at->y->all[i];
+        branch = neighbour_jump(batch, needs, paired, verdict, at->t, at->neighbour);
+    }
+
+    state_advance(at->y, later, verdict->delay, &at->now.rate);
+    at->t = wide_min(at->t + verdict->delay, batch->params.duration);
+    at->jump =
+        system_jump(&batch->system, needs, &batch->notes, lanes, verdict->guard, at->t, at->y);
+    system_add_needs(&needs, &batch->system, lanes);
+    at->now = instant_evaluate(&batch->system, needs, at->t, at->y);
+
+    batch_book(batch, lanes, at->y, at->now.energy, wide_all(0));
+    wide_update(&batch->energy, lanes, energy_total(at->now.energy));
+    for (int i = 0; i < PEAKS; i++)
+        wide_update(&batch->peaks[i], lanes, wide_max(batch->peaks[i], at->now.watched[i]));
+    batch->steps += wide_only(later, wide_all(1));
+
+    /* A neighbour that falls on the other side of a threshold keeps its offset instead. */
+    const wide_mask parted = paired & ~(branch == at->jump.branch);
+    for (int i = 0; i < MOVING_STATES && wide_any(parted); i++)
+        wide_update(&at->neighbour->all[i], parted, at->y->all[i] + offset.all[i]);
+}
+
+/* Writes lane i's row of the log of events, if it has one and there is room. */
+static inline void events_record(struct batch *batch, const struct jump *jump, int i,
+                                 struct feed *feed, struct job *job) {
+    if (!jump->logged[i] || batch->logged[i] >= (double)job->rows[SYSTEM_LOG_SERIES])
+        return;
+    double row[WIDES_IN(jump->row)];
+    wide_get_lane(row, &jump->row, COUNT_OF(row), i);
+    feed->record(feed, job, SYSTEM_LOG_SERIES, row);
+    batch->logged[i]++;
+}
+
+#else
+#define events_judge(batch, lanes, segment, y, rate) ((struct verdict){.aim = wide_all(INFINITY)})
+#endif
+
+#endif
