@@ -2,6 +2,7 @@
 #ifndef ROLLSWEEP_BALL_CASES_H
 #define ROLLSWEEP_BALL_CASES_H
 
+#include "model/ball/curvature.h"
 #include "model/ball/fields.h"
 #include "unit/check.h"
 #include "unit/solve.h"
@@ -28,6 +29,7 @@ enum {
 static inline struct trial solved(struct trial trial, size_t frames) {
     trial.job.rows[SERIES_FRAMES] = frames;
     trial.job.rows[SERIES_STREET] = frames ? STREET_POINTS : 0;
+    trial.job.rows[SERIES_BOUNCES] = frames ? 1000 : 0;
     trials_solve(&trial, 1, isa_best());
     return trial;
 }
@@ -47,6 +49,7 @@ static inline struct trial rescaled(struct trial trial, double length, double ti
                  {"rad/m", 1 / length},
                  {"s", time},
                  {"rad/s", 1 / time},
+                 {"m/s", length / time},
                  {"m/s^2", length / (time * time)},
                  {"N m s", length * length / time}};
     for (size_t p = 0; p < trial.model->param_count; p++)
@@ -56,14 +59,24 @@ static inline struct trial rescaled(struct trial trial, double length, double ti
     return trial;
 }
 
+/* With that chance, a parameter gets a value in this range. */
+struct draw {
+    const char *param;
+    double chance, low, high;
+};
+
+static inline void draw_params(struct trial *trial, gsl_rng *rng, const struct draw *draws,
+                               size_t count) {
+    for (const struct draw *draw = draws; draw < draws + count; draw++)
+        if (gsl_rng_uniform(rng) < draw->chance)
+            trial_set(trial, draw->param, gsl_ran_flat(rng, draw->low, draw->high));
+}
+
 /* A case that can run, with any mix of the model's features. */
 static inline struct trial ball_random(gsl_rng *rng) {
     struct trial trial = trial_of(model_find("ball"));
     const double speed = gsl_rng_uniform(rng) < 0.5 ? 1 : 5;
-    const struct {
-        const char *param;
-        double chance, low, high;
-    } ranges[] = {
+    const struct draw draws[] = {
         {"street_amplitude", 0.9, -0.5, 0.5},
         {"street_frequency", 1, 0.05, 1},
         {"street_bowl", 0.5, 0, 2},
@@ -91,9 +104,7 @@ static inline struct trial ball_random(gsl_rng *rng) {
         {"duration", 1, 0.1, 4},
         {"ball_radius", 1, 0.3, 2},
     };
-    for (size_t i = 0; i < COUNT_OF(ranges); i++)
-        if (gsl_rng_uniform(rng) < ranges[i].chance)
-            trial_set(&trial, ranges[i].param, gsl_ran_flat(rng, ranges[i].low, ranges[i].high));
+    draw_params(&trial, rng, draws, COUNT_OF(draws));
     /* Some streets are up to a hundred times finer, with bumps that bend the path as much or less.
      */
     if (gsl_rng_uniform(rng) < 0.3) {
@@ -109,6 +120,60 @@ static inline struct trial ball_random(gsl_rng *rng) {
     if (model_screen(trial.model, trial.job.params, NULL) != STATUS_OK)
         trial_set(&trial, "ball_radius_ratio", gsl_ran_flat(rng, 0.3, 0.95));
     return trial;
+}
+
+/* A free ball from 1 mm to 2 m that runs for 50 sqrt(r / g). It is drawn with r = 1. */
+static inline struct trial free_ball_random(gsl_rng *rng) {
+    const double speed = gsl_ran_flat(rng, 0, 6);
+    struct trial trial = BALL({"contact", CONTACT_FREE}, {"ball_radius", 1}, {"street_bowl", 0},
+                              {"duration", 50 / sqrt(9.8)});
+    const struct draw draws[] = {
+        {"friction", 1, 0, 2},
+        {"friction", 0.02, 0, 0},
+        {"restitution", 1, 0, 0.95},
+        {"restitution", 0.1, 0, 0},
+        {"street_frequency", 1, 0.1, 3},
+        {"street_bowl", 0.5, 0, 0.2},
+        {"ball_damping", 0.2, 0, 0.3},
+        {"ball_inertia_x", 0.3, 0.3, 0.6},
+        {"ball_inertia_z", 0.2, 0.3, 0.6},
+        {"observer_mass", 1, 0, 1},
+        {"observer_mass", 0.3, 1, 10},
+        {"observer_x", 1, -0.57, 0.57},
+        {"observer_y", 0.8, -0.57, 0.57},
+        {"observer_z", 0.8, -0.57, 0.57},
+        {"shake_acceleration", 0.6, 0, 20},
+        {"shake_omega", 1, 1, 20},
+        {"shake_phase", 1, -4, 4},
+        {"shake_azimuth", 1, -4, 4},
+        {"shake_elevation", 1, -2, 2},
+        {"initial_x", 1, -2, 2},
+        {"initial_z", 1, -2, 2},
+        {"initial_q1", 1, -4, 4},
+        {"initial_q2", 1, -4, 4},
+        {"initial_u1", 1, -speed, speed},
+        {"initial_u2", 1, -speed, speed},
+        {"initial_u3", 1, -speed, speed},
+        {"initial_height", 0.4, 0, 2},
+        {"initial_vx", 0.4, -speed, speed},
+        {"initial_vy", 0.3, -speed, speed},
+        {"initial_vz", 0.4, -speed, speed},
+    };
+    draw_params(&trial, rng, draws, COUNT_OF(draws));
+
+    /* The bumps grow until the ball has the ratio that it is to have. */
+    const double ratio = gsl_rng_uniform(rng) < 0.05 ? 0.95 : gsl_ran_flat(rng, 0, 0.95);
+    const int harmonics = 1 + (int)gsl_rng_uniform_int(rng, 3);
+    double low = 0, high = 1 / trial_param(&trial, "street_frequency");
+    for (int i = 0; i < 20; i++) {
+        const double middle = (low + high) / 2;
+        const double limit = curvature_min_radius(middle, trial_param(&trial, "street_frequency"),
+                                                  harmonics, trial_param(&trial, "street_bowl"));
+        *(limit * ratio > 1 ? &low : &high) = middle;
+    }
+    const double size = exp(gsl_ran_flat(rng, log(1e-3), log(2)));
+    return rescaled(WITH(trial, {"street_amplitude", low}, {"street_harmonics", harmonics}), size,
+                    sqrt(size));
 }
 
 #endif

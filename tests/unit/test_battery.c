@@ -37,8 +37,16 @@ static struct trial random_ball(gsl_rng *rng, int index) {
         return BALL({"duration", 1}, {"tolerance", 1e-4}, {"initial_u2", index});
     case 5:
         return BALL(PLAIN, SPIN(0, 0, 0), {"ball_damping", index}, {"street_amplitude", 0});
+    case 6:
+    case 7:
+    case 8:
+    case 9: {
+        const struct trial free = free_ball_random(rng);
+        return WITH(free, {"duration", 0.2 * trial_param(&free, "duration")},
+                    {"stop_at", index % 36 == 6});
+    }
     default:
-        return trial;
+        return WITH(trial, {"stop_at", index % 24 == 10});
     }
 }
 
