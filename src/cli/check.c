@@ -44,7 +44,7 @@ static void print_design(const struct sweep *sweep) {
     }
     printf("  trajectories: %s", text_count(sweep->tracks.count, "case").text);
     for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
-        if (model->series[s].key)
+        if (model->series[s].key && sweep->tracks.rows[s])
             printf(", %zu %s", sweep->tracks.rows[s], model->series[s].key);
     putchar('\n');
 }

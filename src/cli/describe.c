@@ -49,6 +49,11 @@ static void flush(struct sheet *sheet, bool markdown) {
     *sheet = (struct sheet){0};
 }
 
+static void append_needs(struct phrase *help, struct condition needs) {
+    if (needs.choice)
+        text_append(help, " (only with %s)", label_condition(needs).text);
+}
+
 static void list_params(struct sheet *sheet, const struct model *model) {
     ADD_ROW(sheet, "Parameter", "Unit", "Default", "Allowed", "Meaning");
     for (const struct param *param = model->params; param < model->params + model->param_count;
@@ -57,6 +62,7 @@ static void list_params(struct sheet *sheet, const struct model *model) {
         text_append(&help, "%s", param->help);
         if (param->replaces)
             text_append(&help, " (instead of %s)", param->replaces);
+        append_needs(&help, param->needs);
         const struct phrase allowed = value_allowed(param);
         const struct phrase preset =
             isnan(param->preset) ? (struct phrase){"none"} : label_value(param, param->preset);
@@ -70,8 +76,7 @@ static void list_results(struct sheet *sheet, const struct model *model) {
          result < model->results + model->result_count; result++) {
         struct phrase help = {""};
         text_append(&help, "%s", result->help);
-        if (result->needs)
-            text_append(&help, " (only with %s)", result->needs);
+        append_needs(&help, result->needs);
         ADD_ROW(sheet, result->name, result->unit, help.text);
     }
 }
@@ -86,7 +91,11 @@ static void list_quantities(struct sheet *sheet, const struct model *model) {
             text_append(&shape, "%s", series->dimension);
             if (quantity->dimension)
                 text_append(&shape, ", %s", quantity->dimension);
-            ADD_ROW(sheet, quantity->name, quantity->unit, shape.text, quantity->help);
+            struct phrase help = {""};
+            text_append(&help, "%s", quantity->help);
+            append_needs(&help, series->needs);
+            append_needs(&help, quantity->needs);
+            ADD_ROW(sheet, quantity->name, quantity->unit, shape.text, help.text);
         }
 }
 

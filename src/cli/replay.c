@@ -73,14 +73,22 @@ static void drop_replaced(const struct options *options, const struct model *mod
     }
 }
 
+/* What the case switches off is left out, unless a --set may switch it on. */
+static bool may_meet(const struct options *options, const struct model *model,
+                     const word_set *words, struct condition needs) {
+    return model_meets(model, words, needs) || is_set(options, needs.choice);
+}
+
 static void write_config(const struct options *options, const struct stored_sweep *sweep,
                          size_t index, const double *params, struct config *config) {
     const struct model *model = sweep->model;
+    word_set *words = memory_zeroed(model->param_count, sizeof *words);
+    model_words(model, params, words);
     FILE *text = memory_must(open_memstream(&config->text, &config->size));
     fprintf(text, "# A replay of case %zu.\nsweeps:\n  \"%s\":\n    model: %s\n    parameters:\n",
             index, sweep->name, model->name);
     for (size_t p = 0; p < model->param_count; p++)
-        if (!isnan(params[p]))
+        if (!isnan(params[p]) && may_meet(options, model, words, model->params[p].needs))
             fprintf(text, "      %s: %s\n", model->params[p].name,
                     label_value(&model->params[p], params[p]).text);
     fprintf(text, "    trajectories:\n      cases: all\n");
@@ -88,10 +96,11 @@ static void write_config(const struct options *options, const struct stored_swee
         const struct series *series = &model->series[s];
         const bool chosen = s == 0 && !isnan(options->frames);
         const size_t rows = chosen ? (size_t)options->frames : archive_rows(sweep, series);
-        if (series->key && rows)
+        if (series->key && rows && may_meet(options, model, words, series->needs))
             fprintf(text, "      %s: %zu\n", series->key, rows);
     }
     fclose(text);
+    free(words);
 }
 
 static FILE *open_no_table(const struct config *config, const char *path, struct error *error) {

@@ -49,6 +49,18 @@ static void print_advice(const struct stored_sweep *sweep, const struct statisti
         print_replay_command(sweep, statistics->first_case[status]);
 }
 
+static void print_line(const struct summary_line *line, struct line_count count, int64_t ok) {
+    if (count.among == 0)
+        return;
+    printf("  %" PRId64 " of %" PRId64 " ok cases ", count.finite, count.among);
+    if (count.among < ok)
+        printf("with %s ", label_condition(line->among).text);
+    fputs(line->text, stdout);
+    if (line->advice && count.finite)
+        printf("; %s", line->advice);
+    putchar('\n');
+}
+
 bool summary_print(const struct stored_sweep *sweep, const struct statistics *statistics,
                    struct error *error) {
     const int64_t *counts = statistics->counts;
@@ -72,9 +84,8 @@ bool summary_print(const struct stored_sweep *sweep, const struct statistics *st
     if (!print_worst_case(sweep, (size_t)statistics->worst_case, error))
         return false;
     for (size_t r = 0; r < sweep->model->result_count; r++)
-        if (sweep->model->results[r].tally &&
-            h5_has_link(sweep->group, sweep->model->results[r].name))
-            printf("  %" PRId64 " of %" PRId64 " ok cases %s\n", statistics->tallies[r],
-                   counts[STATUS_OK], sweep->model->results[r].tally);
+        for (size_t line = 0; line < MAX_SUMMARY_LINES; line++)
+            print_line(&sweep->model->results[r].summary[line], statistics->lines[r][line],
+                       counts[STATUS_OK]);
     return true;
 }

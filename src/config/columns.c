@@ -48,9 +48,12 @@ struct vocabulary columns_vocabulary(const struct columns *columns) {
 }
 
 /* A slip of the fingers away from a parameter's name, a word of one, or one with more behind it. */
-static bool is_near_param(const struct model *model, const char *name) {
+static bool is_near_param(const struct columns *columns, const char *name) {
+    const struct model *model = columns->model;
     const size_t length = strlen(name);
     for (size_t p = 0; p < model->param_count; p++) {
+        if (!model_meets(model, columns->words, model->params[p].needs))
+            continue;
         const char *param = model->params[p].name, *part = strstr(param, name);
         const bool word = length >= 2 && part && (part == param || part[-1] == '_') &&
                           (length >= 4 || !part[length] || part[length] == '_');
@@ -179,7 +182,7 @@ static bool assign_roles(struct columns *columns, struct sheet *sheet, struct er
         struct column_use *use = &columns->uses[c];
         *use = choose_use(columns, heading, c, leading);
         leading = use->role == ROLE_INDEX;
-        if (use->role == ROLE_LABEL && is_near_param(model, heading->name))
+        if (use->role == ROLE_LABEL && is_near_param(columns, heading->name))
             return refuse_unknown(columns, heading, "is named much like a parameter", error);
         if (use->role != ROLE_PARAMETER)
             continue;

@@ -24,9 +24,10 @@ struct column_use {
     size_t split_row;          /* the first in which it may hold the decimals of its neighbour */
 };
 
-/* Starts zeroed but for `model`, `param_names` and `ignored`. */
+/* Starts zeroed but for `model`, `words`, `param_names` and `ignored`. */
 struct columns {
     const struct model *model;
+    const word_set *words;      /* of the choices outside the table */
     const char **param_names;   /* NULL-terminated */
     const char *const *ignored; /* NULL-terminated */
     size_t export_status;       /* the column of an export's status, or 0 for any other table */

@@ -1,8 +1,10 @@
 #include "config/config.h"
 
 #include "config/sections.h"
+#include "config/switches.h"
 #include "config/value.h"
 #include "config/values.h"
+#include "plan/label.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -17,6 +19,7 @@ struct override {
     struct phrase label, name;
     struct tree tree;
     bool used;
+    struct condition unmet; /* in a sweep that has the name */
 };
 
 struct builder {
@@ -25,18 +28,6 @@ struct builder {
     size_t listed_values;
     struct error *error;
 };
-
-/* A sweep while its parameters are read. */
-struct draft {
-    struct sweep *sweep;
-    const struct node **given; /* where each was given, if it was */
-};
-
-static void remove_axis(struct sweep *sweep, struct axis *axis) {
-    free(axis->list);
-    sweep->axis_count--;
-    memmove(axis, axis + 1, (size_t)(sweep->axes + sweep->axis_count - axis) * sizeof *axis);
-}
 
 /* An axis that is given again keeps its place; a new one goes last. */
 static bool assign(struct builder *builder, struct draft *draft, int index,
@@ -50,7 +41,7 @@ static bool assign(struct builder *builder, struct draft *draft, int index,
 
     if (value->kind == NODE_SCALAR) {
         if (axis < end)
-            remove_axis(sweep, axis);
+            sweep_remove_axis(sweep, axis);
         return values_scalar(value, param, &sweep->fixed[index], builder->error);
     }
     if (axis < end)
@@ -68,45 +59,94 @@ static bool assign(struct builder *builder, struct draft *draft, int index,
     return values_axis(value, param, axis, builder->error);
 }
 
+static bool read_words(const struct node *value, const struct param *param, word_set *words,
+                       struct error *error) {
+    if (!param->choices)
+        return true;
+    double word = 0;
+    struct axis axis = {0};
+    const bool scalar = value->kind == NODE_SCALAR;
+    const bool ok = scalar ? values_scalar(value, param, &word, error)
+                           : values_axis(value, param, &axis, error);
+    *words = ok && scalar ? word_set_of(word) : 0;
+    for (size_t i = 0; ok && i < axis.count; i++)
+        *words |= word_set_of(axis_value(&axis, i));
+    free(axis.list);
+    return ok;
+}
+
 static bool read_parameters(struct builder *builder, struct draft *draft, const struct node *map) {
     const struct model *model = draft->sweep->model;
-    if (map && !node_is_empty(map)) {
-        if (!values_require_params(map, "parameters", model, builder->error))
-            return false;
-        for (size_t i = 0; i < map->count; i++)
-            if (!assign(builder, draft, model_param_index(model, map->entries[i].key->text),
-                        map->entries[i].value))
-                return false;
-    }
-    for (size_t i = 0; i < builder->config->set_count; i++) {
-        struct override *override = &builder->overrides[i];
-        const int index = model_param_index(model, override->name.text);
-        if (index < 0)
-            continue;
-        override->used = true;
-        if (!assign(builder, draft, index, override->tree.root))
+    if (!map || node_is_empty(map))
+        return true;
+    if (!values_require_params(map, "parameters", model, builder->error))
+        return false;
+    for (const struct member *entry = map->entries; entry < map->entries + map->count; entry++) {
+        const int index = model_param_index(model, entry->key->text);
+        if (!assign(builder, draft, index, entry->value) ||
+            !read_words(entry->value, &model->params[index], &draft->sweep->words[index],
+                        builder->error))
             return false;
     }
     return true;
 }
 
+/* The choices come first, since they decide which of the others the sweep takes. */
+static bool override_words(struct builder *builder, struct draft *draft) {
+    struct sweep *sweep = draft->sweep;
+    memcpy(draft->written, sweep->words, sweep->model->param_count * sizeof *sweep->words);
+    for (size_t i = 0; i < builder->config->set_count; i++) {
+        const struct override *override = &builder->overrides[i];
+        const int index = model_param_index(sweep->model, override->name.text);
+        if (index >= 0 && !read_words(override->tree.root, &sweep->model->params[index],
+                                      &sweep->words[index], builder->error))
+            return false;
+    }
+    return true;
+}
+
+static bool refuse_sampled(const struct draft *draft, int index, const struct node *value,
+                           struct error *error) {
+    return FAIL_AT(value, error, "%s is also set by the sample in line %zu; give it in one place",
+                   draft->sweep->model->params[index].name, node_get(draft->map, "sample")->line);
+}
+
 static bool read_sample(struct builder *builder, struct draft *draft, const struct node *node) {
     struct sweep *sweep = draft->sweep;
-    if (sweep->axis_count == PLAN_MAX_AXES)
-        return FAIL_AT(node, builder->error, "too many axes with 'sample'; the limit is %d",
-                       PLAN_MAX_AXES);
     if (!sections_sample(builder->config, node, sweep, builder->error))
         return false;
     for (size_t d = 0; d < sweep->sample.dimensions; d++) {
         const int index = sweep->sample.sampled[d].param;
         if (draft->given[index])
-            return FAIL_AT(draft->given[index], builder->error,
-                           "%s is also set by the sample in line %zu; give it in one place",
-                           sweep->model->params[index].name, node->line);
+            return refuse_sampled(draft, index, draft->given[index], builder->error);
         draft->given[index] = node;
         sweep->fixed[index] = NAN;
+        draft->written[index] = sweep->words[index] = sweep->sample.sampled[d].words;
     }
     return true;
+}
+
+static bool override_values(struct builder *builder, struct draft *draft) {
+    const struct sweep *sweep = draft->sweep;
+    const struct node *sample = node_get(draft->map, "sample");
+    for (size_t i = 0; i < builder->config->set_count; i++) {
+        struct override *override = &builder->overrides[i];
+        const int index = model_param_index(sweep->model, override->name.text);
+        if (index < 0)
+            continue;
+        if (!sweep_meets(sweep, sweep->model->params[index].needs)) {
+            override->unmet = sweep->model->params[index].needs;
+            continue;
+        }
+        override->used = true;
+        if (sample && draft->given[index] == sample)
+            return refuse_sampled(draft, index, override->tree.root, builder->error);
+        if (!assign(builder, draft, index, override->tree.root))
+            return false;
+    }
+    return !sample || sweep->axis_count < PLAN_MAX_AXES ||
+           FAIL_AT(sample, builder->error, "too many axes with 'sample'; the limit is %d",
+                   PLAN_MAX_AXES);
 }
 
 static bool settle_replacements(struct draft *draft, struct error *error) {
@@ -161,16 +201,26 @@ static bool read_sweep(struct builder *builder, const char *name, const struct n
     snprintf(sweep->name, sizeof sweep->name, "%s", name ? name : sweep->model->name);
     sweep->line = map->line;
 
-    struct draft draft = {sweep, memory_zeroed(sweep->model->param_count, sizeof(struct node *))};
+    struct draft draft = {
+        .sweep = sweep,
+        .map = map,
+        .given = memory_zeroed(sweep->model->param_count, sizeof(struct node *)),
+        .written = memory_zeroed(sweep->model->param_count, sizeof(word_set)),
+        .lenient = builder->config->generated,
+    };
     const struct node *sample = node_get(map, "sample");
     const bool ok = read_parameters(builder, &draft, node_get(map, "parameters")) &&
+                    override_words(builder, &draft) &&
                     (!sample || read_sample(builder, &draft, sample)) &&
-                    settle_replacements(&draft, error) && count_cases(map, sweep, error);
+                    override_values(builder, &draft) && settle_replacements(&draft, error) &&
+                    count_cases(map, sweep, error) &&
+                    sections_trajectories(node_get(map, "trajectories"), sweep, error) &&
+                    switches_apply(&draft, error);
+    free(draft.written);
     free(draft.given);
-    if (!ok)
-        return false;
-    sweep_choose_columns(sweep);
-    return sections_trajectories(node_get(map, "trajectories"), sweep, error);
+    if (ok)
+        sweep_choose_columns(sweep);
+    return ok;
 }
 
 /* A sweep's name becomes an HDF5 group beside the dataset `runs`, and must suit netCDF too. */
@@ -238,6 +288,9 @@ static bool require_overrides_used(const struct builder *builder, const struct p
         const struct override *override = &builder->overrides[i];
         if (override->used)
             continue;
+        if (override->unmet.choice)
+            return FAIL(builder->error, "%s: %s needs %s, which no case has", override->label.text,
+                        override->name.text, label_condition(override->unmet).text);
         size_t room = 1, count = 0;
         for (size_t s = 0; s < plan->count; s++)
             room += plan->sweeps[s].model->param_count;

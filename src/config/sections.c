@@ -46,7 +46,8 @@ static bool read_table(const struct config *config, const struct node *node, str
     FILE *file = config->open_table(config, path, error);
     if (!file)
         node_locate(name, error);
-    const bool ok = file && table_read(file, path, sweep->model, ignored, &sweep->sample, error);
+    const bool ok =
+        file && table_read(file, path, sweep->model, sweep->words, ignored, &sweep->sample, error);
     if (file)
         fclose(file);
     free(path);
@@ -115,11 +116,6 @@ bool sections_sample(const struct config *config, const struct node *node, struc
            read_ranges(ranges, sweep, error);
 }
 
-static int compare_sizes(const void *a, const void *b) {
-    const size_t x = *(const size_t *)a, y = *(const size_t *)b;
-    return (x > y) - (x < y);
-}
-
 static bool read_tracked_cases(const struct node *node, struct sweep *sweep, struct error *error) {
     struct tracks *tracks = &sweep->tracks;
     if (node->kind == NODE_LIST) {
@@ -131,7 +127,7 @@ static bool read_tracked_cases(const struct node *node, struct sweep *sweep, str
             tracks->list = memory_zeroed(listed.count, sizeof *tracks->list);
             for (size_t i = 0; i < listed.count; i++)
                 tracks->list[i] = (size_t)listed.list[i];
-            qsort(tracks->list, tracks->count, sizeof *tracks->list, compare_sizes);
+            sweep_sort_tracks(sweep);
         }
         free(listed.list);
         return ok;

@@ -14,6 +14,7 @@ struct table {
     struct sheet sheet;
     struct columns columns;
     struct marks marks;
+    word_set *words; /* of the current row */
     struct sample *sample;
     struct error *error;
 };
@@ -30,22 +31,57 @@ static bool refuse_cell(struct table *table, const struct param *param, const ch
     return false;
 }
 
+/* Before the other cells, which may depend on them. One that is no word counts as the default. */
+static void read_choices(struct table *table) {
+    for (size_t c = 0; c < table->sheet.width; c++) {
+        const struct column_use *use = &table->columns.uses[c];
+        if (use->role != ROLE_PARAMETER || !table->columns.model->params[use->param].choices)
+            continue;
+        const struct param *param = &table->columns.model->params[use->param];
+        double value;
+        const bool known = value_parse(param, csv_cell(&table->sheet.csv, c), &value, table->error);
+        table->words[use->param] = word_set_of(known ? value : param->preset);
+    }
+}
+
+/* Whether the row gives no value for a parameter that is switched off in it. */
+static bool is_blank(const struct table *table, const struct param *param, const char *cell) {
+    return !model_meets(table->columns.model, table->words, param->needs) &&
+           (param->choices ? !*cell || cell_is_missing(cell) : !cell_is_number(cell));
+}
+
+/* A coordinate has a value in every row, even where that has no effect. */
+static double stand_in(const struct param *param) {
+    const struct range *range = &param->range;
+    if (!isnan(param->preset))
+        return param->preset;
+    return fmin(fmax(0, range->min + range->above_min), range->max);
+}
+
 static bool read_case(struct table *table) {
     const struct csv *csv = &table->sheet.csv;
     double values[CSV_MAX_CELLS];
     size_t count = 0;
     if (!columns_watch(&table->columns, &table->sheet, table->error))
         return false;
+    read_choices(table);
     for (size_t c = 0; c < table->sheet.width; c++) {
         const struct column_use *use = &table->columns.uses[c];
         if (use->role != ROLE_PARAMETER)
             continue;
         const struct param *param = &table->columns.model->params[use->param];
         const char *cell = csv_cell(csv, c);
-        table->sample->sampled[count].param = use->param;
-        if (!cell_read(&table->marks, csv->number, cell, param, use->unit, &values[count++],
-                       table->error))
+        struct sampled *sampled = &table->sample->sampled[count];
+        double *value = &values[count++];
+        const bool blank = is_blank(table, param, cell);
+        if (blank)
+            *value = stand_in(param);
+        else if (!cell_read(&table->marks, csv->number, cell, param, use->unit, value,
+                            table->error))
             return refuse_cell(table, param, cell);
+        sampled->param = use->param;
+        sampled->blank = blank && (sampled->blank || table->sample->count == 0);
+        sampled->words |= table->words[use->param];
     }
     table->sample->dimensions = count;
     table->sample->count++;
@@ -87,13 +123,16 @@ static bool read_cases(struct table *table) {
            cell_settle_marks(&table->marks, sheet_usual_mark(sheet), &csv->number, table->error);
 }
 
-bool table_read(FILE *file, const char *name, const struct model *model, const char *const *ignored,
-                struct sample *sample, struct error *error) {
+bool table_read(FILE *file, const char *name, const struct model *model, const word_set *words,
+                const char *const *ignored, struct sample *sample, struct error *error) {
     struct table *table = memory_zeroed(1, sizeof *table);
     struct sheet *sheet = &table->sheet;
     table->columns.model = model;
     table->columns.param_names = value_param_names(model);
     table->columns.ignored = ignored;
+    table->columns.words = words;
+    table->words = memory_zeroed(model->param_count, sizeof *words);
+    memcpy(table->words, words, model->param_count * sizeof *words);
     table->sample = sample;
     table->error = error;
     sheet->csv.file = file;
@@ -110,6 +149,7 @@ bool table_read(FILE *file, const char *name, const struct model *model, const c
     }
     sheet_close(sheet);
     free(table->columns.param_names);
+    free(table->words);
     free(table);
     return ok;
 }

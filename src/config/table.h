@@ -10,8 +10,10 @@ enum {
 };
 
 /* Fills a zeroed sample; the caller closes sample->table whatever the outcome. Errors start with
- * `name` and the row. `ignored` names the columns to leave out, and ends with NULL. */
-bool table_read(FILE *file, const char *name, const struct model *model, const char *const *ignored,
-                struct sample *sample, struct error *error);
+ * `name` and the row. `ignored` names the columns to leave out, and ends with NULL. `words`
+ * has the choices that hold outside the table: a row needs no value for what is switched off in it.
+ */
+bool table_read(FILE *file, const char *name, const struct model *model, const word_set *words,
+                const char *const *ignored, struct sample *sample, struct error *error);
 
 #endif

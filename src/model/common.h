@@ -27,6 +27,10 @@ enum integrator {
 /* clang-format off */
 #define WORDS(...) (const char *const[]){__VA_ARGS__, NULL}
 
+/* Conditions, for `needs` and `among`. */
+#define WHEN(name, value)   {.choice = #name, .word = #value}
+#define UNLESS(name, value) {.choice = #name, .word = #value, .negated = true}
+
 #define COMMON_PARAMS(X, default_gravity, default_max_steps)                                       \
     X(gravity, .unit = "m/s^2", .preset = (default_gravity), .range = RANGE_NON_NEGATIVE,          \
       .help = "acceleration of gravity")                                                           \
@@ -54,9 +58,9 @@ enum integrator {
     X(work, .unit = "J", .help = "work done by the shaking")                                       \
     X(dissipated, .unit = "J", .help = "dissipated energy")                                        \
     X(steps, .unit = "1", .kept = KEPT_ALWAYS, .help = "number of steps")                          \
-    X(lyapunov_exponent, .unit = "1/s", .needs = "lyapunov",                                       \
+    X(lyapunov_exponent, .unit = "1/s", .needs = WHEN(lyapunov, on),                               \
       .help = "largest finite-time Lyapunov exponent")                                             \
-    X(predictable_time, .unit = "s", .needs = "lyapunov",                                          \
+    X(predictable_time, .unit = "s", .needs = WHEN(lyapunov, on),                                  \
       .help = "time at which numerical error has grown to order one")
 
 #define COMMON_FRAME(X)                                                                            \

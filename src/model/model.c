@@ -41,6 +41,32 @@ void model_presets(const struct model *model, double *params) {
         params[i] = model->params[i].preset;
 }
 
+word_set word_set_of(double choice) {
+    return (word_set)1 << (unsigned)fmin(choice, 63);
+}
+
+void model_words(const struct model *model, const double *params, word_set *words) {
+    for (size_t i = 0; i < model->param_count; i++)
+        words[i] = model->params[i].choices ? word_set_of(params[i]) : 0;
+}
+
+bool condition_holds(const struct param *choice, word_set words, struct condition condition) {
+    word_set named = 0;
+    for (size_t i = 0; !named && choice->choices[i]; i++)
+        if (strcmp(choice->choices[i], condition.word) == 0)
+            named = word_set_of((double)i);
+    return (words & (condition.negated ? ~named : named)) != 0;
+}
+
+bool model_meets(const struct model *model, const word_set *words, struct condition condition) {
+    if (!condition.choice)
+        return true;
+    const int index = model_param_index(model, condition.choice);
+    const struct param *choice = &model->params[index];
+    const bool on = model_meets(model, words, choice->needs);
+    return condition_holds(choice, on ? words[index] : word_set_of(choice->preset), condition);
+}
+
 size_t words_count(const char *const *words) {
     size_t count = 0;
     while (words[count])

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define UNUSED __attribute__((unused))
@@ -42,6 +43,14 @@ struct range {
 #define RANGE_WHOLE(a, b)  {.min = (a), .max = (b), .whole = true}
 /* clang-format on */
 
+/* That a choice has a word, or any other one. Without a `choice` it always holds. What `needs` one
+ * is switched off in a sweep where no case meets it. A parameter then has its default and cannot be
+ * given; nothing that is switched off is stored. */
+struct condition {
+    const char *choice, *word; /* one of that parameter's first 63 */
+    bool negated;
+};
+
 /* Every parameter is a double; a choice is the index of its word. Units use "1" for none. */
 struct param {
     const char *name, *unit, *help;
@@ -49,6 +58,7 @@ struct param {
     struct range range;
     const char *const *choices; /* NULL-terminated, lower case; NULL for a number */
     const char *replaces;       /* given instead of that parameter, which is then NaN */
+    struct condition needs;
 };
 
 /* A case that is not ok has NaN for the results that it does not keep. */
@@ -58,10 +68,20 @@ enum kept {
     KEPT_ALWAYS,
 };
 
+/* Counts the ok cases that meet `among` and have a finite value: "N of M ok cases <text>". */
+struct summary_line {
+    const char *text;
+    const char *advice; /* follows unless N is 0; may be NULL */
+    struct condition among;
+};
+enum {
+    MAX_SUMMARY_LINES = 2
+};
+
 struct result {
     const char *name, *unit, *help;
-    const char *needs; /* stored only in sweeps that set that parameter to other than 0 */
-    const char *tally; /* the summary counts the ok cases with a finite value: "N <tally>" */
+    struct condition needs;
+    struct summary_line summary[MAX_SUMMARY_LINES];
     enum kept kept;
 };
 
@@ -70,6 +90,7 @@ struct quantity {
     const char *name, *unit, *help;
     const char *dimension;         /* NULL for a scalar */
     const char *const *components; /* NULL-terminated labels along that dimension */
+    struct condition needs;
 };
 
 /* A table in a trajectory. A row is its quantities' values, one after the other. Series 0 is the
@@ -80,13 +101,14 @@ struct series {
     size_t rows, min_rows;        /* the default, and the least that a config may ask for */
     const struct quantity *quantities;
     size_t quantity_count;
+    struct condition needs; /* not for the frames */
 };
 
 /* One case. The feed owns it, from take to finish. */
 struct job {
     const double *params; /* in table order, each within its range */
     double *results;      /* in table order; NaN until the model sets them */
-    const size_t *rows;   /* rows wanted of each series; all 0 without a trajectory */
+    const size_t *rows;   /* rows wanted of each series; 0 for one that is not stored */
 };
 
 /* One thread's source of cases and sink of results. */
@@ -138,6 +160,16 @@ int model_result_index(const struct model *model, const char *name);
 
 enum status model_screen(const struct model *model, const double *params, char *reason);
 void model_presets(const struct model *model, double *params);
+
+/* The words that a choice has in some cases, a bit each. Those from the 64th on share a bit. */
+typedef uint64_t word_set;
+word_set word_set_of(double choice);
+/* Fills `words`, which has an entry for each parameter, from one case. */
+void model_words(const struct model *model, const double *params, word_set *words);
+/* Whether any of the cases that have those words meets the condition. */
+bool model_meets(const struct model *model, const word_set *words, struct condition condition);
+/* The same, going by the words of the condition's own choice alone. */
+bool condition_holds(const struct param *choice, word_set words, struct condition condition);
 
 /* The length of a NULL-terminated list. */
 size_t words_count(const char *const *words);

@@ -7,3 +7,10 @@ struct phrase label_value(const struct param *param, double value) {
     text_append(&phrase, "%s", param->choices[(size_t)value]);
     return phrase;
 }
+
+struct phrase label_condition(struct condition condition) {
+    struct phrase phrase = {""};
+    text_append(&phrase, "%s%s %s", condition.choice, condition.negated ? " other than" : ":",
+                condition.word);
+    return phrase;
+}

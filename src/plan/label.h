@@ -1,4 +1,4 @@
-/* Parameter values as text. */
+/* Parameter values and conditions as text. */
 #ifndef ROLLSWEEP_LABEL_H
 #define ROLLSWEEP_LABEL_H
 
@@ -7,5 +7,8 @@
 
 /* The text that a config reads back as the same value. */
 struct phrase label_value(const struct param *param, double value);
+
+/* "contact: free", or "stop_at other than duration". */
+struct phrase label_condition(struct condition condition);
 
 #endif

@@ -48,19 +48,85 @@ void sweep_create_model(struct sweep *sweep, const char *name) {
     sweep->fixed = memory_zeroed(model->param_count, sizeof *sweep->fixed);
     sweep->columns = memory_zeroed(model->result_count, sizeof *sweep->columns);
     sweep->tracks.rows = memory_zeroed(model->series_count, sizeof *sweep->tracks.rows);
+    sweep->words = memory_zeroed(model->param_count, sizeof *sweep->words);
     model_presets(model, sweep->fixed);
+    model_words(model, sweep->fixed, sweep->words);
     for (size_t s = 0; s < model->series_count; s++)
         sweep->tracks.rows[s] = model->series[s].rows;
+}
+
+bool sweep_meets(const struct sweep *sweep, struct condition condition) {
+    return model_meets(sweep->model, sweep->words, condition);
+}
+
+bool sweep_records(const struct sweep *sweep, size_t series, size_t quantity) {
+    return sweep->tracks.count && sweep->tracks.rows[series] &&
+           sweep_meets(sweep, sweep->model->series[series].quantities[quantity].needs);
+}
+
+void sweep_remove_axis(struct sweep *sweep, struct axis *axis) {
+    free(axis->list);
+    sweep->axis_count--;
+    memmove(axis, axis + 1, (size_t)(sweep->axes + sweep->axis_count - axis) * sizeof *axis);
+}
+
+static int compare_sizes(const void *a, const void *b) {
+    const size_t x = *(const size_t *)a, y = *(const size_t *)b;
+    return (x > y) - (x < y);
+}
+
+void sweep_sort_tracks(struct sweep *sweep) {
+    struct tracks *tracks = &sweep->tracks;
+    qsort(tracks->list, tracks->count, sizeof *tracks->list, compare_sizes);
+    size_t kept = 0;
+    for (size_t i = 0; i < tracks->count; i++)
+        if (!kept || tracks->list[i] != tracks->list[kept - 1])
+            tracks->list[kept++] = tracks->list[i];
+    tracks->count = kept;
+}
+
+/* Along an axis of `count` values that are `period` cases apart. */
+static void merge_cases(struct sweep *sweep, size_t count, size_t period) {
+    struct tracks *tracks = &sweep->tracks;
+    sweep->cases /= count;
+    if (!tracks->list) {
+        tracks->count = size_min(tracks->count, sweep->cases);
+        return;
+    }
+    for (size_t *index = tracks->list; index < tracks->list + tracks->count; index++)
+        *index = *index / (period * count) * period + *index % period;
+    sweep_sort_tracks(sweep);
+}
+
+void sweep_drop_param(struct sweep *sweep, int param) {
+    struct sample *sample = &sweep->sample;
+    sweep->fixed[param] = sweep->model->params[param].preset;
+    for (size_t d = sample->dimensions; d-- > 0;)
+        if (sample->sampled[d].param == param)
+            sample_drop(sample, d);
+    if (sample->count && !sample->dimensions) {
+        merge_cases(sweep, sample->count, 1);
+        sample_free(sample);
+        *sample = (struct sample){0};
+    }
+    size_t period = size_max(sample->count, 1);
+    for (size_t a = sweep->axis_count; a-- > 0;) {
+        struct axis *axis = &sweep->axes[a];
+        if (axis->param == param) {
+            merge_cases(sweep, axis->count, period);
+            sweep_remove_axis(sweep, axis);
+            return;
+        }
+        period *= axis->count;
+    }
 }
 
 void sweep_choose_columns(struct sweep *sweep) {
     const struct model *model = sweep->model;
     sweep->column_count = 0;
-    for (size_t r = 0; r < model->result_count; r++) {
-        const char *needs = model->results[r].needs;
-        if (!needs || sweep->fixed[model_param_index(model, needs)] != 0)
+    for (size_t r = 0; r < model->result_count; r++)
+        if (sweep_meets(sweep, model->results[r].needs))
             sweep->columns[sweep->column_count++] = (int)r;
-    }
 }
 
 size_t sweep_tracked_case(const struct sweep *sweep, size_t slot) {
@@ -109,6 +175,7 @@ void plan_free(struct plan *plan) {
         free(sweep->tracks.list);
         free(sweep->tracks.rows);
         free(sweep->columns);
+        free(sweep->words);
         free(sweep->fixed);
         sample_free(&sweep->sample);
         model_free(sweep->model);

@@ -16,7 +16,7 @@ enum {
 struct tracks {
     size_t count;
     size_t *list; /* NULL if they are spread evenly */
-    size_t *rows; /* of each series */
+    size_t *rows; /* of each series; 0 for one that is switched off */
 };
 
 struct sweep {
@@ -24,6 +24,7 @@ struct sweep {
     size_t line; /* in the config */
     struct model *model;
     double *fixed;     /* NaN for a parameter that varies or has no value */
+    word_set *words;   /* of each choice, over all cases */
     size_t axis_count; /* without `sample` */
     struct axis axes[PLAN_MAX_AXES];
     struct sample sample;
@@ -55,6 +56,18 @@ void cursor_free(struct cursor *cursor);
 /* Gives a sweep its model, which the registry must have, and the arrays that the model's tables
  * size. The parameters and the trajectories' rows start at their defaults. */
 void sweep_create_model(struct sweep *sweep, const char *name);
+
+/* Whether any case meets the condition. */
+bool sweep_meets(const struct sweep *sweep, struct condition condition);
+/* Whether the trajectories have that quantity of that series. */
+bool sweep_records(const struct sweep *sweep, size_t series, size_t quantity);
+
+/* Gives a parameter its default. If it varied, the cases that differed in it alone become one,
+ * which has a listed trajectory if any of them had. */
+void sweep_drop_param(struct sweep *sweep, int param);
+void sweep_remove_axis(struct sweep *sweep, struct axis *axis);
+/* Puts the listed trajectories in order, without repeats. */
+void sweep_sort_tracks(struct sweep *sweep);
 
 /* Fills in `columns` once the parameters are known. */
 void sweep_choose_columns(struct sweep *sweep);

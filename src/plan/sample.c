@@ -63,27 +63,43 @@ void sample_free(struct sample *sample) {
         fclose(sample->table);
 }
 
+void sample_drop(struct sample *sample, size_t dimension) {
+    sample->dimensions--;
+    sample->dropped++;
+    for (size_t d = dimension; d < sample->dimensions; d++) {
+        sample->sampled[d] = sample->sampled[d + 1];
+        sample->sampled[d].dropped_before++;
+    }
+}
+
+/* A dimension's number, counting the dropped ones too. */
+static size_t place_of(const struct sample *sample, size_t dimension) {
+    return dimension + sample->sampled[dimension].dropped_before;
+}
+
 /* Reads the direction numbers off GSL's sequence: number k turns point 2^k - 1 into point 2^k. */
 void sample_prepare(struct sample *sample) {
     if (sample->count == 0 || sample->method != SAMPLE_SOBOL)
         return;
-    gsl_qrng *generator = memory_must(gsl_qrng_alloc(gsl_qrng_sobol, sample->dimensions));
+    gsl_qrng *generator =
+        memory_must(gsl_qrng_alloc(gsl_qrng_sobol, sample->dimensions + sample->dropped));
     double before[SOBOL_MAX_DIMENSIONS] = {0}, point[SOBOL_MAX_DIMENSIONS];
     for (size_t bit = 0, n = 1; (size_t)1 << bit <= sample->count; bit++, n++) {
         for (; n < (size_t)1 << bit; n++)
             gsl_qrng_get(generator, before);
         gsl_qrng_get(generator, point);
         for (size_t d = 0; d < sample->dimensions; d++) {
+            const size_t at = place_of(sample, d);
             sample->sampled[d].directions[bit] =
-                (uint32_t)ldexp(before[d], SOBOL_BITS) ^ (uint32_t)ldexp(point[d], SOBOL_BITS);
-            before[d] = point[d];
+                (uint32_t)ldexp(before[at], SOBOL_BITS) ^ (uint32_t)ldexp(point[at], SOBOL_BITS);
+            before[at] = point[at];
         }
     }
     gsl_qrng_free(generator);
 }
 
 static double share_of(const struct sample *sample, size_t dimension, size_t index) {
-    const uint64_t stream = mix(mix(sample->seed) + dimension);
+    const uint64_t stream = mix(mix(sample->seed) + place_of(sample, dimension));
     if (sample->method == SAMPLE_SOBOL) {
         const double shift = unit_interval(draw(stream, PURPOSE_SHIFT, 0));
         return fmod(sobol(&sample->sampled[dimension], index) + shift, 1);
@@ -106,12 +122,19 @@ static double value_at(const struct sampled *sampled, double share) {
 }
 
 static void read_rows(const struct sample *sample, size_t first, size_t count, double *values) {
-    const size_t row = sample->dimensions * sizeof *values;
-    if (pread(fileno(sample->table), values, count * row, (off_t)(first * row)) !=
+    const size_t width = sample->dimensions + sample->dropped, row = width * sizeof *values;
+    double *rows = sample->dropped ? memory_zeroed(count, row) : values;
+    if (pread(fileno(sample->table), rows, count * row, (off_t)(first * row)) !=
         (ssize_t)(count * row)) {
         perror("rollsweep: cannot read the temporary copy of the table");
         _Exit(EXIT_FAILED);
     }
+    if (rows == values)
+        return;
+    for (size_t i = 0; i < count; i++)
+        for (size_t d = 0; d < sample->dimensions; d++)
+            *values++ = rows[i * width + place_of(sample, d)];
+    free(rows);
 }
 
 void sample_points(const struct sample *sample, size_t first, size_t count, double *values) {

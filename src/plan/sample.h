@@ -26,6 +26,9 @@ enum {
 struct sampled {
     int param;
     bool whole;
+    bool blank;            /* a table's column that holds no value of the parameter */
+    word_set words;        /* those in a table's column of a choice */
+    size_t dropped_before; /* see sample_drop */
     struct interval interval;
     uint32_t directions[SOBOL_BITS];
 };
@@ -34,12 +37,15 @@ struct sample {
     enum sample_method method;
     size_t count; /* 0 in a sweep without a sample */
     uint64_t seed;
-    size_t dimensions;
+    size_t dimensions, dropped;
     struct sampled *sampled; /* for each dimension */
     FILE *table;             /* a table's rows as doubles, in a temporary file; on rank 0 only */
 };
 
 void sample_free(struct sample *sample);
+
+/* Takes a dimension away. The others keep their values. */
+void sample_drop(struct sample *sample, size_t dimension);
 
 /* Once, before the first sample_points. A Sobol sample takes about a second per 10^8 points. */
 void sample_prepare(struct sample *sample);

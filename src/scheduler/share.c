@@ -44,6 +44,7 @@ static void share_model(const struct team *team, struct sweep *sweep) {
     }
     const struct model *model = sweep->model;
     share_bytes(team, sweep->fixed, model->param_count * sizeof *sweep->fixed);
+    share_bytes(team, sweep->words, model->param_count * sizeof *sweep->words);
     share_bytes(team, sweep->columns, sweep->column_count * sizeof *sweep->columns);
     share_bytes(team, sweep->tracks.rows, model->series_count * sizeof *sweep->tracks.rows);
 }

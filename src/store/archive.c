@@ -242,6 +242,47 @@ void archive_case_free(struct stored_case *found) {
     *found = (struct stored_case){0};
 }
 
+static bool read_period(const struct stored_sweep *sweep, int param, size_t *period,
+                        struct error *error) {
+    size_t *periods = memory_zeroed(sweep->model->param_count, sizeof *periods);
+    const bool ok = read_periods(sweep, periods, error);
+    *period = size_max(periods[param], 1);
+    free(periods);
+    return ok;
+}
+
+bool archive_meets(const struct stored_sweep *sweep, struct condition condition, size_t first,
+                   size_t count, bool *met, struct error *error) {
+    if (!condition.choice) {
+        memset(met, true, count);
+        return true;
+    }
+    const int index = model_param_index(sweep->model, condition.choice);
+    const struct param *choice = &sweep->model->params[index];
+    const size_t size = h5_size(sweep->group, choice->name);
+    if (size == 0) {
+        memset(met, condition_holds(choice, word_set_of(archive_fixed(sweep, choice)), condition),
+               count);
+        return true;
+    }
+    double *values = memory_zeroed(count, sizeof *values);
+    size_t period, start = 0, held = 0;
+    bool ok = read_period(sweep, index, &period, error);
+    for (size_t i = 0, run; ok && i < count; i += run) {
+        const size_t at = (first + i) / period % size;
+        if (at < start || at >= start + held) {
+            start = at;
+            held = size_min(count, size - at);
+            ok = archive_values(sweep, choice->name, choice->choices, start, held, values, error);
+        }
+        run = size_min(count - i, period - (first + i) % period);
+        memset(met + i, ok && condition_holds(choice, word_set_of(values[at - start]), condition),
+               run);
+    }
+    free(values);
+    return ok;
+}
+
 size_t archive_rows(const struct stored_sweep *sweep, const struct series *series) {
     struct phrase path = {"trajectories/"};
     text_append(&path, "%s", series->dimension);

@@ -46,8 +46,8 @@ bool archive_lists_status(const struct stored_sweep *sweep, enum status status);
 bool archive_values(const struct stored_sweep *sweep, const char *name, const char *const *choices,
                     size_t first, size_t count, double *values, struct error *error);
 
-/* Whether a parameter is newer than the file, and so had its default in every case. One that is
- * absent because another replaces it, or because it has no default, is not. */
+/* Whether a parameter is newer than the file or was switched off, and so had its default in every
+ * case. One that is absent because another replaces it, or because it has no default, is not. */
 bool archive_predates(const struct stored_sweep *sweep, const struct param *param);
 /* A fixed parameter's value, which is its default if the file predates it. NaN if it varies or has
  * none. */
@@ -61,6 +61,10 @@ struct stored_case {
 bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_case *found,
                   struct error *error);
 void archive_case_free(struct stored_case *found);
+
+/* Whether each of `count` cases meets the condition. */
+bool archive_meets(const struct stored_sweep *sweep, struct condition condition, size_t first,
+                   size_t count, bool *met, struct error *error);
 
 /* The rows that trajectories have of a series; 0 without trajectories, or without that series. */
 size_t archive_rows(const struct stored_sweep *sweep, const struct series *series);

@@ -26,14 +26,25 @@ struct about {
 /* Headers and attributes. */
 static double structure_bytes(const struct sweep *sweep) {
     size_t datasets = sweep->column_count + coordinates_count(sweep);
-    for (size_t s = 0; sweep->tracks.count && s < sweep->model->series_count; s++)
-        datasets += 1 + sweep->model->series[s].quantity_count;
+    for (size_t s = 0; sweep->tracks.count && s < sweep->model->series_count; s++) {
+        datasets += sweep->tracks.rows[s] > 0;
+        for (size_t q = 0; q < sweep->model->series[s].quantity_count; q++)
+            datasets += sweep_records(sweep, s, q);
+    }
     char *sampled = coordinates_sampled_names(sweep); /* each result has a copy */
     const double bytes = 48e3 + 200.0 * sweep->model->param_count +
                          (1800.0 + 100.0 * sweep->axis_count) * datasets +
                          (double)strlen(sampled) * (1 + sweep->column_count);
     free(sampled);
     return bytes;
+}
+
+static size_t recorded_width(const struct sweep *sweep, size_t series) {
+    const struct series *table = &sweep->model->series[series];
+    size_t width = 0;
+    for (size_t q = 0; q < table->quantity_count; q++)
+        width += sweep_records(sweep, series, q) ? quantity_width(&table->quantities[q]) : 0;
+    return width;
 }
 
 double layout_bytes(const struct plan *plan) {
@@ -48,7 +59,7 @@ double layout_bytes(const struct plan *plan) {
         }
         for (size_t s = 0; sweep->tracks.count && s < sweep->model->series_count; s++)
             bytes += 8.0 * sweep->tracks.rows[s] *
-                     (1 + (double)sweep->tracks.count * series_width(&sweep->model->series[s]));
+                     (1 + (double)sweep->tracks.count * recorded_width(sweep, s));
     }
     return bytes;
 }
@@ -136,7 +147,7 @@ static hid_t create_coordinate(hid_t group, struct coordinate coordinate, hid_t 
 static void put_fixed_parameters(hid_t group, const struct sweep *sweep) {
     for (size_t p = 0; p < sweep->model->param_count; p++) {
         const struct param *param = &sweep->model->params[p];
-        if (isnan(sweep->fixed[p]))
+        if (isnan(sweep->fixed[p]) || !sweep_meets(sweep, param->needs))
             continue;
         if (param->choices)
             h5_put_text(group, param->name, param->choices[(size_t)sweep->fixed[p]]);
@@ -254,10 +265,14 @@ static void create_trajectories(hid_t parent, const struct sweep *sweep) {
         create_indices(group, (struct about){"case", "1", "case index"}, tracks->count, sweep);
     for (size_t s = 0; s < sweep->model->series_count; s++) {
         const struct series *series = &sweep->model->series[s];
+        if (tracks->rows[s] == 0)
+            continue;
         const hid_t rows = create_indices(
             group, (struct about){series->dimension, "1", series->help}, tracks->rows[s], NULL);
         for (size_t q = 0; q < series->quantity_count; q++) {
             const struct quantity *quantity = &series->quantities[q];
+            if (!sweep_records(sweep, s, q))
+                continue;
             struct shape shape = {2, {tracks->count, tracks->rows[s]}, {cases, rows}};
             if (quantity->dimension)
                 add_axis(&shape, component_scale(group, quantity), quantity_width(quantity));

@@ -41,6 +41,8 @@ static size_t count_values(const struct sweep *sweep, const struct param *param)
 static bool match_role(const struct stored_sweep *stored, const struct sweep *sweep, size_t index,
                        struct error *error) {
     const struct param *param = &sweep->model->params[index];
+    if (!sweep_meets(sweep, param->needs))
+        return true;
     const struct phrase ours = role(param, sweep->fixed[index], count_values(sweep, param));
     const struct phrase theirs =
         role(param, archive_fixed(stored, param), h5_size(stored->group, param->name));
@@ -119,6 +121,8 @@ static bool match_tracks(const struct stored_sweep *stored, const struct sweep *
         return false;
     for (size_t s = 0; tracks->count && s < sweep->model->series_count; s++) {
         const struct series *series = &sweep->model->series[s];
+        if (!sweep_meets(sweep, series->needs))
+            continue;
         struct phrase key = {"trajectories: "};
         text_append(&key, "%s", series->key ? series->key : series->dimension);
         const size_t rows = archive_rows(stored, series);

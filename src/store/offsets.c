@@ -33,6 +33,8 @@ static bool find(struct search *search, const char *folder, const char *name, hi
 }
 
 static size_t quantity_values(const struct sweep *sweep, size_t series, size_t quantity) {
+    if (!sweep_records(sweep, series, quantity))
+        return 0;
     return sweep->tracks.count * sweep->tracks.rows[series] *
            quantity_width(&sweep->model->series[series].quantities[quantity]);
 }
@@ -52,9 +54,12 @@ bool offsets_find(const struct stored_sweep *stored, const struct sweep *sweep,
         ok = find(&search, "", model->results[sweep->columns[c]].name, H5T_NATIVE_DOUBLE,
                   sweep->cases, &offsets->columns[c]);
     for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
-        for (size_t q = 0; ok && q < model->series[s].quantity_count; q++)
-            ok = find(&search, "trajectories/", model->series[s].quantities[q].name,
+        for (size_t q = 0; ok && q < model->series[s].quantity_count; q++) {
+            offsets->quantities[s][q] = OFFSET_ABSENT;
+            ok = !sweep_records(sweep, s, q) ||
+                 find(&search, "trajectories/", model->series[s].quantities[q].name,
                       H5T_NATIVE_DOUBLE, quantity_values(sweep, s, q), &offsets->quantities[s][q]);
+        }
     const struct phrase absent = search.absent; /* absent statistics need no warning */
     const struct statistics any = {0};
     struct statistic list[STATISTIC_COUNT];

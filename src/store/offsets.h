@@ -6,7 +6,7 @@
 #include "store/statistics.h"
 
 enum {
-    OFFSET_ABSENT = -1 /* the file is older than that dataset, and stays without it */
+    OFFSET_ABSENT = -1 /* switched off, or newer than the file, which stays without it */
 };
 
 struct offsets {

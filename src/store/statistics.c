@@ -22,6 +22,7 @@ static const double PATIENCE = 0.3;
 struct scan {
     int8_t statuses[BLOCK];
     double values[BLOCK];
+    bool met[BLOCK];
     uint32_t fine[FINE_BINS];
     double edges[HISTOGRAM_BINS + 1];
     long double sum;
@@ -111,6 +112,25 @@ static void add_errors(struct scan *scan, size_t first, size_t count, struct sta
     }
 }
 
+static bool count_lines(const struct stored_sweep *sweep, const struct result *result,
+                        struct scan *scan, size_t first, size_t count, struct line_count *lines,
+                        struct error *error) {
+    if (!result->summary[0].text || !h5_has_link(sweep->group, result->name))
+        return true;
+    if (!archive_values(sweep, result->name, NULL, first, count, scan->values, error))
+        return false;
+    for (size_t line = 0; line < MAX_SUMMARY_LINES && result->summary[line].text; line++) {
+        if (!archive_meets(sweep, result->summary[line].among, first, count, scan->met, error))
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            const bool counted = scan->statuses[i] == STATUS_OK && scan->met[i];
+            lines[line].among += counted;
+            lines[line].finite += counted && isfinite(scan->values[i]);
+        }
+    }
+    return true;
+}
+
 /* Statuses first: during a run, values are in the file before their status is. */
 static bool scan_block(const struct stored_sweep *sweep, struct scan *scan, size_t first,
                        struct statistics *into, struct error *error) {
@@ -129,15 +149,10 @@ static bool scan_block(const struct stored_sweep *sweep, struct scan *scan, size
     if (!archive_values(sweep, "energy_error_max", NULL, first, count, scan->values, error))
         return false;
     add_errors(scan, first, count, into);
-    for (size_t r = 0; r < sweep->model->result_count; r++) {
-        const struct result *result = &sweep->model->results[r];
-        if (!result->tally || !h5_has_link(sweep->group, result->name))
-            continue;
-        if (!archive_values(sweep, result->name, NULL, first, count, scan->values, error))
+    for (size_t r = 0; r < sweep->model->result_count; r++)
+        if (!count_lines(sweep, &sweep->model->results[r], scan, first, count, into->lines[r],
+                         error))
             return false;
-        for (size_t i = 0; i < count; i++)
-            into->tallies[r] += scan->statuses[i] == STATUS_OK && isfinite(scan->values[i]);
-    }
     return true;
 }
 
@@ -147,7 +162,7 @@ bool statistics_compute(const struct stored_sweep *sweep, struct statistics *sta
     for (size_t edge = 0; edge <= HISTOGRAM_BINS; edge++)
         scan->edges[edge] = statistics_edge(edge);
     *statistics = statistics_initial(0);
-    statistics->tallies = memory_zeroed(sweep->model->result_count, sizeof *statistics->tallies);
+    statistics->lines = memory_zeroed(sweep->model->result_count, sizeof *statistics->lines);
     static double deadline = INFINITY; /* one for all sweeps */
     bool ok = true;
     for (size_t first = 0; ok && first < sweep->cases && !statistics->abandoned; first += BLOCK) {
@@ -167,8 +182,8 @@ bool statistics_compute(const struct stored_sweep *sweep, struct statistics *sta
 }
 
 void statistics_free(struct statistics *statistics) {
-    free(statistics->tallies);
-    statistics->tallies = NULL;
+    free(statistics->lines);
+    statistics->lines = NULL;
 }
 
 void statistics_list(const struct statistics *statistics, struct statistic list[STATISTIC_COUNT]) {

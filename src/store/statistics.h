@@ -9,14 +9,19 @@ enum {
     HISTOGRAM_BINS = 80
 };
 
+/* The N and M of a summary's line. */
+struct line_count {
+    int64_t finite, among;
+};
+
 struct statistics {
     int64_t counts[STATUS_COUNT];
     double min, median, mean, p95, p99, max;
     int64_t worst_case;
     size_t first_case[STATUS_COUNT]; /* of each status whose count is not 0 */
     int64_t histogram[HISTOGRAM_BINS];
-    int64_t *tallies; /* by result, for those that have a `tally` */
-    bool abandoned;   /* a stop was requested, and this took too long */
+    struct line_count (*lines)[MAX_SUMMARY_LINES]; /* by result */
+    bool abandoned; /* a stop was requested, and this took too long */
 };
 
 /* Those of a sweep in which every case is pending. */

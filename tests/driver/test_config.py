@@ -118,7 +118,7 @@ def test_a_mistake_gets_file_line_and_cause(refusal, line, cause):
     ("sweeps: {runs: {model: cup}}", "cannot name a sweep"),
     ("model: ball\ntrajectories: {cases: [1]}", ":2: cases: 1 is out of range"),
     ("model: ball\ntrajectories: {frames: 1}", "from 2 to"),
-    ("model: ball\ntrajectories: {contacts: 5}", "unknown key 'contacts'"),
+    ("model: ball\ntrajectories: {contacts: 5}", "contacts needs contact: free"),
     ("model: ball\nparameters: {ball_radius: [170, 200]}", "167.65"),
     ("model: cup\nparameters: {die_size: 3}", "invalid"),
 ])

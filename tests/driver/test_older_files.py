@@ -31,7 +31,10 @@ def released(tmp_path):
 def test_a_stopped_file_of_the_first_release_resumes(released, sweep):
     assert rollsweep("status", released, "--count").stdout.split() == ["7", "12"]
     old, config = shutil.copy(released, released.with_name("old.h5")), released.with_suffix(".yaml")
-    rollsweep("run", config, "-o", released, "--resume", ranks=2)
+    warnings = rollsweep("run", config, "-o", released, "--resume", ranks=2).stderr
+    (lacks,) = [line for line in warnings.splitlines() if "sweep 'ball'" in line]
+    assert lacks.endswith("without them: final_qw, final_qx, final_qy, final_qz, "
+                          "trajectories/velocity, trajectories/omega")
     today = sweep(config, env={"ROLLSWEEP_ISA": "baseline"})
     assert bits(released).keys() == bits(old).keys()
     for name in ("ball", "cup"):

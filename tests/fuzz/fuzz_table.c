@@ -6,13 +6,18 @@
 #include "util/memory.h"
 #include "util/utf8.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void read_for(const struct model *model, const uint8_t *data, size_t size) {
     FILE *file = memory_must(fmemopen((void *)data, size, "r"));
+    double *presets = memory_zeroed(model->param_count, sizeof *presets);
+    word_set *words = memory_zeroed(model->param_count, sizeof *words);
+    model_presets(model, presets);
+    model_words(model, presets, words);
     struct sample sample = {0};
     struct error error = {""};
-    if (table_read(file, "fuzz.csv", model, (const char *[]){"id", NULL}, &sample, &error)) {
+    if (table_read(file, "fuzz.csv", model, words, (const char *[]){"id", NULL}, &sample, &error)) {
         require(sample.count > 0 && sample.dimensions > 0);
         for (size_t row = 0; row < sample.count; row++) {
             double values[CSV_MAX_CELLS];
@@ -25,6 +30,8 @@ static void read_for(const struct model *model, const uint8_t *data, size_t size
         require(utf8_is_valid(error.text));
     }
     sample_free(&sample);
+    free(words);
+    free(presets);
     fclose(file);
 }
 

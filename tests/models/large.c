@@ -45,7 +45,13 @@ static struct result result(const char *text) {
 }
 
 static struct series series(const char *text, const struct quantity *quantities, size_t count) {
-    return (struct series){text, "row", text, 2, 1, quantities, count};
+    return (struct series){.dimension = text,
+                           .help = "row",
+                           .key = text,
+                           .rows = 2,
+                           .min_rows = 1,
+                           .quantities = quantities,
+                           .quantity_count = count};
 }
 
 static void build_series(struct model *model, struct data *data) {

@@ -81,7 +81,7 @@ static bool same_results(const struct trial *a, const struct trial *b) {
     const bool same_options = trial_param(a, "lyapunov") == trial_param(b, "lyapunov");
     bool same = a->status == b->status;
     for (size_t i = 0; i < a->model->result_count; i++)
-        if ((same_options || !a->model->results[i].needs) &&
+        if ((same_options || !a->model->results[i].needs.choice) &&
             !same_bytes(&a->job.results[i], &b->job.results[i], sizeof(double)))
             same = fprintf(stderr, "%s differs\n", a->model->results[i].name) < 0;
     return same;

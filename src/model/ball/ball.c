@@ -27,7 +27,8 @@ static const struct series series[] = {
                         .rows = 1000,
                         .min_rows = 1,
                         .quantities = bounce,
-                        .quantity_count = COUNT_OF(bounce)},
+                        .quantity_count = COUNT_OF(bounce),
+                        IF_FREE},
 };
 
 static struct ball_fit measure_fit(const struct ball_params *p) {

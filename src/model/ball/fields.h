@@ -31,8 +31,10 @@ enum {
 };
 
 /* clang-format off */
+#define IF_FREE .needs = WHEN(contact, free)
+
 #define BALL_INITIAL_VELOCITY(X, axis)                                                             \
-    X(initial_v##axis, .unit = "m/s", .preset = NAN, .range = RANGE_ANY,                           \
+    X(initial_v##axis, .unit = "m/s", .preset = NAN, .range = RANGE_ANY, IF_FREE,                  \
       .help = "initial " #axis " velocity of the centre; without it, that of rolling")
 
 #define BALL_PARAMS(X)                                                                             \
@@ -95,11 +97,11 @@ enum {
       .choices = WORDS("exact", "arc_length"), .help = "how the contact point moves")              \
     X(contact, .unit = "1", .preset = CONTACT_GLUED, .choices = WORDS("glued", "free"),            \
       .help = "whether the ball is held to the street, or can slide, fly and bounce")              \
-    X(friction, .unit = "1", .preset = 0.5, .range = RANGE_NON_NEGATIVE,                           \
+    X(friction, .unit = "1", .preset = 0.5, .range = RANGE_NON_NEGATIVE, IF_FREE,                  \
       .help = "coefficient of friction")                                                           \
-    X(restitution, .unit = "1", .preset = 0.5, .range = RANGE_FROM_TO(0, 1),                       \
+    X(restitution, .unit = "1", .preset = 0.5, .range = RANGE_FROM_TO(0, 1), IF_FREE,              \
       .help = "coefficient of restitution")                                                        \
-    X(initial_height, .unit = "m", .preset = 0, .range = RANGE_NON_NEGATIVE,                       \
+    X(initial_height, .unit = "m", .preset = 0, .range = RANGE_NON_NEGATIVE, IF_FREE,              \
       .help = "initial height above where the ball would rest")                                    \
     BALL_INITIAL_VELOCITY(X, x)                                                                    \
     BALL_INITIAL_VELOCITY(X, y)                                                                    \
@@ -121,7 +123,9 @@ enum {
     COMMON_RESULTS(X)                                                                              \
     X(normal_force_min, .unit = "N", .help = "smallest normal force")                              \
     X(reaction_max, .unit = "N", .help = "largest reaction force")                                 \
-    X(liftoff_time, .unit = "s", .tally = "would lift off", .kept = KEPT_AT_STEP_LIMIT,            \
+    X(liftoff_time, .unit = "s", .kept = KEPT_AT_STEP_LIMIT,                                       \
+      .summary = {{"would lift off", "contact: free lets them", WHEN(contact, glued)},             \
+                  {"leave the street", NULL, WHEN(contact, free)}},                                \
       .help = "first time off the street, or with a negative normal force")                        \
     X(friction_required, .unit = "1", .help = "friction coefficient needed to roll")               \
     X(height_max, .unit = "m", .help = "largest height of the contact point")                      \
@@ -135,16 +139,17 @@ enum {
     X(final_qx, .unit = "1", .help = "x of the final quaternion from body to world axes")          \
     X(final_qy, .unit = "1", .help = "y of the final quaternion from body to world axes")          \
     X(final_qz, .unit = "1", .help = "z of the final quaternion from body to world axes")          \
-    X(final_time, .unit = "s", .needs = "stop_at", .help = "time at which the case ended")         \
-    X(flight_fraction, .unit = "1", .needs = "contact", .help = "share of the time in flight")     \
-    X(slip_fraction, .unit = "1", .needs = "contact", .help = "share of the time sliding")         \
-    X(slip_time, .unit = "s", .needs = "contact", .kept = KEPT_AT_STEP_LIMIT,                      \
+    X(final_time, .unit = "s", .needs = UNLESS(stop_at, duration),                                 \
+      .help = "time at which the case ended")                                                      \
+    X(flight_fraction, .unit = "1", IF_FREE, .help = "share of the time in flight")                \
+    X(slip_fraction, .unit = "1", IF_FREE, .help = "share of the time sliding")                    \
+    X(slip_time, .unit = "s", IF_FREE, .kept = KEPT_AT_STEP_LIMIT,                                 \
       .help = "start of the first slide")                                                          \
-    X(bounces, .unit = "1", .needs = "contact", .help = "number of bounces")                       \
-    X(jams, .unit = "1", .needs = "contact", .help = "number of slides that jammed")               \
-    X(clearance_max, .unit = "m", .needs = "contact", .help = "largest height off the street")     \
-    X(impulse_max, .unit = "N s", .needs = "contact", .help = "largest normal impulse")            \
-    X(penetration_max, .unit = "m", .needs = "contact", .help = "largest depth in the street")
+    X(bounces, .unit = "1", IF_FREE, .help = "number of bounces")                                  \
+    X(jams, .unit = "1", IF_FREE, .help = "number of slides that jammed")                          \
+    X(clearance_max, .unit = "m", IF_FREE, .help = "largest height off the street")                \
+    X(impulse_max, .unit = "N s", IF_FREE, .help = "largest normal impulse")                       \
+    X(penetration_max, .unit = "m", IF_FREE, .help = "largest depth in the street")
 
 /* X for a scalar, V for a vector and Q for a quaternion. */
 #define XYZ .dimension = "xyz", .components = WORDS("x", "y", "z")
@@ -162,9 +167,9 @@ enum {
       .help = "quaternion from body to world axes")                                                \
     V(velocity, .unit = "m/s", XYZ, .help = "velocity of the centre")                              \
     V(omega, .unit = "rad/s", XYZ, .help = "angular velocity in world axes")                       \
-    X(clearance, .unit = "m", .help = "height off the street")                                     \
-    X(slip, .unit = "m/s", .help = "speed of the contact point along the street")                  \
-    X(mode, .unit = "1", .help = "0 rolls, 1 slides, 2 flies")
+    X(clearance, .unit = "m", IF_FREE, .help = "height off the street")                            \
+    X(slip, .unit = "m/s", IF_FREE, .help = "speed of the contact point along the street")         \
+    X(mode, .unit = "1", IF_FREE, .help = "0 rolls, 1 slides, 2 flies")
 
 #define BALL_BOUNCE(X)                                                                             \
     X(impact_time, .unit = "s", .help = "time of the bounce")                                      \

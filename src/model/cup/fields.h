@@ -62,7 +62,7 @@
     X(impulse_max, .unit = "N s", .help = "largest impulse at one corner")                         \
     X(penetration_max, .unit = "m", .help = "largest depth of a corner in a wall")                 \
     X(contact_fraction, .unit = "1", .help = "share of the time in lasting contact")               \
-    X(first_contact_time, .unit = "s", .tally = "reach lasting contact",                           \
+    X(first_contact_time, .unit = "s", .summary = {{.text = "reach lasting contact"}},             \
       .kept = KEPT_AT_STEP_LIMIT, .help = "start of the first lasting contact")                    \
     X(final_face, .unit = "1", .help = "edge of the die nearest the cup's bottom at the end")      \
     CUP_FINAL_RESULTS(X, cup)                                                                      \
