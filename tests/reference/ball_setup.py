@@ -17,10 +17,11 @@ DEFAULTS = {
 }
 
 
-def with_defaults(parameters):
-    if unknown := parameters.keys() - DEFAULTS.keys():
+def with_defaults(parameters, more=None):
+    defaults = {**DEFAULTS, **(more or {})}
+    if unknown := parameters.keys() - defaults.keys():
         raise ValueError(f"the reference ball has no {', '.join(sorted(unknown))}")
-    return SimpleNamespace(**{**DEFAULTS, **parameters})
+    return SimpleNamespace(**{**defaults, **parameters})
 
 
 def street_height(p, x, z):

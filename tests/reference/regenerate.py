@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import ball_kane
+import ball_moreau
 import ball_newton_euler
 import cup_impacts
 import curvature
@@ -21,6 +22,17 @@ def motions(route):
     return compute
 
 
+def free_motions(stored):
+    return {label: ball_moreau.entry(entry["parameters"], [s["t"] for s in entry["samples"]])
+            for label, entry in stored.items()}
+
+
+def free_tolerance(entry, key):
+    """`error` is an estimate that belongs to each route, and is not compared."""
+    fixed = {"error": math.inf, "flight_fraction": 0.02, "slip_fraction": 0.02}
+    return fixed.get(key, 1e-4 + 3 * entry["error"])
+
+
 def impacts(stored):
     return {label: {"parameters": entry["parameters"],
                     "impacts": cup_impacts.first_impacts(entry["parameters"], 8)}
@@ -33,12 +45,13 @@ def radii(stored):
             for entry in stored]
 
 
-# How each file is computed, and how far a value with a given key may be from the stored one.
+# How each file is computed, and how far the value at a key of an entry may be from the stored one.
 FILES = {
-    "ball_arc_length": (motions(ball_kane.samples), lambda key, value: 1e-6),
-    "ball_exact": (motions(ball_newton_euler.samples), lambda key, value: 1e-6),
-    "cup": (impacts, lambda key, value: 1e-9 if key == "t" else 1e-6),
-    "osculating_radius": (radii, lambda key, value: 1e-9 * abs(value)),
+    "ball_arc_length": (motions(ball_kane.samples), lambda entry, key: 1e-6),
+    "ball_exact": (motions(ball_newton_euler.samples), lambda entry, key: 1e-6),
+    "ball_free": (free_motions, free_tolerance),
+    "cup": (impacts, lambda entry, key: 1e-9 if key == "t" else 1e-6),
+    "osculating_radius": (radii, lambda entry, key: 1e-9 * entry["min_osculating_radius"]),
 }
 
 
@@ -59,7 +72,7 @@ def differences(stored, computed, tolerance):
         where, pair = "/".join(map(str, path)), (old.get(path), new.get(path))
         if all(isinstance(value, (int, float)) and math.isfinite(value) for value in pair):
             difference = abs(pair[0] - pair[1])
-            yield difference / tolerance(path[-1], pair[1]), difference, where
+            yield difference / tolerance(stored[path[0]], path[-1]), difference, where
         elif pair[0] != pair[1]:
             yield math.inf, math.inf, f"{where} (stored {pair[0]}, computed {pair[1]})"
 
