@@ -22,6 +22,16 @@ CONFIGS = {
         "tolerance": [1e-10, 1e-8, 1e-6], "integrator": ["rk8pd", "native"],
         "street_frequency": 0.5, **SHORT}},
     "ball": {"model": "ball", "trajectories": {"frames": 12}, "parameters": {"duration": 3}},
+    # Dropped with a push, case 1 flies, bounces, slides and then rolls. Case 0 is glued.
+    "free": {"model": "ball", "trajectories": {"frames": 41}, "parameters": {
+        "contact": ["glued", "free"], "initial_height": 1, "initial_vx": 4, "initial_vy": 0,
+        "initial_u1": 0.5, "initial_u2": 0, "initial_u3": 0, "friction": 0.06, "ball_radius": 0.5,
+        "observer_mass": 0.05, "street_frequency": 0.3, "street_bowl": 0.1, "duration": 4}},
+    # Cases 0 and 1 stop between two frames, and cases 2 and 3 at the first.
+    "stopped": {"model": "ball", "trajectories": {"frames": 21}, "parameters": {
+        "shake_phase": [0, "pi"], "contact": ["glued", "free"], "stop_at": "liftoff",
+        "shake_acceleration": 12, "shake_elevation": "pi/2", "observer_mass": 0, "duration": 5,
+        "initial_u1": 0.1, "initial_u2": 0, "initial_u3": 0}},
     "cup": {"model": "cup", "trajectories": {"frames": 12}, "parameters": {"duration": 3}},
     "settling": {"model": "cup", "parameters": {"restitution": 0.5, "shake_force": 0}},
     "six": {"model": "ball", "parameters": {

@@ -207,6 +207,43 @@ def test_the_3d_scene_scrubs_orbits_and_plays(files, visit):
     assert_allclose(page.value(eye), orbited, atol=0.05)
 
 
+def test_the_3d_scene_shows_a_free_ball_fly_slide_and_roll(files, visit):
+    page = visit("animate", files("free"), "--case", 1)
+    stored = {name: values[1] for name, values in read(files("free"), "ball/trajectories").items()}
+    page.wait("document.getElementById('clock').textContent")
+
+    def drawn(name):
+        return page.trace(name, "x", "z", "y", plot="#scene").T.reshape(-1, 3)
+
+    colours = set()
+    for mode, word in ((2, "flies"), (1, "slides"), (0, "rolls")):
+        frame = np.flatnonzero(stored["mode"] == mode)[1]
+        page.value(f"show({frame})")
+        assert page.find("#mode").text == word
+        colours.add(page.value("plot._fullData[0].color"))
+        contact = np.array([stored[name][frame] for name in "xyz"])
+        assert_allclose(np.linalg.norm(drawn("ball") - stored["centre"][frame], axis=1), 0.5)
+        past = stored["impact_time"] <= stored["time"][frame]
+        assert_array_equal(drawn("bounces")[:, 0], stored["impact_x"][past])
+        if word == "flies":
+            assert drawn("ball")[:, 1].min() > contact[1] + 0.5
+            assert drawn("contact").size == drawn("force of the street").size == 0
+        else:
+            assert_allclose(drawn("contact"), [contact])
+            arrow, force = drawn("force of the street")[1] - contact, stored["reaction"][frame]
+            assert_allclose(arrow / np.linalg.norm(arrow), force / np.linalg.norm(force))
+    assert len(colours) == 3 and past.any()
+
+
+@pytest.mark.parametrize("case, frames, labels", [(0, 11, 0), (3, 1, 1)])
+def test_the_3d_scene_ends_where_the_case_stopped(files, visit, case, frames, labels):
+    page = visit("animate", files("stopped"), "--case", case)
+    page.wait("document.getElementById('clock').textContent")
+    page.find("#scrub").send_keys(Keys.END)
+    assert page.find("#clock").text == f"t = {(frames - 1) / 4:.2f} s"
+    assert page.value("document.querySelectorAll('#mode').length") == labels
+
+
 def test_the_cup_scene_follows_the_cup(files, visit):
     page = visit("animate", files("cup"))
     position = read(files("cup"), "cup/trajectories")["position"][0, -1]

@@ -7,7 +7,7 @@ import numpy as np
 from ...pages import web
 from ...reading.cases import Case
 from ..views import AnimatedView, Limit, Movie, Scene, View
-from . import geometry
+from . import geometry, modes
 
 
 class Ball(AnimatedView):
@@ -43,10 +43,23 @@ class Ball(AnimatedView):
             "street": profiles,
             "heights": web.listed(np.sort(height, axis=None)[::max(height.size - 1, 1)]),
             "bounds": [[np.nanmin(span), np.nanmax(span)] for span in spans],
-            "contact": web.listed(geometry.contact(case)),
+            "contact": web.listed(geometry.underside(case)),
             "centre": web.listed(series["centre"]),
             "observer": web.listed(series["observer"]),
             "axes": web.listed(geometry.body_axes(series["orientation"])),
         }
-        return Scene(web.asset("scene.js", __name__), data,
-                     "Drag to orbit, and scroll to zoom. All three axes have the same scale.")
+        caption = "Drag to orbit, and scroll to zoom. All three axes have the same scale."
+        if modes.is_free(case):
+            data["free"] = {
+                "names": modes.NAMES, "colours": modes.COLOURS,
+                "mode": web.listed(series["mode"]),
+                "clearance": web.listed(series["clearance"]),
+                "force": web.listed(geometry.force_arrows(case)),
+                "bounces": web.listed(modes.bounce_points(case)),
+                "bounce_times": web.listed(series["impact_time"]),
+            }
+            caption += (" The white dot is the contact, the red arrow the street's force, and "
+                        "the diamonds are bounces.")
+            if note := modes.log_note(case):
+                caption += f" {note.capitalize()}."
+        return Scene(web.asset("scene.js", __name__), data, caption)

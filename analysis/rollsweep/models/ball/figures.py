@@ -16,7 +16,7 @@ from ...labels import PALETTE
 from ...reading.cases import Case
 from ...reading.results import Array
 from ..views import Movie
-from . import geometry
+from . import free_figures, geometry, modes
 
 HEIGHT_LABEL = "height $y$ of the contact point (m)"
 OBSERVER_COLOUR = PALETTE[1]
@@ -33,7 +33,7 @@ def _forces(axes: Any, case: Case) -> None:
 def _normal_force(axes: Any, case: Case) -> None:
     time, force = case.series["time"], case.series["normal_force"]
     against_time(axes, case, "normal force (N)", {"_normal force": force})
-    if (force < 0).any():
+    if (force < 0).any() and not modes.is_free(case):
         axes.fill_between(time, force, where=force < 0, interpolate=True, color=PALETTE[1],
                           alpha=0.4, linewidth=0, label="street pulls")
 
@@ -41,9 +41,10 @@ def _normal_force(axes: Any, case: Case) -> None:
 def _mark_liftoff(axes: Any, case: Case) -> None:
     liftoff = case.result("liftoff_time")
     if np.isfinite(liftoff):
+        event = "lifts off" if modes.is_free(case) else "would lift off"
         axes.axvline(liftoff, color="black", linestyle="--", linewidth=1, gid="lift-off",
                      marker="v", markevery=[1], markersize=5, clip_on=False,
-                     label=f"lift-off, {liftoff:.3g} s")
+                     label=f"{event}, {liftoff:.3g} s")
         style.legend_above(axes)
 
 
@@ -73,6 +74,8 @@ def _from_above(axes: Any, case: Case) -> tuple[Any, Array]:
 
 def _path(axes: Any, case: Case) -> None:
     _from_above(axes, case)
+    if modes.is_free(case):
+        free_figures.bounce_marks(axes, case)
     for name, frame, symbol in (("start", 0, "o"), ("end", -1, "s")):
         axes.plot(case.series["x"][frame], case.series["z"][frame], symbol, color="white",
                   markeredgecolor="black", markersize=5, label=name)
@@ -85,7 +88,7 @@ def _surface(axes: Any, case: Case) -> None:
     if height.size:
         axes.plot_surface(*np.meshgrid(x, z), height, cmap="cividis", rcount=100, ccount=100,
                           linewidth=0, antialiased=False, rasterized=True, gid="street", zorder=1)
-    axes.plot(*geometry.contact(case)[:, [0, 2, 1]].T, color=PALETTE[1], linewidth=1, zorder=2)
+    axes.plot(*geometry.underside(case)[:, [0, 2, 1]].T, color=PALETTE[1], linewidth=1, zorder=2)
     axes.set(xlabel="$x$ (m)", ylabel="$z$ (m)", zlabel="$y$ (m)")
     axes.set_title("street and path (height not to scale)")
     axes.invert_yaxis()
@@ -96,10 +99,17 @@ def _surface(axes: Any, case: Case) -> None:
 
 
 def case_figure(case: Case) -> Any:
-    figure = style.new_figure(12.5, 8.2, case.title, case.subtitle)
+    free = modes.is_free(case)
+    figure = style.new_figure(12.5, 10.6 if free else 8.2, case.title, case.subtitle)
     curves, views = figure.subfigures(1, 2, width_ratios=(2, 1.1))
-    panels = curves.subplots(4, 2, sharex=True)
-    (spin, energy), (contact, ledger), (centre, error), (forces, normal) = panels
+    heights = [0.25, 1] * free + [1] * 4
+    panels = curves.subplots(len(heights), 2, sharex=True, gridspec_kw={"height_ratios": heights})
+    if free:
+        for axes in panels[0]:
+            free_figures.mode_strip(axes, case)
+        free_figures.clearance(panels[1, 0], case)
+        free_figures.slip(panels[1, 1], case)
+    (spin, energy), (contact, ledger), (centre, error), (forces, normal) = panels[-4:]
     against_time(spin, case, "angular speed,\nbody axes (rad/s)",
                  _components(case.series["u"], "$u_{}$", "123"))
     against_time(contact, case, "contact point (m)", _components(geometry.contact(case), "${}$"))
@@ -111,24 +121,33 @@ def case_figure(case: Case) -> Any:
     _normal_force(normal, case)
     _mark_liftoff(forces, case)
     _mark_liftoff(normal, case)
+    if case.result("final_time") > case.series["time"][-1]:  # it stopped between two frames
+        normal.set_xlim(0, case.result("final_time"))
     for axes in panels[:-1].flat:
         axes.set_xlabel("")
     curves.align_ylabels()
-    above, surface = views.subfigures(2, 1)
+    *bounces, above, surface = views.subfigures(2 + free, 1, height_ratios=[0.6] * free + [1, 1])
+    if free:
+        free_figures.impulses(bounces[0].add_subplot(xlim=normal.get_xlim()), case)
     _path(above.add_subplot(), case)
     _surface(surface.add_subplot(axes_class=Axes3D, computed_zorder=False), case)
     return figure
 
 
 def movie(case: Case) -> Movie:
-    figure = style.new_figure(5.6, 4.6, case.title, case.subtitle)
-    axes = figure.add_subplot()
+    free = modes.is_free(case)
+    figure = style.new_figure(8.8 if free else 5.6, 4.6, case.title, case.subtitle)
+    grid = figure.add_gridspec(1, 1 + free, width_ratios=[1] + [0.7] * free)
+    axes = figure.add_subplot(grid[0])
     path, segments = _from_above(axes, case)
     series = case.series
     ball = axes.add_patch(Circle((0, 0), geometry.radius(case), edgecolor="black", alpha=0.85,
                                  zorder=3, gid="ball"))
     (observer,) = axes.plot([], [], "o", color=OBSERVER_COLOUR, markeredgecolor="white",
                             markersize=5, zorder=4, label="observer", gid="observer")
+    if free:
+        bounces = free_figures.bounce_marks(axes, case)
+        show_side = free_figures.side_view(figure.add_subplot(grid[1], gid="side"), case)
     style.legend_above(axes)
 
     def show(frame: int) -> None:
@@ -137,5 +156,10 @@ def movie(case: Case) -> Movie:
                  facecolor=path.cmap(path.norm(series["y"][frame])))
         observer.set_data(*series["observer"][frame, ::2, None])
         axes.set_title(f"$t$ = {series['time'][frame]:.2f} s", loc="left")
+        if free:
+            ball.set_facecolor(modes.COLOURS[int(series["mode"][frame])])
+            past = series["impact_time"] <= series["time"][frame]
+            bounces.set_data(series["impact_x"][past], series["impact_z"][past])
+            show_side(frame)
 
     return figure, show

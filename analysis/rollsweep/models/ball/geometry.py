@@ -10,10 +10,16 @@ def contact(case: Case) -> Array:
     return np.column_stack([case.series[name] for name in "xyz"])
 
 
+def underside(case: Case) -> Array:
+    """The point of the ball that touches the street, or would if it were lowered."""
+    lift = np.nan_to_num(case.series.get("clearance", np.zeros(1)))
+    return np.asarray(contact(case) + np.outer(lift, (0, 1, 0)))
+
+
 def radius(case: Case) -> float:
     if "radius" in case.results:
         return case.results["radius"]
-    return float(np.linalg.norm(case.series["centre"][0] - contact(case)[0]))
+    return float(np.linalg.norm(case.series["centre"][0] - underside(case)[0]))
 
 
 def street(case: Case, most_points: int) -> tuple[Array, Array, Array]:
@@ -23,6 +29,14 @@ def street(case: Case, most_points: int) -> tuple[Array, Array, Array]:
     kept = np.linspace(0, count - 1, min(count, most_points)).round().astype(int)
     height = series["street_profile_x"][kept] + series["street_profile_z"][kept, None]
     return series["street_x"][kept], series["street_z"][kept], height
+
+
+def force_arrows(case: Case) -> Array:
+    """The street's force as a length: a radius at its median in contact, and at most two."""
+    force = case.series["reaction"]
+    size = np.linalg.norm(force, axis=1, keepdims=True)
+    usual = np.median(size[size > 0]) if (size > 0).any() else 1
+    return np.asarray(radius(case) * force / np.maximum(usual, size / 2))
 
 
 def body_axes(quaternions: Array) -> Array:

@@ -28,6 +28,7 @@ function makeSphere(bands) {
 
 const sphere = makeSphere(12);
 const AXIS_LENGTH = 1.7; // in radii
+const FORCE_SCALE = 2.8; // so that the usual arrow comes out of the ball
 const FOLLOW_BOX = [5, 3, 5]; // half its sides, in radii
 const STREET_POINTS = 100; // along a side
 
@@ -35,6 +36,17 @@ function fromBody(point, frame) {
   const axes = DATA.axes[frame];
   return DATA.centre[frame].map((centre, c) =>
     centre + DATA.radius * (point[0] * axes[0][c] + point[1] * axes[1][c] + point[2] * axes[2][c]));
+}
+
+// What only a free ball has: its contact, the street's force as an arrow, and its bounces so far.
+function freeParts(frame) {
+  const { names, mode, force, bounces, bounce_times: times } = DATA.free;
+  const past = bounces.filter((_, n) => times[n] <= DATA.time[frame]);
+  if (names[mode[frame]] === "flies") return [[], [], past];
+  const [contact, push] = [DATA.contact[frame], force[frame].map((f) => FORCE_SCALE * f)];
+  const along = (share, aside = 0) => contact.map((start, c) =>
+    start + share * push[c] + aside * [push[1], -push[0], 0][c]);
+  return [[contact], [contact, along(1), along(0.88, 0.05), along(0.88, -0.05), along(1)], past];
 }
 
 function movingParts(frame) {
@@ -46,6 +58,7 @@ function movingParts(frame) {
     ...tips.map((tip) => [DATA.centre[frame], tip]),
     [DATA.observer[frame]],
     DATA.contact.slice(0, frame + 1),
+    ...(DATA.free ? freeParts(frame) : []),
   ].map(drawn);
 }
 
@@ -55,6 +68,7 @@ function view(frame) {
     ? DATA.centre[frame].map((centre, c) =>
       [-1, 1].map((side) => centre + side * FOLLOW_BOX[c] * DATA.radius))
     : DATA.bounds;
+  if (follow.checked && DATA.free) bounds[1][0] -= DATA.free.clearance[frame];
   const within = (places, [low, high]) => {
     const inside = range(places.length).filter((i) =>
       (places[i + 1] ?? Infinity) >= low && (places[i - 1] ?? -Infinity) <= high);
@@ -75,11 +89,13 @@ function view(frame) {
 }
 
 const follow = Object.assign(document.createElement("input"), { type: "checkbox", id: "follow" });
+const modeLabel = Object.assign(document.createElement("output"), { id: "mode" });
 
 const scene = {
   start(plot) {
     const label = Object.assign(document.createElement("label"), { className: "option" });
     document.querySelector(".controls").appendChild(label).append(follow, "follow the ball");
+    if (DATA.free) label.before(modeLabel);
     follow.checked = DATA.bounds.some(([low, high]) => high - low > 25 * DATA.radius);
     follow.addEventListener("change", () => this.show(plot, this.frame));
 
@@ -92,13 +108,19 @@ const scene = {
       ...["x", "y", "z"].map((name, a) => line(`body axis ${name}`, DATA.palette[a], 7)),
       { type: "scatter3d", mode: "markers", name: "observer",
         marker: { color: "#e6007e", size: 5 } },
-      line("path of the contact point", DATA.palette[4], 4),
+      line("path of the contact point", DATA.free ? "#14181d" : DATA.palette[4], 4),
+      { type: "scatter3d", mode: "markers", name: "contact", showlegend: false,
+        marker: { color: "white", size: 5, line: { color: "black", width: 1 } } },
+      { ...line("force of the street", "#d7191c", 6), showlegend: false },
+      { type: "scatter3d", mode: "markers", name: "bounces", showlegend: false,
+        marker: { color: "#7b2d8e", size: 5, symbol: "diamond" } },
     ];
     const parts = movingParts(0).map((part, n) => ({ ...looks[n], ...part, hoverinfo: "skip" }));
     const street = {
       type: "surface", name: "street", ...view(0).street,
       cmin: DATA.heights[0], cmax: DATA.heights[1],
-      colorscale: "Viridis", colorbar: { title: { text: "height (m)" }, len: 0.6, thickness: 14 },
+      colorscale: DATA.free ? [[0, "#7d838a"], [1, "#e4e6e9"]] : "Viridis", // colour means the mode
+      colorbar: { title: { text: "height (m)" }, len: 0.6, thickness: 14 },
       hovertemplate: "x %{x:.3g} m<br>z %{y:.3g} m<br>height %{z:.3g} m<extra></extra>",
     };
     return Plotly.newPlot(plot, [...parts, street], {
@@ -119,6 +141,11 @@ const scene = {
     const { street, layout } = view(frame);
     const parts = [...movingParts(frame), street];
     const column = (name) => parts.map((part) => part[name]);
+    if (DATA.free) {
+      const mode = DATA.free.mode[frame];
+      modeLabel.textContent = DATA.free.names[mode];
+      modeLabel.style.background = plot.data[0].color = DATA.free.colours[mode];
+    }
     Plotly.update(plot, { x: column("x"), y: column("y"), z: column("z") }, layout);
   },
 };
