@@ -1,4 +1,4 @@
-# How many ball cases does one core run in a second? The workload of tests/bench/run.sh.
+# What do slip, flight and bounces cost? It is bench_ball.yaml with a free ball.
 model: ball
 parameters:
   contact: free

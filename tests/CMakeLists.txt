@@ -5,8 +5,7 @@ target_link_libraries(test_support PUBLIC driver)
 include(../src/model/wide.cmake)
 include_directories(.)
 rollsweep_wide(test_support sincos_errors SOURCES unit/sincos_errors.c OPTIONS -ffp-contract=off)
-rollsweep_model(pendulum LIBRARY test_support SOURCES models/pendulum/pendulum.c
-                SYSTEM models/pendulum/system.c)
+add_subdirectory(models/pendulum)
 
 # Each unit/test_*.c is a test and each bench/bench_*.c a benchmark program.
 file(GLOB programs CONFIGURE_DEPENDS unit/test_*.c bench/bench_*.c)

@@ -77,17 +77,21 @@ static inline wide batch_turning(const struct batch *batch, const state *y, cons
     return 2 * wide_sqrt(batch_relative2(batch, y, rate, true));
 }
 
+WIDE_INLINE wide instant_energy_rate(const struct instant *now) {
+    return now->rate.work - now->rate.dissipated + now->energy_leak;
+}
+
 WIDE_INLINE void segment_sample(struct segment *segment, int node, const struct instant *now) {
     for (int i = 0; i < WATCHED; i++)
         segment->watched[i][node] = now->watched[i];
-    segment->energy_rate[node] = now->energy_rate;
+    segment->energy_rate[node] = instant_energy_rate(now);
 }
 
 static inline void segment_resample(struct segment *segment, wide_mask lanes, int node,
                                     const struct instant *now) {
     for (int i = 0; i < WATCHED; i++)
         wide_update(&segment->watched[i][node], lanes, now->watched[i]);
-    wide_update(&segment->energy_rate[node], lanes, now->energy_rate);
+    wide_update(&segment->energy_rate[node], lanes, instant_energy_rate(now));
 }
 
 /* In these lanes, the next segment starts where this one ends. */

@@ -59,6 +59,7 @@ static inline wide guard_root(const struct quartic *guard, wide after) {
 struct step_reach {
     wide h, shortest_h;
     wide window; /* the state may move along its rate for this long */
+    wide soon;   /* the guards can be extrapolated this far */
     wide left;   /* of the duration */
 };
 
@@ -84,8 +85,8 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
     const wide delay = (level - last) / slope;
     const wide_mask goes_on =
         end.slope * end.slope > 2 * (last - noise) * wide_min(end.bend, -noise);
-    const wide_mask coming = lanes & ~bulges & (slope > 0) & goes_on & (delay <= step->left);
-    const wide_mask arrives = coming & (wide_abs(delay) <= step->window);
+    const wide_mask arrives = lanes & ~bulges & (slope > 0) & goes_on & (delay <= step->left) &
+                              (wide_abs(delay) <= step->window);
     const wide_mask passed = lanes & ~arrives & (bulges | (last > noise));
     const wide_mask shortest = step->h <= 2 * step->shortest_h;
 
@@ -108,22 +109,30 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
         wide_update(&verdict->aim, retake, wide_min(wide_max(aim, step->shortest_h), verdict->aim));
         verdict->retake |= retake;
     }
+
+    /* A long step would misplace an event near its start, so one that is close is aimed at. */
+    const wide bend = end.bend / (step->h * step->h);
+    const wide ahead =
+        2 * (level - last) / (slope + wide_sqrt(slope * slope + 2 * bend * (level - last)));
     const wide_mask soon =
-        coming & ~verdict->retake & (delay > step->window) & (delay < 0.05 * step->h);
-    wide_update(&verdict->aim, soon, wide_min(wide_max(delay, step->shortest_h), verdict->aim));
+        lanes & ~verdict->retake & (last < level) & (ahead > 0) & (ahead < step->soon);
+    wide_update(&verdict->aim, soon, wide_min(wide_max(ahead, step->shortest_h), verdict->aim));
 }
 
-/* Judges a segment that ends in y, in those of these lanes that can have events. */
+/* Judges a segment that ends in y, in those of these lanes that can have events. An `aimed` one
+ * was cut short for an event. */
 static inline struct verdict events_judge(const struct batch *batch, wide_mask lanes,
-                                          const struct segment *segment, const state *y,
-                                          const state *rate) {
+                                          wide_mask aimed, const struct segment *segment,
+                                          const state *y, const state *rate) {
     struct verdict verdict = {.aim = wide_all(INFINITY)};
     lanes &= system_eventful(&batch->system);
     if (!wide_any(lanes))
         return verdict;
     wide_mask near[GUARDS], any = {0};
     for (int i = 0; i < GUARDS; i++)
-        any |= near[i] = lanes & (peak_bound(segment->watched[FIRST_GUARD + i]) >= 0);
+        any |= near[i] = lanes & ((peak_bound(segment->watched[FIRST_GUARD + i]) >= 0) |
+                                  (aimed & (segment->watched[FIRST_GUARD + i][NODES - 1] >
+                                            segment->watched[FIRST_GUARD + i][NODES - 2])));
     if (!wide_any(any))
         return verdict;
 
@@ -136,6 +145,7 @@ static inline struct verdict events_judge(const struct batch *batch, wide_mask l
         .window =
             wide_min(0.3 * wide_sqrt(wide_min(batch->params.tolerance, wide_all(1e-8))) * time,
                      0.1 * segment->h),
+        .soon = wide_max(0.2 * segment->h, 0.02 * time),
         .left = duration - end,
     };
     const struct guards guards = system_guards(&batch->system, y, rate);
@@ -230,7 +240,8 @@ static inline void events_record(struct batch *batch, const struct jump *jump, i
 }
 
 #else
-#define events_judge(batch, lanes, segment, y, rate) ((struct verdict){.aim = wide_all(INFINITY)})
+#define events_judge(batch, lanes, aimed, segment, y, rate)                                        \
+    ((struct verdict){.aim = wide_all(INFINITY)})
 #endif
 
 #endif

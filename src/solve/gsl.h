@@ -156,7 +156,7 @@ static bool take_pass(struct gsl_case *c, struct pool *pool, int lane) {
     const struct params *p = &adapter->batch.params;
     const bool paired = pool->lanes[lane].pass == PASS_OFFSET;
     const gsl_odeiv2_system *system = paired ? &adapter->pair : &adapter->single;
-    /* Tighter than this, a side run would only fight round-off. */
+    /* Tighter than this, a side integration would only fight round-off. */
     const double side_tolerance = fmax(p->tolerance[0], 1e-13);
     c->main = adapter_driver(system, methods[(int)p->integrator[0]], p->tolerance[0]);
     c->side_smooth = adapter_driver(system, gsl_odeiv2_step_rk8pd, side_tolerance);

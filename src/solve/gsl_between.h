@@ -1,5 +1,6 @@
-/* What happens between GSL's steps. GSL has no dense output, so that comes from side runs on a copy
- * of the state or, where it is accurate enough, from an interpolant. Neither touches the steps. */
+/* What happens between GSL's steps. GSL has no dense output, so that comes from side integrations
+ * on a copy of the state or, where it is accurate enough, from an interpolant. Neither touches the
+ * steps. */
 #ifndef ROLLSWEEP_GSL_BETWEEN_H
 #define ROLLSWEEP_GSL_BETWEEN_H
 
@@ -71,7 +72,7 @@ static bool is_stiff(const struct gsl_case *c, double h) {
 }
 
 /* Takes a copy of the state on to time t. */
-static bool side_run(struct gsl_case *c, struct knot *copy, double t) {
+static bool side_advance(struct gsl_case *c, struct knot *copy, double t) {
     if (t <= copy->t)
         return true;
     const double stiffness = c->adapter.stiffness;
@@ -87,7 +88,7 @@ static bool side_run(struct gsl_case *c, struct knot *copy, double t) {
 static wide side_probe(void *context, int quantity, wide fraction) {
     struct gsl_case *c = context;
     struct knot side = c->segment_start;
-    c->probe_failed |= !side_run(c, &side, (c->segment.t + fraction * c->segment.h)[0]);
+    c->probe_failed |= !side_advance(c, &side, (c->segment.t + fraction * c->segment.h)[0]);
     return knot_evaluate(c, &side).watched[quantity];
 }
 
@@ -143,7 +144,7 @@ static bool sample_segment(struct gsl_case *c, double h, bool end_known, bool by
     c->segment.t = wide_all(side.t);
     c->segment.h = wide_all(h);
     for (int node = 1; node < NODES - end_known && !by_interpolant; node++) {
-        if (!side_run(c, &side, c->segment_start.t + node_fractions[node] * h))
+        if (!side_advance(c, &side, c->segment_start.t + node_fractions[node] * h))
             return false;
         if (node < NODES - 1)
             knot_sample(c, node, &side);
@@ -158,11 +159,12 @@ static bool sample_segment(struct gsl_case *c, double h, bool end_known, bool by
 
 static bool segment_has_passed_event(struct gsl_case *c, const struct knot *end) {
     UNUSED const state y = widen(end->y), rate = widen(end->rate);
-    c->verdict = events_judge(&c->adapter.batch, ALL_LANES, &c->segment, &y, &rate);
+    c->verdict = events_judge(&c->adapter.batch, ALL_LANES, ~ALL_LANES, &c->segment, &y, &rate);
     return c->verdict.retake[0];
 }
 
-/* Has the batch watch a step, and book it. An event cuts it short: it then ends on a side run. */
+/* Has the batch watch a step, and book it. An event cuts it short: it then ends on a side
+ * integration. */
 static bool watch_step(struct gsl_case *c, const struct knot *from, struct knot *to) {
     struct batch *batch = &c->adapter.batch;
     const int segments = count_segments(c, from, to);
@@ -186,7 +188,7 @@ static bool watch_step(struct gsl_case *c, const struct knot *from, struct knot 
         if (i == segments || cut) {
             batch_book(batch, ALL_LANES, &y, energy, wide_all(end.t - from->t));
         } else if (c->segment.energy_rate[NODES - 1][0] != 0) {
-            /* A constant energy varies by the steps' error, not by that of a side run. */
+            /* A constant energy varies by the steps' error, not by that of a side integration. */
             ledger_widen(&batch->ledger, energy_total(energy));
         }
         batch_watch(batch, ALL_LANES, &c->segment, &y, energy, (struct probe){side_probe, c});
@@ -205,7 +207,7 @@ static void record_step(struct gsl_case *c, struct frames *frames, const struct 
     struct knot side = *from;
     const double until = to->t + c->verdict.delay[0];
     for (double t; (t = frames_next_time(frames)) <= until && gsl_case_poll(c);) {
-        const bool reached = t == to->t || side_run(c, &side, t);
+        const bool reached = t == to->t || side_advance(c, &side, t);
         state y = widen(t == to->t ? to->y : side.y);
         for (int i = 0; i < STATES && !reached; i++)
             y.all[i] = wide_all(NAN);

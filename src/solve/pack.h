@@ -160,6 +160,9 @@ static void pack_jump(struct pack *pack, struct needs needs, struct verdict *ver
 
     WIDE_UPDATE_ALL(&step->rates[VERNER_END], verdict->fires, &at.now.rate);
     segment_resample(&step->segment, verdict->fires, NODES - 1, &at.now);
+    wide_update(&pack->aim, verdict->fires & (at.jump.next_event > 0), at.jump.next_event);
+    wide_update(&pack->next_h, verdict->fires & (at.jump.first_step > 0),
+                wide_min(at.jump.first_step, pack->next_h));
     progress->end = at.t;
     progress->stopped = verdict->fires & at.jump.stops;
     progress->changed = true;
@@ -229,8 +232,8 @@ static bool pack_settle(struct pack *pack, struct needs needs) {
     const wide duration = pack->batch.params.duration;
     const wide_mask finite = wide_abs(energy_total(step->energy)) < INFINITY;
     const wide_mask good = pack_judge(pack, needs, finite);
-    struct verdict verdict =
-        events_judge(&pack->batch, good, segment, &step->end, &step->rates[VERNER_END]);
+    struct verdict verdict = events_judge(&pack->batch, good, pack->aim < INFINITY, segment,
+                                          &step->end, &step->rates[VERNER_END]);
     struct progress progress = {
         .opening = pack->opening,
         .advanced = good & ~verdict.retake,

@@ -1,15 +1,13 @@
 /* What a model writes to get every integrator, the ledger, extremes, frames and `lyapunov`.
  *
- * One file of the model is compiled for each instruction set, as rollsweep_model's SYSTEM. It
- * defines
+ * One file of the model, rollsweep_model's SYSTEM, is compiled for each instruction set. It defines
  *
- *   SYSTEM                 the model's name
- *   SYSTEM_PARAMS(X)       its lists, which include ODE_PARAMS, COMMON_RESULTS and COMMON_FRAME
- *   SYSTEM_RESULTS(X)
- *   SYSTEM_FRAME(X, V, Q)
- *   state                  a union of `wide all[]` and named wides; `work` and `dissipated` are
- * last struct system          whatever the equations need of a case, in wides PEAKS the number of
- * quantities whose largest value is wanted
+ * - SYSTEM, the model's name;
+ * - SYSTEM_PARAMS(X), SYSTEM_RESULTS(X) and SYSTEM_FRAME(X, V, Q), its lists, which include
+ *   ODE_PARAMS, COMMON_RESULTS and COMMON_FRAME;
+ * - `state`, a union of `wide all[]` and named wides, of which `work` and `dissipated` are last;
+ * - `struct system`, whatever the equations need of a case, in wides;
+ * - PEAKS, the number of quantities whose largest value is wanted;
  *
  * then includes this file, defines the functions that it declares, and includes solve/solver.h.
  * tests/models/pendulum/ is a small example. A lane must never read another's values. */
@@ -68,7 +66,7 @@ struct scales {
 struct instant {
     state rate;
     struct energy energy;
-    wide energy_rate;
+    wide energy_leak;      /* what E gains besides work less losses; 0 in a sound model */
     wide watched[WATCHED]; /* the first PEAKS of these have their largest value found */
 };
 
@@ -185,6 +183,7 @@ struct guards {
 struct jump {
     wide_mask stops; /* the case ends here, as ok */
     wide_mask logged;
+    wide next_event, first_step; /* guesses at how long until that, and at that; 0 for none */
     wide branch; /* differs between jumps that are not on one smooth piece of the law */
     struct {
         SYSTEM_LOG(AS_WIDE_FIELD)

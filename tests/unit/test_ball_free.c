@@ -148,6 +148,8 @@ static void check_tippe_top(int integrator, double r, double height) {
     const double share = mass / (1 + mass), first = jellett(&t, 0, r, share, offset);
     for (size_t row = 1; row < FRAMES; row++)
         CHECK_NEAR(jellett(&t, row, r, share, offset), first, 1e-7 * first);
+    CHECK(trial_result(&t, "slip_fraction") > 0.1 &&
+          (trial_result(&t, "bounces") > 5) == (height > 0));
     trials_free(&t, 1);
 }
 

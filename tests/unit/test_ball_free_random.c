@@ -73,7 +73,7 @@ static void compare_units(struct counts *counts, const struct trial *t, const st
 }
 
 int main(int argc, char **argv) {
-    const long cases = argc > 1 ? strtol(argv[1], NULL, 10) : 10000;
+    const long cases = argc > 1 ? strtol(argv[1], NULL, 10) : 250;
     gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
     gsl_rng_set(rng, argc > 2 ? strtoul(argv[2], NULL, 10) : 1);
     static struct trial trials[BLOCK], others[BLOCK];

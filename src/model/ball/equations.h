@@ -226,7 +226,7 @@ WIDE_INLINE wide ball_shaking(const struct ball *ball, wide t) {
 struct motion {
     state rate;
     vec3 d, v, observer_v, reaction;
-    wide energy_rate;
+    wide energy_leak;
 };
 
 WIDE_INLINE struct motion ball_motion(const struct ball *ball, struct needs needs,
@@ -251,12 +251,11 @@ WIDE_INLINE struct motion ball_motion(const struct ball *ball, struct needs need
     const vec3 half = vec3_scale(wide_all(0.5), w), observer_v = vec3_add(v, orbit);
     const wide power = -shaking * vec3_dot(ball->shake, vec3_scale_add(ball->mu, observer_v, v));
     const wide loss = needs.damped ? -vec3_dot(brake, w) : wide_all(0);
-    wide energy_rate = power - loss;
+    wide energy_leak = wide_all(0);
     if (needs.arc_length) {
         /* There the centre rises at another rate than v.y, which no force pays for. */
         const wide slip = rolling->contact_rate.y + rolling->n_rate.y - v.y;
-        wide_update(&energy_rate, ~ball->exact,
-                    energy_rate + (1 + ball->mu) * ball->gravity * slip);
+        energy_leak = wide_only(~ball->exact, (1 + ball->mu) * ball->gravity * slip);
     }
 
     const quat q = y->attitude;
@@ -274,7 +273,7 @@ WIDE_INLINE struct motion ball_motion(const struct ball *ball, struct needs need
         .observer_v = observer_v,
         .reaction = vec3_cross_add(w_rate, vec3_add(n, mu_s),
                                    vec3_scale_add(ball->mu, observer_load, centre_load)),
-        .energy_rate = energy_rate,
+        .energy_leak = energy_leak,
     };
 }
 

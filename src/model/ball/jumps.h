@@ -116,6 +116,7 @@ static inline vec3 touch_solve(const struct ball *ball, const struct touch *touc
 
 struct bounce {
     wide speed, impulse, loss;
+    wide flight; /* how long the next would last at the present acceleration */
 };
 
 /* Moreau's impact: the inelastic one with friction, times 1 + restitution. */
@@ -123,8 +124,8 @@ static inline struct bounce touch_bounce(const struct ball *ball, struct touch *
                                          wide_mask lanes, wide restitution, state *y) {
     vec3 slip;
     const vec3 P = vec3_scale(1 + restitution, touch_solve(ball, touch, lanes, touch->u, &slip));
-    const wide speed = -touch->u.x;
-    return (struct bounce){speed, P.x, touch_push(touch, lanes, P, y)};
+    const wide speed = -touch->u.x, loss = touch_push(touch, lanes, P, y);
+    return (struct bounce){speed, P.x, loss, 2 * touch->u.x / touch->pressing};
 }
 
 static inline void start_flying(struct ball *ball, const struct touch *touch, wide_mask lanes,

@@ -47,7 +47,7 @@ static inline void setup_contact(struct ball *ball, const struct params *p) {
     /* The error that it causes goes as its square, and the steps of a slide as one over its root.
      */
     const wide root = wide_sqrt(wide_sqrt(p->tolerance));
-    ball->settling = wide_min(3 * root * wide_sqrt(root), wide_all(0.02));
+    ball->settling = wide_min(5 * root * wide_sqrt(root), wide_all(0.02));
 
     const wide field = ball_field(ball);
     const wide spin2 = wide_select(field > 0, field, setup_motion2(ball, p));

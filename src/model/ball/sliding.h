@@ -116,6 +116,13 @@ WIDE_INLINE struct sliding sliding_of(const struct ball *ball, const state *y,
     };
 }
 
+/* About the time in which friction settles the heading, or stops the slip. */
+static inline wide sliding_first_step(const struct ball *ball, const state *y) {
+    const wide rate2 = ball_rate2(ball, y);
+    const wide speed = y->slip.y;
+    return wide_select(speed > 0, 0.2 * speed / rate2, 2 * ball->settling / wide_sqrt(rate2));
+}
+
 /* Turns the motion of a rolling ball into that of its mode. */
 WIDE_INLINE void motion_loosen(struct motion *motion, const struct ball *ball, const state *y,
                                const struct rolling *rolling, const struct mobility *m,
@@ -140,7 +147,6 @@ WIDE_INLINE void motion_loosen(struct motion *motion, const struct ball *ball, c
                              vec3_select(ball->sliding, slides, none));
     rate->clearance = rolling->rise;
     rate->dissipated += loss;
-    motion->energy_rate -= loss;
     motion->reaction = vec3_select(loose, from_axes(m->axes, F), motion->reaction);
 }
 

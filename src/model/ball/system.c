@@ -173,7 +173,7 @@ WIDE_INLINE struct instant system_evaluate(const struct system *system, struct n
     return (struct instant){
         .rate = motion.rate,
         .energy = ball_energy(&system->ball, needs, at, y, &motion),
-        .energy_rate = motion.energy_rate,
+        .energy_leak = motion.energy_leak,
         .watched = {[REACTION2] = wide_fma(pull, pull, tangential2),
                     [HEIGHT] = at->height,
                     [DISTANCE2] = wide_fma(y->x, y->x, y->z * y->z),
@@ -268,6 +268,8 @@ static struct jump system_jump(struct system *system, struct needs needs, struct
     return (struct jump){
         .stops = stops,
         .logged = bounces,
+        .next_event = wide_only(bounces & ball->flying, bounce.flight),
+        .first_step = wide_only(ball->sliding, sliding_first_step(ball, y)),
         .branch = ball_mode(ball) + wide_only(bounces, wide_all(4)) + 8 * (episodes->jams - jams),
         .row = {t, y->x, y->z, ball->radius * bounce.speed, ball->force_unit * bounce.impulse,
                 ball->force_unit * ball->radius * bounce.loss},

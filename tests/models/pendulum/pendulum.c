@@ -7,4 +7,5 @@ static const struct series series[] = {
     {FRAME_SERIES, .quantities = frame, .quantity_count = COUNT_OF(frame)}};
 SYSTEM_SIMULATE(pendulum)
 
-const struct model pendulum_model = {.name = "pendulum", MODEL_TABLES, .simulate = simulate};
+const struct model pendulum_model = {
+    .name = "pendulum", .summary = "a driven, damped pendulum", MODEL_TABLES, .simulate = simulate};

@@ -41,7 +41,6 @@ WIDE_INLINE struct instant system_evaluate(const struct system *s, UNUSED struct
     return (struct instant){
         .rate = {{y->spin, push - brake - s->swing2 * sine, push * y->spin, brake * y->spin}},
         .energy = {0.5 * y->spin * y->spin, -s->swing2 * cosine},
-        .energy_rate = (push - brake) * y->spin,
         .watched = {y->angle}};
 }
 

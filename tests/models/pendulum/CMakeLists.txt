@@ -1,0 +1,1 @@
+rollsweep_model(pendulum SOURCES pendulum.c SYSTEM system.c LIBRARY test_support)
