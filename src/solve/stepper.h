@@ -75,6 +75,8 @@ WIDE_INLINE void stage_part(struct step *step, struct needs needs, int stage, in
         stage_start(step, stage, 0, CORE_STATES);
     if (part == 0 && system_moves_all(needs))
         stage_start(step, stage, CORE_STATES, MOVING_STATES);
+    if (part == 0 && stage == VERNER_END)
+        system_project(&step->stage);
     system_part(step->system, needs, &step->scratch, part, stage_kind(stage),
                 stage_time(step, stage), &step->stage);
 }
@@ -102,9 +104,8 @@ WIDE_INLINE void stage_end(struct step *step, struct needs needs) {
         step->stage.all[i] = step->y.all[i];
         step->rates[VERNER_END].all[i] = wide_all(0);
     }
-    system_project(&step->stage);
     step->energy = stage_evaluate(step, needs, VERNER_END);
-    step->end = step->stage;
+    WIDE_COPY(&step->end, &step->stage);
 }
 
 WIDE_INLINE void stages_run(struct step *const *steps, int count, struct needs needs, int first,
@@ -112,7 +113,7 @@ WIDE_INLINE void stages_run(struct step *const *steps, int count, struct needs n
     for (int stage = first; stage <= last; stage++) {
         for (int i = 0; i < count && stage == 1; i++)
             step_anchor(steps[i]);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (int part = 0; part < SYSTEM_PARTS; part++)
             for (int i = 0; i < count; i++)
                 stage_part(steps[i], needs, stage, part);

@@ -72,6 +72,16 @@ WIDE_INLINE void wide_update_all(wide *target, wide_mask lanes, const wide *valu
 #define WIDE_UPDATE_ALL(target, lanes, values)                                                     \
     wide_update_all((wide *)(target), lanes, (const wide *)(values), WIDES_IN(*(target)))
 
+WIDE_INLINE void wide_copy(wide *target, const wide *values, size_t count) {
+#pragma GCC unroll 32
+    for (size_t i = 0; i < count; i++)
+        target[i] = values[i];
+}
+
+/* Assigns a struct of wides in registers. Plain assignment of a large one is a slow string move. */
+#define WIDE_COPY(target, values)                                                                  \
+    wide_copy((wide *)(target), (const wide *)(values), WIDES_IN(*(target)))
+
 static inline void wide_set_lane(void *wides, const double *values, size_t count, int lane) {
     for (size_t i = 0; i < count; i++)
         ((wide *)wides)[i][lane] = values[i];

@@ -66,6 +66,42 @@ static void print_costs(struct trial usual, double seconds) {
     print_cost("With 64 harmonics", seconds_per_street(MAX_HARMONICS), seconds);
 }
 
+/* The time of `free` over that of the same cases glued, by turns so that both meet the same noise.
+ */
+static double free_over_glued(struct trial (*free)(int index), bool must_roll) {
+    double best[2] = {INFINITY, INFINITY};
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        const int contact = round % 2 ? CONTACT_FREE : CONTACT_GLUED;
+        for (int i = 0; i < CASES; i++)
+            trials[i] = WITH(free(i), {"contact", contact});
+        const double start = cpu_seconds();
+        trials_solve(trials, CASES, isa_best());
+        best[contact] = fmin(best[contact], cpu_seconds() - start);
+    }
+    for (int i = 0; i < CASES; i++)
+        CHECK(trials[i].status == STATUS_OK &&
+              (!must_roll || trial_result(&trials[i], "friction_required") < 0.5));
+    return best[CONTACT_FREE] / best[CONTACT_GLUED];
+}
+
+static struct trial gentle_case(int index) {
+    return BALL({"observer_mass", 0.05}, {"shake_acceleration", 1.0 * index / CASES});
+}
+
+/* A spread over the grid of configs/bench_ball.yaml */
+static struct trial grid_case(int index) {
+    const int frequency = index / 8 % 8, radius = index / 64 % 4;
+    return BALL({"street_amplitude", 0.5 * (index % 8) / 7},
+                {"street_frequency", 0.05 + 0.05 * frequency}, {"ball_radius", 0.5 + 0.5 * radius},
+                {"shake_acceleration", index * 27 % 64 / 63.0});
+}
+
+static void print_free_costs(void) {
+    printf("\n### A free ball\n\n| Cases | Time over glued |\n|---|---|\n");
+    printf("| That never slip | %.2f |\n", free_over_glued(gentle_case, true));
+    printf("| Of the benchmark's grid | %.2f |\n", free_over_glued(grid_case, false));
+}
+
 #ifdef __x86_64__
 /* Virtual machines seldom have performance counters, so the kernel's arithmetic is counted by
  * trapping after every instruction. */
@@ -155,6 +191,7 @@ int main(void) {
     const struct trial usual = trial_of(model_find("ball"));
     const double seconds = seconds_per_case(usual, usual);
     print_costs(usual, seconds);
+    print_free_costs();
 #ifdef __x86_64__
     print_peak_share(usual, seconds);
 #endif

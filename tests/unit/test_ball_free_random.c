@@ -4,7 +4,13 @@
 #include <stdlib.h>
 
 enum {
-    BLOCK = 250,
+#ifdef __SANITIZE_ADDRESS__
+    CASES = 100,
+    BLOCK = 100,
+#else
+    CASES = 10000,
+    BLOCK = 1000,
+#endif
     COMPARED_IMPACTS = 8,
     LOGGED_IMPACTS = 1000,
 };
@@ -73,7 +79,7 @@ static void compare_units(struct counts *counts, const struct trial *t, const st
 }
 
 int main(int argc, char **argv) {
-    const long cases = argc > 1 ? strtol(argv[1], NULL, 10) : 250;
+    const long cases = argc > 1 ? strtol(argv[1], NULL, 10) : CASES;
     gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
     gsl_rng_set(rng, argc > 2 ? strtoul(argv[2], NULL, 10) : 1);
     static struct trial trials[BLOCK], others[BLOCK];
@@ -81,11 +87,16 @@ int main(int argc, char **argv) {
     while (c.cases < cases) {
         double factors[BLOCK];
         for (int i = 0; i < BLOCK; i++) {
-            trials[i] = logged(free_ball_random(rng));
+            others[i] = trials[i] = logged(free_ball_random(rng));
             factors[i] = pow(10, gsl_ran_flat(rng, -3, 3));
-            others[i] = rescaled(trials[i], pow(10, gsl_ran_flat(rng, -3, 3)), factors[i]);
         }
         trials_solve(trials, BLOCK, isa_best());
+        for (int i = 0; i < BLOCK; i++) {
+            if (trials[i].recorded[SERIES_BOUNCES] > COMPARED_IMPACTS)
+                trial_set(&others[i], "duration",
+                          *trial_row(&trials[i], "impact_time", COMPARED_IMPACTS));
+            others[i] = rescaled(others[i], pow(10, gsl_ran_flat(rng, -3, 3)), factors[i]);
+        }
         trials_solve(others, BLOCK, isa_best());
         for (int i = 0; i < BLOCK; i++, c.cases++) {
             count_case(&c, &trials[i]);
@@ -104,6 +115,6 @@ int main(int argc, char **argv) {
     CHECK(c.ok >= 0.999 * c.cases && c.accurate >= 0.99 * c.ok);
     CHECK(c.worst_depth < 1e-8 && c.worst_gain < 1e-15);
     CHECK(c.differing == 0);
-    CHECK(c.sliding > c.cases / 2 && c.flying > c.cases / 2 && c.jamming > 0);
+    CHECK(c.sliding > c.cases / 2 && c.flying > c.cases / 2 && c.jamming > c.cases / 100 - 2);
     return check_report();
 }

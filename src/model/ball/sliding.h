@@ -44,7 +44,8 @@ struct mobility {
 
 WIDE_INLINE struct mobility mobility_of(const struct ball *ball, const struct body *body, vec3 n,
                                         vec3 heading) {
-    struct mobility m = {.axes = {n, heading, vec3_cross(n, heading)}};
+    struct mobility m;
+    m.axes[0] = n, m.axes[1] = heading, m.axes[2] = vec3_cross(n, heading);
     vec3 arms[3];
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
@@ -90,8 +91,9 @@ struct sliding {
  * settles its heading within a time that goes to 0 with s. Once the heading is nearly settled, that
  * time is held at `settling` of the ball's own, by a small force across. */
 WIDE_INLINE struct sliding sliding_of(const struct ball *ball, const state *y,
-                                      const struct mobility *m, vec3 R, wide pressing) {
+                                      const struct mobility *m, vec3 reaction, wide pressing) {
     const struct tensor *W = &m->W;
+    const vec3 R = in_axes(m->axes, reaction);
     const wide per_yield = 1 / sliding_yield(ball, m), N = pressing * per_yield;
     const wide across_by_N = wide_fma(-ball->friction, W->yz, W->xz),
                N_by_across = W->xz * per_yield;
@@ -123,31 +125,31 @@ static inline wide sliding_first_step(const struct ball *ball, const state *y) {
     return wide_select(speed > 0, 0.2 * speed / rate2, 2 * ball->settling / wide_sqrt(rate2));
 }
 
-/* Turns the motion of a rolling ball into that of its mode. */
-WIDE_INLINE void motion_loosen(struct motion *motion, const struct ball *ball, const state *y,
-                               const struct rolling *rolling, const struct mobility *m,
-                               wide pressing) {
+/* The motion in the ball's mode, from that which would keep the slip as it is. */
+WIDE_INLINE struct motion motion_loosened(const struct motion *held, const struct ball *ball,
+                                          const state *y, const struct rolling *rolling,
+                                          const struct mobility *m, const struct sliding *sliding) {
+    struct motion motion;
+    WIDE_COPY(&motion, held);
     const wide_mask loose = ball->sliding | ball->flying;
-    const vec3 R = in_axes(m->axes, motion->reaction), none = {0};
-    struct sliding sliding = {0};
-    if (wide_any(ball->sliding))
-        sliding = sliding_of(ball, y, m, R, pressing);
-    const vec3 F = vec3_select(ball->sliding, sliding.force, none), change = vec3_sub(F, R);
+    const vec3 R = in_axes(m->axes, motion.reaction), none = {0};
+    const vec3 F = vec3_select(ball->sliding, sliding->force, none), change = vec3_sub(F, R);
     const vec3 slip_rate = tensor_times(m->W, change);
 
     const vec3 n = m->axes[0], heading = m->axes[1];
     const vec3 veering = vec3_scale_add(-vec3_dot(heading, rolling->n_rate), n,
-                                        vec3_scale(sliding.turning, m->axes[2]));
+                                        vec3_scale(sliding->turning, m->axes[2]));
     const vec3 slides = {ball->spin_unit * veering.x, slip_rate.y, ball->spin_unit * veering.z};
     const wide loss = wide_only(ball->sliding, -F.y * y->slip.y);
 
-    state *rate = &motion->rate;
+    state *rate = &motion.rate;
     rate->spin = vec3_select(loose, vec3_add(rate->spin, from_axes(m->turns, change)), rate->spin);
     rate->slip = vec3_select(ball->flying, from_axes(m->axes, slip_rate),
                              vec3_select(ball->sliding, slides, none));
     rate->clearance = rolling->rise;
     rate->dissipated += loss;
-    motion->reaction = vec3_select(loose, from_axes(m->axes, F), motion->reaction);
+    motion.reaction = vec3_select(loose, from_axes(m->axes, F), motion.reaction);
+    return motion;
 }
 
 /* A force of this many times the ball's own scale counts as no finite one. */

@@ -10,7 +10,7 @@
 #define SYSTEM_ADMITS
 #define SYSTEM_CONSTRAINED
 #define SYSTEM_WATCHES
-#define SYSTEM_PARTS 2
+#define SYSTEM_PARTS 5
 #define SYSTEM_EVENTS
 #define SYSTEM_LOG BALL_BOUNCE
 #define SYSTEM_LOG_SERIES SERIES_BOUNCES
@@ -56,6 +56,11 @@ struct scratch {
     struct contact at;
     struct rolling rolling;
     wide shaking;
+    /* Only if some lane is loose */
+    struct motion motion;
+    struct mobility mobility;
+    wide pressing;
+    struct sliding sliding;
 };
 
 struct notes {
@@ -94,21 +99,8 @@ WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scra
     scratch->anchor_z = street_anchor(&system->ball.street, y->z);
 }
 
-/* There is a division in each part, and one in the rest. */
-WIDE_INLINE void system_part(const struct system *system, struct needs needs,
-                             struct scratch *scratch, int part, struct stage_kind kind, wide t,
-                             const state *y) {
-    const struct ball *ball = &system->ball;
-    if (part == 1) {
-        const struct rolling rolling = ball_rolling(ball, needs, &scratch->at, y);
-        if (needs.loose) {
-            scratch->rolling = rolling;
-        } else {
-            scratch->rolling.contact_rate = rolling.contact_rate;
-            scratch->rolling.n_rate = rolling.n_rate;
-        }
-        return;
-    }
+WIDE_INLINE void part_touch(const struct ball *ball, struct needs needs, struct scratch *scratch,
+                            struct stage_kind kind, wide t, const state *y) {
     struct phase x, z;
     if (kind.anchored) {
         x = street_phase_near(&ball->street, &scratch->anchor_x, y->x);
@@ -124,52 +116,94 @@ WIDE_INLINE void system_part(const struct system *system, struct needs needs,
     scratch->shaking = ball_shaking(ball, t);
 }
 
-/* The motion in the ball's mode. If anything is watched, this also sets the guards. */
-WIDE_INLINE struct motion ball_move(const struct ball *ball, struct needs needs,
-                                    const struct scratch *scratch, struct stage_kind kind,
-                                    const state *y, wide guards[GUARDS]) {
-    const struct rolling *rolling = &scratch->rolling;
+WIDE_INLINE void part_roll(const struct ball *ball, struct needs needs, struct scratch *scratch,
+                           const state *y) {
+    const struct rolling rolling = ball_rolling(ball, needs, &scratch->at, y);
+    if (needs.loose) {
+        WIDE_COPY(&scratch->rolling, &rolling);
+    } else {
+        scratch->rolling.contact_rate = rolling.contact_rate;
+        scratch->rolling.n_rate = rolling.n_rate;
+    }
+}
+
+WIDE_INLINE void part_hold(const struct ball *ball, struct needs needs, struct scratch *scratch,
+                           const state *y) {
+    const struct motion held =
+        ball_motion(ball, needs, &scratch->at, &scratch->rolling, scratch->shaking, y);
+    WIDE_COPY(&scratch->motion, &held);
+}
+
+WIDE_INLINE void part_respond(const struct ball *ball, struct needs needs, struct scratch *scratch,
+                              const state *y) {
     const vec3 n = scratch->at.n;
-    struct motion motion = ball_motion(ball, needs, &scratch->at, rolling, scratch->shaking, y);
-    const wide never = wide_all(-1);
-    guards[GUARD_CONTACT] = guards[GUARD_SLIP] = guards[GUARD_JAM] = never;
-    if (!needs.loose && (kind.rate_only || !needs.guarded))
-        return motion;
+    const struct body body = body_of(ball, needs, y, n, scratch->motion.d);
+    scratch->pressing =
+        body_pressing(ball, needs, &body, n, &scratch->rolling, scratch->motion.reaction);
+    const struct mobility mobility = mobility_of(ball, &body, n, scratch->rolling.heading);
+    WIDE_COPY(&scratch->mobility, &mobility);
+}
 
-    const struct body body = body_of(ball, needs, y, n, motion.d);
-    const wide pressing = body_pressing(ball, needs, &body, n, rolling, motion.reaction);
-    if (!kind.rate_only) {
-        const wide N = vec3_dot(motion.reaction, n);
-        const vec3 T = vec3_scale_add(-N, n, motion.reaction);
-        guards[GUARD_CONTACT] = -wide_select(ball->free, (1 + ball->mu) * pressing, N);
-        wide_update(&guards[GUARD_SLIP], ball->free,
-                    wide_fma(-ball->friction, N, wide_sqrt(vec3_dot(T, T))));
-    }
+/* Each part has a division, and the last three are only for balls that slide or fly. */
+WIDE_INLINE void system_part(const struct system *system, struct needs needs,
+                             struct scratch *scratch, int part, struct stage_kind kind, wide t,
+                             const state *y) {
+    const struct ball *ball = &system->ball;
+    if (part == 0)
+        part_touch(ball, needs, scratch, kind, t, y);
+    else if (part == 1)
+        part_roll(ball, needs, scratch, y);
+    else if (part == 2 && needs.loose)
+        part_hold(ball, needs, scratch, y);
+    else if (part == 3 && needs.loose)
+        part_respond(ball, needs, scratch, y);
+    else if (part == 4 && needs.loose && wide_any(ball->sliding))
+        scratch->sliding =
+            sliding_of(ball, y, &scratch->mobility, scratch->motion.reaction, scratch->pressing);
+}
+
+/* The motion in the ball's mode. */
+WIDE_INLINE struct motion ball_move(const struct ball *ball, struct needs needs,
+                                    const struct scratch *scratch, const state *y) {
     if (!needs.loose)
-        return motion;
+        return ball_motion(ball, needs, &scratch->at, &scratch->rolling, scratch->shaking, y);
+    return motion_loosened(&scratch->motion, ball, y, &scratch->rolling, &scratch->mobility,
+                           &scratch->sliding);
+}
 
-    const struct mobility mobility = mobility_of(ball, &body, n, rolling->heading);
-    motion_loosen(&motion, ball, y, rolling, &mobility, pressing);
-    if (!kind.rate_only) {
-        wide_update(&guards[GUARD_CONTACT], ball->flying, -y->clearance);
-        wide_update(&guards[GUARD_SLIP], ball->flying, never);
-        wide_update(&guards[GUARD_SLIP], ball->sliding, -y->slip.y);
-        if (wide_any(ball->sliding & ball->may_jam))
-            wide_update(&guards[GUARD_JAM], ball->sliding & ball->may_jam,
-                        sliding_jam(ball, y, &mobility, pressing));
+/* N and T are the normal and tangential force. */
+WIDE_INLINE void ball_guards(const struct ball *ball, struct needs needs,
+                             const struct scratch *scratch, const struct motion *motion, wide N,
+                             wide T2, const state *y, wide guards[GUARDS]) {
+    wide pressing = scratch->pressing;
+    if (!needs.loose) {
+        const struct body body = body_of(ball, needs, y, scratch->at.n, motion->d);
+        pressing =
+            body_pressing(ball, needs, &body, scratch->at.n, &scratch->rolling, motion->reaction);
     }
-    return motion;
+    guards[GUARD_CONTACT] = -wide_select(ball->free, (1 + ball->mu) * pressing, N);
+    wide_update(&guards[GUARD_SLIP], ball->free & ~ball->flying,
+                wide_fma(-ball->friction, N, wide_sqrt(T2)));
+    if (!needs.loose)
+        return;
+    wide_update(&guards[GUARD_CONTACT], ball->flying, -y->clearance);
+    wide_update(&guards[GUARD_SLIP], ball->sliding, -y->slip.y);
+    if (wide_any(ball->sliding & ball->may_jam))
+        wide_update(&guards[GUARD_JAM], ball->sliding & ball->may_jam,
+                    sliding_jam(ball, y, &scratch->mobility, pressing));
 }
 
 WIDE_INLINE struct instant system_evaluate(const struct system *system, struct needs needs,
                                            const struct scratch *scratch, struct stage_kind kind,
                                            UNUSED wide t, const state *y) {
     const struct contact *at = &scratch->at;
-    wide guards[GUARDS];
-    const struct motion motion = ball_move(&system->ball, needs, scratch, kind, y, guards);
+    const struct motion motion = ball_move(&system->ball, needs, scratch, y);
     const wide pull = -vec3_dot(motion.reaction, at->n);
     const vec3 tangential = vec3_scale_add(pull, at->n, motion.reaction);
     const wide tangential2 = vec3_dot(tangential, tangential);
+    wide guards[GUARDS] = {wide_all(-1), wide_all(-1), wide_all(-1)};
+    if (needs.guarded && !kind.rate_only)
+        ball_guards(&system->ball, needs, scratch, &motion, -pull, tangential2, y, guards);
     return (struct instant){
         .rate = motion.rate,
         .energy = ball_energy(&system->ball, needs, at, y, &motion),
@@ -372,12 +406,10 @@ static inline void system_frame(const struct system *system, struct needs needs,
                                 const state *y, struct frame *frame) {
     const struct ball *ball = &system->ball;
     struct scratch now = {0};
-    wide guards[GUARDS];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int part = 0; part < SYSTEM_PARTS; part++)
         system_part(system, needs, &now, part, (struct stage_kind){0}, t, y);
-    const struct motion motion =
-        ball_move(ball, needs, &now, (struct stage_kind){.rate_only = true}, y, guards);
+    const struct motion motion = ball_move(ball, needs, &now, y);
     const vec3 n = now.at.n, slip = now.rolling.slip;
     const vec3 along = vec3_scale_add(-vec3_dot(slip, n), n, slip);
     frame->x = y->x;
