@@ -5,15 +5,15 @@
 
 #include <string.h>
 
-/* A batch is posted whole, unless slow cases hold it up for longer than this. */
+/* A portion is posted whole, unless slow cases hold it up for longer than this. */
 static const double POST_INTERVAL = 0.5;
 enum {
     ROWS_BYTES = 1 << 17 /* in one message of a trajectory */
 };
 
 /* A grant while its cases run. */
-struct batch {
-    LIST_ENTRY(batch) link;
+struct portion {
+    LIST_ENTRY(portion) link;
     const struct sweep *sweep;
     struct message *grant;
     struct message *results; /* a status other than pending marks one that waits to be posted */
@@ -27,7 +27,7 @@ struct batch {
 struct running {
     struct job job;
     SLIST_ENTRY(running) all, spare;
-    struct batch *batch; /* NULL once the case is finished */
+    struct portion *portion; /* NULL once the case is finished */
     size_t offset, slot;
     double *params;
     size_t *wanted, *recorded; /* rows, by series */
@@ -39,96 +39,97 @@ struct worker {
     struct queue *queue;
     const struct sweep *sweep; /* the one whose model is being fed */
     struct cursor cursor;
-    struct batch *current; /* the one that has cases left to start, if any */
-    LIST_HEAD(, batch) batches;
+    struct portion *current; /* the one that has cases left to start, if any */
+    LIST_HEAD(, portion) portions;
     SLIST_HEAD(, running) all, spare;
     double attended;
     struct phrase fault; /* how the model broke the feed's rules; nothing is accepted after it */
 };
 
-static struct message *new_results(const struct batch *batch, size_t offset, size_t count) {
-    const struct envelope *grant = &batch->grant->envelope;
+static struct message *new_results(const struct portion *portion, size_t offset, size_t count) {
+    const struct envelope *grant = &portion->grant->envelope;
     const struct envelope envelope = {.kind = MESSAGE_RESULTS,
                                       .sweep = grant->sweep,
                                       .first = grant->first + offset,
                                       .count = count};
-    return message_new(envelope, count * (batch->sweep->column_count * sizeof(double) + 1));
+    return message_new(envelope, count * (portion->sweep->column_count * sizeof(double) + 1));
 }
 
-static void aim_at_slot(struct batch *batch, size_t slot) {
-    batch->next_slot = slot;
-    batch->next_tracked =
-        slot < batch->sweep->tracks.count ? sweep_tracked_case(batch->sweep, slot) : SIZE_MAX;
+static void aim_at_slot(struct portion *portion, size_t slot) {
+    portion->next_slot = slot;
+    portion->next_tracked =
+        slot < portion->sweep->tracks.count ? sweep_tracked_case(portion->sweep, slot) : SIZE_MAX;
 }
 
-static bool open_batch(struct worker *worker) {
+static bool open_portion(struct worker *worker) {
     struct message *grant = queue_take(worker->queue, worker->sweep);
     if (!grant)
         return false;
-    struct batch *batch = memory_zeroed(1, sizeof *batch);
-    batch->sweep = &worker->queue->plan->sweeps[grant->envelope.sweep];
-    batch->grant = grant;
-    batch->kept = grant->envelope.count;
-    batch->results = new_results(batch, 0, batch->kept);
-    memset(message_statuses(batch->results), STATUS_PENDING, batch->kept);
-    batch->started = batch->last_post = clock_now();
-    aim_at_slot(batch, sweep_slot_from(batch->sweep, grant->envelope.first));
-    LIST_INSERT_HEAD(&worker->batches, batch, link);
-    worker->current = batch;
-    worker->sweep = batch->sweep;
+    struct portion *portion = memory_zeroed(1, sizeof *portion);
+    portion->sweep = &worker->queue->plan->sweeps[grant->envelope.sweep];
+    portion->grant = grant;
+    portion->kept = grant->envelope.count;
+    portion->results = new_results(portion, 0, portion->kept);
+    memset(message_statuses(portion->results), STATUS_PENDING, portion->kept);
+    portion->started = portion->last_post = clock_now();
+    aim_at_slot(portion, sweep_slot_from(portion->sweep, grant->envelope.first));
+    LIST_INSERT_HEAD(&worker->portions, portion, link);
+    worker->current = portion;
+    worker->sweep = portion->sweep;
     return true;
 }
 
 /* Posts each stretch of consecutive finished cases. */
-static void post_finished(struct worker *worker, struct batch *batch) {
-    int8_t *statuses = message_statuses(batch->results);
-    const size_t stride = batch->results->envelope.count;
-    for (size_t first = 0, count; first < batch->taken; first += count + 1) {
-        for (count = 0; first + count < batch->taken && statuses[first + count] != STATUS_PENDING;)
+static void post_finished(struct worker *worker, struct portion *portion) {
+    int8_t *statuses = message_statuses(portion->results);
+    const size_t stride = portion->results->envelope.count;
+    for (size_t first = 0, count; first < portion->taken; first += count + 1) {
+        for (count = 0;
+             first + count < portion->taken && statuses[first + count] != STATUS_PENDING;)
             count++;
         if (count == 0)
             continue;
-        struct message *part = new_results(batch, first, count);
-        for (size_t c = 0; c < batch->sweep->column_count; c++)
-            memcpy(part->data + c * count, batch->results->data + c * stride + first,
+        struct message *part = new_results(portion, first, count);
+        for (size_t c = 0; c < portion->sweep->column_count; c++)
+            memcpy(part->data + c * count, portion->results->data + c * stride + first,
                    count * sizeof(double));
         memcpy(message_statuses(part), statuses + first, count);
         memset(statuses + first, STATUS_PENDING, count);
         queue_post(worker->queue, part);
     }
-    batch->posted = batch->finished;
-    batch->last_post = clock_now();
+    portion->posted = portion->finished;
+    portion->last_post = clock_now();
 }
 
-static void close_batch(struct worker *worker, struct batch *batch) {
-    if (batch->posted == 0 && batch->finished == batch->results->envelope.count) {
-        queue_post(worker->queue, batch->results);
+static void close_portion(struct worker *worker, struct portion *portion) {
+    if (portion->posted == 0 && portion->finished == portion->results->envelope.count) {
+        queue_post(worker->queue, portion->results);
     } else {
-        post_finished(worker, batch);
-        free(batch->results);
+        post_finished(worker, portion);
+        free(portion->results);
     }
-    LIST_REMOVE(batch, link);
-    free(batch->grant);
-    free(batch);
+    LIST_REMOVE(portion, link);
+    free(portion->grant);
+    free(portion);
 }
 
 static void leave_current(struct worker *worker) {
-    const struct batch *batch = worker->current;
-    queue_report_rate(worker->queue, batch->taken, clock_now() - batch->started);
+    const struct portion *portion = worker->current;
+    queue_report_rate(worker->queue, portion->taken, clock_now() - portion->started);
     worker->current = NULL;
 }
 
 static void return_unstarted(struct worker *worker) {
-    struct batch *batch = worker->current;
-    struct envelope rest = batch->grant->envelope;
+    struct portion *portion = worker->current;
+    struct envelope rest = portion->grant->envelope;
     rest.kind = MESSAGE_RETURN;
-    rest.first += batch->taken;
-    rest.count -= batch->taken;
+    rest.first += portion->taken;
+    rest.count -= portion->taken;
     queue_post(worker->queue, message_new(rest, 0));
-    batch->kept = batch->taken;
+    portion->kept = portion->taken;
     leave_current(worker);
-    if (batch->finished == batch->kept)
-        close_batch(worker, batch);
+    if (portion->finished == portion->kept)
+        close_portion(worker, portion);
 }
 
 static bool proceed(struct feed *feed) {
@@ -139,10 +140,10 @@ static bool proceed(struct feed *feed) {
         if (worker->current &&
             now > worker->current->started + QUEUE_OVERDUE * worker->queue->grant_seconds)
             return_unstarted(worker);
-        struct batch *batch;
-        LIST_FOREACH (batch, &worker->batches, link)
-            if (batch->finished > batch->posted && now > batch->last_post + POST_INTERVAL)
-                post_finished(worker, batch);
+        struct portion *portion;
+        LIST_FOREACH (portion, &worker->portions, link)
+            if (portion->finished > portion->posted && now > portion->last_post + POST_INTERVAL)
+                post_finished(worker, portion);
     }
     return !*worker->fault.text &&
            !atomic_load_explicit(&worker->queue->ended, memory_order_relaxed);
@@ -167,33 +168,34 @@ static struct running *spare_running(struct worker *worker) {
 
 static struct job *take(struct feed *feed) {
     struct worker *worker = (struct worker *)feed;
-    if (!proceed(feed) || (!worker->current && !open_batch(worker)))
+    if (!proceed(feed) || (!worker->current && !open_portion(worker)))
         return NULL;
-    struct batch *batch = worker->current;
-    const struct sweep *sweep = batch->sweep;
+    struct portion *portion = worker->current;
+    const struct sweep *sweep = portion->sweep;
     struct running *running = spare_running(worker);
-    running->batch = batch;
-    running->offset = batch->taken++;
-    if (batch->taken == batch->kept)
+    running->portion = portion;
+    running->offset = portion->taken++;
+    if (portion->taken == portion->kept)
         leave_current(worker);
 
-    const size_t index = batch->grant->envelope.first + running->offset;
-    const double *point =
-        batch->grant->size ? batch->grant->data + running->offset * sweep->sample.dimensions : NULL;
+    const size_t index = portion->grant->envelope.first + running->offset;
+    const double *point = portion->grant->size
+                              ? portion->grant->data + running->offset * sweep->sample.dimensions
+                              : NULL;
     cursor_move(&worker->cursor, sweep, index, point);
     struct job *job = &running->job;
     memcpy(running->params, worker->cursor.params, sweep->model->param_count * sizeof(double));
     for (size_t r = 0; r < sweep->model->result_count; r++)
         job->results[r] = NAN;
 
-    const bool tracked = index == batch->next_tracked;
+    const bool tracked = index == portion->next_tracked;
     for (size_t s = 0; s < sweep->model->series_count; s++) {
         running->wanted[s] = tracked ? sweep->tracks.rows[s] : 0;
         running->recorded[s] = 0;
     }
     if (tracked) {
-        running->slot = batch->next_slot;
-        aim_at_slot(batch, batch->next_slot + 1);
+        running->slot = portion->next_slot;
+        aim_at_slot(portion, portion->next_slot + 1);
     }
     return job;
 }
@@ -204,10 +206,10 @@ static bool require(struct worker *worker, const struct running *running, bool k
     struct phrase *fault = &worker->fault;
     if (!kept && !*fault->text) {
         text_append(fault, "a bug in the model '%s': it %s", worker->sweep->model->name, breach);
-        const struct batch *batch = running->batch;
-        if (batch)
+        const struct portion *portion = running->portion;
+        if (portion)
             text_append(fault, "; case %zu of sweep '%s' stays pending",
-                        batch->grant->envelope.first + running->offset, batch->sweep->name);
+                        portion->grant->envelope.first + running->offset, portion->sweep->name);
     }
     return !*fault->text;
 }
@@ -221,7 +223,7 @@ static void append_row(struct worker *worker, struct running *running, size_t se
     if (!running->rows[series]) {
         const struct envelope envelope = {
             .kind = MESSAGE_ROWS,
-            .sweep = running->batch->grant->envelope.sweep,
+            .sweep = running->portion->grant->envelope.sweep,
             .first = number,
             .count = size_min(size_max(ROWS_BYTES / size, 1), running->wanted[series] - number),
             .slot = running->slot,
@@ -242,7 +244,7 @@ static void append_row(struct worker *worker, struct running *running, size_t se
 static void record(struct feed *feed, struct job *job, size_t series, const double *row) {
     struct worker *worker = (struct worker *)feed;
     struct running *running = (struct running *)job;
-    if (require(worker, running, running->batch, "recorded a row of a finished case") &&
+    if (require(worker, running, running->portion, "recorded a row of a finished case") &&
         require(worker, running, series < worker->sweep->model->series_count,
                 "recorded a series that it does not have") &&
         require(worker, running, running->recorded[series] < running->wanted[series],
@@ -253,7 +255,7 @@ static void record(struct feed *feed, struct job *job, size_t series, const doub
 static void finish(struct feed *feed, struct job *job, enum status status) {
     struct worker *worker = (struct worker *)feed;
     struct running *running = (struct running *)job;
-    if (!require(worker, running, running->batch, "finished a case twice") ||
+    if (!require(worker, running, running->portion, "finished a case twice") ||
         !require(worker, running, status > STATUS_PENDING && status < STATUS_COUNT,
                  "finished a case without a valid status"))
         return;
@@ -262,22 +264,23 @@ static void finish(struct feed *feed, struct job *job, enum status status) {
         while (running->recorded[s] < running->wanted[s])
             append_row(worker, running, s, NULL);
 
-    struct batch *batch = running->batch;
-    const size_t stride = batch->results->envelope.count;
-    for (size_t c = 0; c < batch->sweep->column_count; c++)
-        batch->results->data[c * stride + running->offset] = job->results[batch->sweep->columns[c]];
-    message_statuses(batch->results)[running->offset] = (int8_t)status;
-    running->batch = NULL;
+    struct portion *portion = running->portion;
+    const size_t stride = portion->results->envelope.count;
+    for (size_t c = 0; c < portion->sweep->column_count; c++)
+        portion->results->data[c * stride + running->offset] =
+            job->results[portion->sweep->columns[c]];
+    message_statuses(portion->results)[running->offset] = (int8_t)status;
+    running->portion = NULL;
     SLIST_INSERT_HEAD(&worker->spare, running, spare);
-    if (++batch->finished == batch->kept)
-        close_batch(worker, batch);
+    if (++portion->finished == portion->kept)
+        close_portion(worker, portion);
 }
 
 /* The run would wait for ever for a case that the model dropped. */
 static bool require_all_finished(struct worker *worker) {
     const struct running *running;
     SLIST_FOREACH(running, &worker->all, all)
-    require(worker, running, !running->batch || worker->queue->ended,
+    require(worker, running, !running->portion || worker->queue->ended,
             "returned without finishing a case");
     return !*worker->fault.text;
 }
@@ -315,14 +318,14 @@ void worker_compute(struct queue *queue, enum isa isa) {
     while (!queue->ended && require_all_finished(&worker)) {
         if (!worker.current)
             leave_sweep(&worker);
-        if (!worker.current && !open_batch(&worker))
+        if (!worker.current && !open_portion(&worker))
             break;
         worker.sweep->model->simulate(worker.sweep->model, &worker.feed, isa);
     }
 
-    for (struct batch *batch = LIST_FIRST(&worker.batches), *next; batch; batch = next) {
-        next = LIST_NEXT(batch, link);
-        close_batch(&worker, batch);
+    for (struct portion *portion = LIST_FIRST(&worker.portions), *next; portion; portion = next) {
+        next = LIST_NEXT(portion, link);
+        close_portion(&worker, portion);
     }
     if (*worker.fault.text) /* after the finished cases, which are then still stored */
         post_fault(&worker);

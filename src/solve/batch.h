@@ -65,7 +65,7 @@ WIDE_INLINE wide batch_relative2(const struct batch *batch, const state *y, cons
         sum = wide_fma(change->all[i] * change->all[i], 1 / size2.all[i], sum);
     if (all_move) {
         state weighed = *change;
-        system_weigh(&batch->system, y, &weighed);
+        system_weigh(&batch->system, y, true, &weighed);
         for (int i = CORE_STATES; i < MOVING_STATES; i++)
             sum = wide_fma(weighed.all[i] * weighed.all[i], 1 / size2.all[i], sum);
     }

@@ -195,6 +195,17 @@ struct landing {
     struct jump jump;
 };
 
+/* Through an event the neighbour is this many times nearer, so that it seldom takes another branch.
+ */
+#define EVENT_NEARER 512.0
+
+static inline void neighbour_rescale(state *neighbour, wide_mask lanes, const state *y,
+                                     double factor) {
+    for (int i = 0; i < MOVING_STATES; i++)
+        wide_update(&neighbour->all[i], lanes,
+                    y->all[i] + factor * (neighbour->all[i] - y->all[i]));
+}
+
 /* Carries out the events that fire. The start of a pass counts as one, with the guard GUARD_START.
  */
 static void events_fire(struct batch *batch, struct needs needs, const struct verdict *verdict,
@@ -206,6 +217,7 @@ static void events_fire(struct batch *batch, struct needs needs, const struct ve
     if (wide_any(paired)) {
         for (int i = 0; i < CORE_STATES; i++)
             offset.all[i] = at->neighbour->all[i] - at->y->all[i];
+        neighbour_rescale(at->neighbour, paired, at->y, 1 / EVENT_NEARER);
         branch = neighbour_jump(batch, needs, paired, verdict, at->t, at->neighbour);
     }
 
@@ -222,9 +234,12 @@ static void events_fire(struct batch *batch, struct needs needs, const struct ve
         wide_update(&batch->peaks[i], lanes, wide_max(batch->peaks[i], at->now.watched[i]));
     batch->steps += wide_only(later, wide_all(1));
 
+    if (!wide_any(paired))
+        return;
+    neighbour_rescale(at->neighbour, paired, at->y, EVENT_NEARER);
     /* A neighbour that falls on the other side of a threshold keeps its offset instead. */
     const wide_mask parted = paired & ~(branch == at->jump.branch);
-    for (int i = 0; i < MOVING_STATES && wide_any(parted); i++)
+    for (int i = 0; i < MOVING_STATES; i++)
         wide_update(&at->neighbour->all[i], parted, at->y->all[i] + offset.all[i]);
 }
 

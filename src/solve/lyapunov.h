@@ -18,15 +18,19 @@ static inline wide lyapunov_max_steps(wide max_steps) {
     return 4 * max_steps + 1000;
 }
 
-/* The square of the length of an offset to y. */
-static inline wide lyapunov_norm2(const struct batch *batch, const state *y, state offset) {
-    system_weigh(&batch->system, y, &offset);
+/* The square of the length of an offset to y, or of an `error` in one. */
+static inline wide lyapunov_length2(const struct batch *batch, const state *y, bool error, state offset) {
+    system_weigh(&batch->system, y, error, &offset);
     wide sum = wide_all(0);
     for (int i = 0; i < MOVING_STATES; i++) {
         const wide part = offset.all[i] / batch->scales.offset_unit.all[i];
         sum = wide_fma(part, part, sum);
     }
     return sum;
+}
+
+static inline wide lyapunov_norm2(const struct batch *batch, const state *y, state offset) {
+    return lyapunov_length2(batch, y, false, offset);
 }
 
 /* Of length 1, with a part in every state, so that no symmetry of the motion can contain it. */

@@ -74,7 +74,7 @@ static wide pack_offset_error2(const struct pack *pack, struct needs needs, cons
         error.all[i] = pack->step.segment.h * (error.all[i] - own->all[i]);
     const wide allowed = NEIGHBOUR_DISTANCE * lyapunov_tolerance(batch->params.tolerance) +
                          DBL_EPSILON * wide_sqrt(lyapunov_norm2(batch, y, *y));
-    return lyapunov_norm2(batch, y, error) / (allowed * allowed);
+    return lyapunov_length2(batch, y, true, error) / (allowed * allowed);
 }
 
 /* Gives the lanes whose step is good, and sets the length of the next. */

@@ -130,8 +130,10 @@ struct scratch {
 #ifdef SYSTEM_CONSTRAINED
 /* The squares of the sizes to which the states' errors are relative. */
 WIDE_INLINE state system_size2(const state *unit, const state *y);
-/* Scales the parts of a change in y, after the first CORE_STATES, by how much they matter there. */
-WIDE_INLINE void system_weigh(const struct system *system, const state *y, state *change);
+/* Scales the parts of a change in y, after the first CORE_STATES, by how much they matter there:
+ * as an error of the solver, or else as an offset. */
+WIDE_INLINE void system_weigh(const struct system *system, const state *y, bool error,
+                              state *change);
 /* Takes the end of a step back onto the constraints. */
 WIDE_INLINE void system_project(state *y);
 /* Takes from an offset to y what would leave the constraints. */
@@ -143,7 +145,7 @@ WIDE_INLINE state system_size2(const state *unit, const state *y) {
         size2.all[i] = wide_fma(y->all[i], y->all[i], unit->all[i] * unit->all[i]);
     return size2;
 }
-#define system_weigh(system, y, change) ((void)(y))
+#define system_weigh(system, y, error, change) ((void)(y), (void)(error))
 #define system_project(y) ((void)0)
 #define system_project_offset(system, y, offset) ((void)(y))
 #endif

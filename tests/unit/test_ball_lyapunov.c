@@ -144,11 +144,54 @@ static void check_random_cases(long count) {
     gsl_rng_free(rng);
 }
 
+/* The same case, with its start moved by so many radii. */
+static double final_observer(struct trial trial, double shift, double *position) {
+    const double r = trial_param(&trial, "ball_radius");
+    trial = solved(WITH(trial, {"initial_x", trial_param(&trial, "initial_x") + shift * r}), 2);
+    memcpy(position, trial_row(&trial, "observer", 1), 3 * sizeof *position);
+    trials_free(&trial, 1);
+    return r;
+}
+
+/* Through slides, flights and bounces, the integrators agree on the growth to 1%. In a few cases a
+ * slide is hardly larger than the offset, and they agree within a factor of e. The growth is also
+ * that of two ordinary cases, whose distance is only a part of the norm. */
+static void check_free_balls(int count) {
+    gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
+    double *excess = calloc(count, sizeof *excess), mean_growth = 0;
+    int agreeing = 0;
+    for (int i = 0; i < count; i++) {
+        struct trial trial = free_ball_random(rng);
+        const double duration = 0.2 * trial_param(&trial, "duration");
+        trial = WITH(trial, {"duration", duration}, {"lyapunov", 1});
+        const double log_growth = duration * result_of(trial, "lyapunov_exponent");
+        const double other =
+            duration * result_of(WITH(trial, {"integrator", 1 + i % 4}), "lyapunov_exponent");
+        if (!CHECK_NEAR(other, log_growth, 1))
+            fprintf(stderr, "    free case %d\n", i);
+        agreeing += fabs(other - log_growth) < 0.01;
+
+        double here[3], there[3];
+        const double r = final_observer(trial, 0, here), shift = 1e-6 * exp(-fmax(log_growth - 4, 0));
+        final_observer(trial, shift, there);
+        const double apart = hypot(hypot(here[0] - there[0], here[1] - there[1]), here[2] - there[2]);
+        excess[i] = log_growth - log(apart / (shift * r));
+        mean_growth += log_growth / count;
+    }
+    const double typical = gsl_stats_median(excess, 1, count);
+    printf("%d of %d agree; they grow e^%.1f-fold, e^%.1f times more than a shift in x\n", agreeing,
+           count, mean_growth, typical);
+    CHECK(agreeing > 0.9 * count && typical > 0 && typical < mean_growth - 0.5);
+    free(excess);
+    gsl_rng_free(rng);
+}
+
 int main(int argc, char **argv) {
     check_regular_motion();
     check_chaos();
     check_predictable_time();
     check_calm_balls();
+    check_free_balls(argc > 1 ? (int)strtol(argv[1], NULL, 10) : 60);
     for (int integrator = 0; integrator < INTEGRATORS; integrator++) {
         check_balanced_ball(integrator, 2);
         check_balanced_ball(integrator, 1e-3);

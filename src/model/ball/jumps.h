@@ -63,10 +63,6 @@ static struct touch touch_of(const struct ball *ball, struct needs needs, wide t
     };
 }
 
-WIDE_INLINE wide tangential_size(vec3 parts) {
-    return wide_sqrt(wide_fma(parts.y, parts.y, parts.z * parts.z));
-}
-
 /* Applies an impulse, and gives the energy that it takes. */
 static inline wide touch_push(struct touch *touch, wide_mask lanes, vec3 P, state *y) {
     const vec3 after = vec3_add(touch->u, tensor_times(touch->mobility.W, P));
@@ -171,8 +167,8 @@ static inline void settle_without_slip(struct ball *ball, const struct touch *to
     start_sliding(ball, touch, lanes & ~rolls, wide_all(0), direction, y);
 }
 
-/* Chooses the mode of a contact whose slip has no normal part. A jam stops the slip, and the choice
- * is then made again. */
+/* Chooses the mode of a contact whose slip has no normal part. A jam stops the slip, as does the
+ * end of a slide, and the choice is then made again. */
 static void settle(struct ball *ball, struct needs needs, struct touch *touch, wide_mask lanes,
                    wide_mask slipped, struct episodes *episodes, wide t, state *y) {
     while (wide_any(lanes)) {
@@ -183,11 +179,21 @@ static void settle(struct ball *ball, struct needs needs, struct touch *touch, w
         start_flying(ball, touch, leaves, y);
         settle_without_slip(ball, touch, lanes & ~leaves & (speed == 0), slipped, y);
 
-        lanes &=
-            ~leaves & (speed > 0) & (sliding_jam(ball, y, &touch->mobility, touch->pressing) > 0);
+        lanes &= ~leaves & (speed > 0);
+        const wide_mask jams = sliding_jam(ball, y, &touch->mobility, touch->pressing) > 0;
+        lanes &= jams | (speed < sliding_last_speed(ball, y, touch->R));
         if (wide_any(lanes))
-            touch_stop(touch, lanes, lanes, episodes, y);
+            touch_stop(touch, lanes, jams, episodes, y);
     }
+}
+
+/* The time that a slide had left when it was ended. */
+static inline wide slide_remainder(const struct ball *ball, const struct touch *touch,
+                                   const state *y) {
+    const struct mobility *m = &touch->mobility;
+    const vec3 F = sliding_of(ball, y, m, from_axes(m->axes, touch->R), touch->pressing).force;
+    const wide time = y->slip.y / tensor_times(m->W, vec3_sub(touch->R, F)).y;
+    return wide_only((time > 0) & (time * wide_sqrt(ball_rate2(ball, y)) < ball->settling), time);
 }
 
 /* Why a free ball's motion is interrupted. */
@@ -206,6 +212,8 @@ static inline wide_mask ball_jump(struct ball *ball, struct needs needs, wide_ma
     wide_update(&episodes->penetration_max, lands,
                 wide_max(-y->clearance * touch.at.n.y, episodes->penetration_max));
     wide_update(&y->clearance, lands, wide_all(0));
+    if (wide_any(slid & why.slip))
+        episodes->slide_time += wide_only(slid & why.slip, slide_remainder(ball, &touch, y));
 
     /* A slower landing is inelastic, and a jam if friction then stops a whole slip. */
     const wide_mask bounces = lands & (touch.u.x < -touch.rest_speed);

@@ -72,6 +72,10 @@ WIDE_INLINE vec3 from_axes(const vec3 axes[3], vec3 parts) {
                           vec3_scale_add(parts.y, axes[1], vec3_scale(parts.z, axes[2])));
 }
 
+WIDE_INLINE wide tangential_size(vec3 parts) {
+    return wide_sqrt(wide_fma(parts.y, parts.y, parts.z * parts.z));
+}
+
 /* The square of the rate at which the forces on the ball change. */
 WIDE_INLINE wide ball_rate2(const struct ball *ball, const state *y) {
     return ball->steady_rate2 + vec3_dot(y->spin, y->spin);
@@ -116,6 +120,14 @@ WIDE_INLINE struct sliding sliding_of(const struct ball *ball, const state *y,
         {normal, -ball->friction * normal, across},
         A * per_speed,
     };
+}
+
+/* A slide ends at this speed, given the force R in the contact's axes. Where friction is about to
+ * hold the ball it is not 0: the heading turns ever faster near the end, and no longer matters. */
+WIDE_INLINE wide sliding_last_speed(const struct ball *ball, const state *y, vec3 R) {
+    const wide spare = wide_fma(ball->friction, R.x, -tangential_size(R));
+    return 0.1 * ball->settling * ball->per_mass * wide_max(spare, wide_all(0)) /
+           wide_sqrt(ball_rate2(ball, y));
 }
 
 /* About the time in which friction settles the heading, or stops the slip. */

@@ -187,7 +187,8 @@ WIDE_INLINE void ball_guards(const struct ball *ball, struct needs needs,
     if (!needs.loose)
         return;
     wide_update(&guards[GUARD_CONTACT], ball->flying, -y->clearance);
-    wide_update(&guards[GUARD_SLIP], ball->sliding, -y->slip.y);
+    const vec3 R = in_axes(scratch->mobility.axes, scratch->motion.reaction);
+    wide_update(&guards[GUARD_SLIP], ball->sliding, sliding_last_speed(ball, y, R) - y->slip.y);
     if (wide_any(ball->sliding & ball->may_jam))
         wide_update(&guards[GUARD_JAM], ball->sliding & ball->may_jam,
                     sliding_jam(ball, y, &scratch->mobility, pressing));
@@ -231,10 +232,11 @@ WIDE_INLINE state system_size2(const state *unit, const state *y) {
     return state_of(position, spin, wide_all(1), wide_all(0));
 }
 
-/* An error in the heading matters by the slip that it turns, or by the force meanwhile. */
-WIDE_INLINE void system_weigh(const struct system *system, const state *y, state *change) {
+/* The heading matters by the slip that it turns, and an error in it also by the force meanwhile. */
+WIDE_INLINE void system_weigh(const struct system *system, const state *y, bool error,
+                              state *change) {
     const struct ball *ball = &system->ball;
-    const wide weight = wide_abs(y->slip.y) / ball->spin_unit + 0.1 * ball->settling;
+    const wide weight = wide_abs(y->slip.y) / ball->spin_unit + (error ? 0.1 : 0) * ball->settling;
     wide_update(&change->slip.x, ball->sliding, weight * change->slip.x);
     wide_update(&change->slip.z, ball->sliding, weight * change->slip.z);
 }
@@ -268,7 +270,7 @@ static inline struct guards system_guards(const struct system *system, const sta
         .noise = {wide_select(ball->flying, wide_all(0.01 * TOUCHING), force),
                   wide_select(ball->sliding, ball->precision * ball->spin_unit, force),
                   ball->precision},
-        .slope = {-rate->clearance, wide_only(ball->sliding, -rate->slip.y)},
+        .slope = {-rate->clearance},
     };
 }
 
@@ -371,7 +373,8 @@ static inline void report_contact(const struct ball *ball, const struct notes *n
 
     const wide if_free = wide_select(ball->free, wide_all(1), wide_all(NAN));
     results->flight_fraction = if_free * ledger_relative(e.flight_time, t);
-    results->slip_fraction = if_free * ledger_relative(e.slide_time, t);
+    results->slip_fraction =
+        if_free * ledger_relative(wide_min(e.slide_time, t - e.flight_time), t);
     results->slip_time = e.slip_time;
     results->bounces = if_free * e.bounces;
     results->jams = if_free * e.jams;
