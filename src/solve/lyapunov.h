@@ -19,7 +19,8 @@ static inline wide lyapunov_max_steps(wide max_steps) {
 }
 
 /* The square of the length of an offset to y, or of an `error` in one. */
-static inline wide lyapunov_length2(const struct batch *batch, const state *y, bool error, state offset) {
+static inline wide lyapunov_length2(const struct batch *batch, const state *y, bool error,
+                                    state offset) {
     system_weigh(&batch->system, y, error, &offset);
     wide sum = wide_all(0);
     for (int i = 0; i < MOVING_STATES; i++) {

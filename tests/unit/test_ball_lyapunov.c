@@ -172,9 +172,11 @@ static void check_free_balls(int count) {
         agreeing += fabs(other - log_growth) < 0.01;
 
         double here[3], there[3];
-        const double r = final_observer(trial, 0, here), shift = 1e-6 * exp(-fmax(log_growth - 4, 0));
+        const double r = final_observer(trial, 0, here),
+                     shift = 1e-6 * exp(-fmax(log_growth - 4, 0));
         final_observer(trial, shift, there);
-        const double apart = hypot(hypot(here[0] - there[0], here[1] - there[1]), here[2] - there[2]);
+        const double apart =
+            hypot(hypot(here[0] - there[0], here[1] - there[1]), here[2] - there[2]);
         excess[i] = log_growth - log(apart / (shift * r));
         mean_growth += log_growth / count;
     }
