@@ -1,11 +1,11 @@
 /* The number type of code that serves both a kernel and a scalar path: a wide in a file that is
- * compiled for each instruction set, and a double elsewhere. */
+ * compiled for each instruction set, unless that defines REAL_SCALAR, and a double elsewhere. */
 #ifndef ROLLSWEEP_REAL_H
 #define ROLLSWEEP_REAL_H
 
 #include "solve/sincos.h"
 
-#ifdef WIDE_ISA
+#if defined(WIDE_ISA) && !defined(REAL_SCALAR)
 
 typedef wide real;
 typedef wide_mask real_mask;

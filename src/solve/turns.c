@@ -60,7 +60,8 @@ static void refill(struct turns *t) {
             return;
         double *pack = (double *)(t->packs + lane / lanes * t->kernel->pack_size);
         const struct column column = {pack + lane % lanes, (size_t)lanes};
-        file_lane(t, lane, t->scalar->start(state_of(t, lane), &t->pool, lane, column));
+        file_lane(t, lane,
+                  t->scalar->start(state_of(t, lane), t->scalar->context, &t->pool, lane, column));
     }
 }
 
@@ -72,12 +73,12 @@ static void serve_kernel(struct turns *t) {
     }
 }
 
-/* Serves the first waiting lane after `last`, and gives it. */
-static int serve_waiting(struct turns *t, int last) {
-    const unsigned later = t->waiting & ~((2U << last) - 1);
-    const int lane = __builtin_ctz(later ? later : t->waiting);
-    file_lane(t, lane, t->scalar->resume(state_of(t, lane), SCALAR_TURNS));
-    return lane;
+/* All get their turns, so that as many as can are in the kernel when that next runs. */
+static void serve_waiting(struct turns *t) {
+    for (unsigned left = t->waiting; left && !t->pool.stopped; left &= left - 1) {
+        const int lane = __builtin_ctz(left);
+        file_lane(t, lane, t->scalar->resume(state_of(t, lane), SCALAR_TURNS));
+    }
 }
 
 void turns_simulate(const struct model *model, struct feed *feed, const struct kernel *kernel,
@@ -89,14 +90,13 @@ void turns_simulate(const struct model *model, struct feed *feed, const struct k
                       .states = allocate(lanes * scalar->state_size)};
     memset(t.packs, 0, kernel->packs * kernel->pack_size);
     pool_start(&t.pool, model, feed, lanes);
-    for (int served = 0; pool_work(&t.pool, POOL_POLL);) {
+    while (pool_work(&t.pool, POOL_POLL)) {
         refill(&t);
         if (!t.pool.hungry && !t.in_kernel && !t.waiting)
             break;
         if (t.in_kernel && !t.pool.stopped)
             serve_kernel(&t);
-        if (t.waiting && !t.pool.stopped)
-            served = serve_waiting(&t, served);
+        serve_waiting(&t);
     }
     free(t.packs);
     free(t.states);

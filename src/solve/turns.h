@@ -33,7 +33,9 @@ enum need {
 
 struct scalar_path {
     size_t state_size; /* of a case */
-    enum need (*start)(void *state, struct pool *pool, int lane, struct column column);
+    const void *context;
+    enum need (*start)(void *state, const void *context, struct pool *pool, int lane,
+                       struct column column);
     /* Goes on for at most so many turns, of some microseconds each. Where it pauses must change no
      * result. */
     enum need (*resume)(void *state, int turns);

@@ -6,6 +6,7 @@
 
 #include <gsl/gsl_rng.h>
 #include <stdio.h>
+#include <string.h>
 
 /* CUP({"restitution", 0.5}, ...) differs from the default case, and VARY(trial, ...) from that. */
 #define VARY(trial, ...) trial_with(trial, (const struct setting[]){__VA_ARGS__, {NULL, 0}})
@@ -69,6 +70,27 @@ static inline void world_gaps(struct shape shape, const double *q, double gaps[4
         gaps[corner][2] = shape.height / 2 - up;
         gaps[corner][3] = shape.width / 2 + across;
     }
+}
+
+static inline void describe(const struct trial *t) {
+    fprintf(stderr, "    %s:", status_names[t->status]);
+    for (size_t i = 0; i < t->model->param_count; i++)
+        if (t->job.params[i] != t->model->params[i].preset && !isnan(t->job.params[i]))
+            fprintf(stderr, " --set %s=%.17g", t->model->params[i].name, t->job.params[i]);
+    fprintf(stderr, "\n");
+}
+
+/* The same motion, k times as large and sqrt(k) times as slow. */
+static inline struct trial rescaled(struct trial t, double k) {
+    static const struct {
+        const char *unit;
+        double power;
+    } UNITS[] = {{"m", 1}, {"s", 0.5}, {"m/s", 0.5}, {"rad/s", -0.5}};
+    for (size_t i = 0; i < t.model->param_count; i++)
+        for (size_t u = 0; u < COUNT_OF(UNITS); u++)
+            if (strcmp(t.model->params[i].unit, UNITS[u].unit) == 0)
+                t.job.params[i] *= pow(k, UNITS[u].power);
+    return t;
 }
 
 static inline double between(gsl_rng *rng, double low, double high) {

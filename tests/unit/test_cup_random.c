@@ -3,7 +3,6 @@
 #include "unit/cup_cases.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* The sanitizers make a case ten times slower. */
 #ifdef __SANITIZE_ADDRESS__
@@ -15,27 +14,6 @@ enum {
     CASES = 10000
 };
 #endif
-
-static void describe(const struct trial *t) {
-    fprintf(stderr, "    %s:", status_names[t->status]);
-    for (size_t i = 0; i < t->model->param_count; i++)
-        if (t->job.params[i] != t->model->params[i].preset)
-            fprintf(stderr, " --set %s=%.17g", t->model->params[i].name, t->job.params[i]);
-    fprintf(stderr, "\n");
-}
-
-/* The same motion, k times as large and sqrt(k) times as slow. */
-static struct trial rescaled(struct trial t, double k) {
-    static const struct {
-        const char *unit;
-        double power;
-    } UNITS[] = {{"m", 1}, {"s", 0.5}, {"m/s", 0.5}, {"rad/s", -0.5}};
-    for (size_t i = 0; i < t.model->param_count; i++)
-        for (size_t u = 0; u < COUNT_OF(UNITS); u++)
-            if (strcmp(t.model->params[i].unit, UNITS[u].unit) == 0)
-                t.job.params[i] *= pow(k, UNITS[u].power);
-    return t;
-}
 
 static bool ends_properly(const struct trial *t) {
     const double fraction = trial_result(t, "contact_fraction");

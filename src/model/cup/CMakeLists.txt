@@ -1,5 +1,6 @@
-# The kernel may fuse multiplications and additions, since each of its stages is compiled once.
+# These may fuse multiplications and additions, since each of their stages is compiled once.
 rollsweep_model(cup
-  SOURCES case.c contacts.c cup.c impact.c lyapunov.c record.c segment.c simulation.c world.c
-  WIDE kernel.c
-  OPTIONS -ffp-contract=fast)
+  SOURCES case.c contacts.c cup.c friction.c impact.c lyapunov.c record.c simulation.c support.c
+          world.c
+  WIDE kernel.c segment.c
+  OPTIONS -ffp-contract=fast -Wno-psabi)

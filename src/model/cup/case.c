@@ -16,8 +16,9 @@ static const double SEARCHES_PER_STEP = 100, LEAST_SEARCHES = 1e8;
 
 static void start_pass(struct cup_case *c) {
     struct motion motion;
-    cup_world_start(&c->params, &c->sys, &motion);
-    cup_start(&c->main, &c->sys, &motion, c->params.duration);
+    cup_world_start(&c->params, &c->systems[0], &motion);
+    c->systems[1] = cup_world_calmed(&c->params, &c->systems[0]);
+    cup_start(&c->main, c->solver, c->systems, &motion, c->params.duration);
     c->active = &c->main;
     c->impact_rows = 0;
 }
@@ -54,7 +55,7 @@ static void follow(struct cup_case *c, const struct motion *goal) {
 /* The active simulation has arrived, or has failed. */
 static enum need end_simulation(struct cup_case *c, enum status status) {
     if (c->active != &c->main) {
-        cup_lyapunov_compare(&c->lyapunov, &c->sys, status == STATUS_OK);
+        cup_lyapunov_compare(&c->lyapunov, status == STATUS_OK);
         c->active = &c->main;
         return c->main.phase == PHASE_ARRIVED ? end_pass(c, STATUS_OK) : NEED_TURN;
     }
@@ -81,14 +82,14 @@ static bool over_limit(const struct cup_case *c) {
 static struct motion ahead(const struct cup_case *c, double h) {
     struct motion motion = c->main.flight.motion;
     if (c->main.phase == PHASE_SEGMENT)
-        cup_segment_move(&c->sys, &c->segment, &motion, h);
+        c->solver->move(c->main.sys, &c->segment, &motion, h);
     else
-        fly(&c->sys, &motion, h);
+        fly(c->main.sys, &motion, h);
     return motion;
 }
 
 /* Takes from the main simulation's next step what the frames and the neighbour need. False if there
- * are more frames in it than one turn should write. */
+ * is more of that than one turn should do. */
 static bool watch(struct cup_case *c, double step) {
     if (c->active != &c->main)
         return true;
@@ -99,7 +100,16 @@ static bool watch(struct cup_case *c, double step) {
         const struct motion motion = ahead(c, next_frame_time(c) - now);
         cup_record_frame(c, &motion);
     }
-    if (has_neighbour(c) && cup_lyapunov_due(&c->lyapunov, &c->sys, &c->main, step)) {
+    if (has_neighbour(c) && c->main.phase == PHASE_SEGMENT && c->segment.order == 0) {
+        const double next = cup_lyapunov_next_at_rest(&c->lyapunov, &c->main);
+        if (next < now + step) {
+            const struct motion goal = ahead(c, next - now);
+            follow(c, &goal);
+            return false;
+        }
+    }
+    if (has_neighbour(c) && cup_lyapunov_due(&c->lyapunov, &c->main, step) &&
+        now + step / 2 > c->lyapunov.goal.time) {
         const struct motion goal = ahead(c, step / 2);
         follow(c, &goal);
     }
@@ -115,6 +125,9 @@ static enum need enter_kernel(struct cup_case *c) {
     f->alarm_searches = search_limit(c);
     f->calm_impacts = followed ? c->lyapunov.due_steps - sim->solver_steps : INFINITY;
     f->calm_distance = followed ? c->lyapunov.calm_distance : 0;
+    if (c->in_column != sim->sys)
+        column_put(c->column, offsetof(struct pack, sys), sim->sys, sizeof *sim->sys);
+    c->in_column = sim->sys;
     column_put(c->column, offsetof(struct pack, flight), f, sizeof *f);
     sim->phase = PHASE_KERNEL;
     return NEED_KERNEL;
@@ -135,7 +148,7 @@ static enum need flight_turn(struct cup_case *c) {
     if (over_limit(c))
         return end_simulation(c, STATUS_STEP_LIMIT);
     if (f->impulse > 0 && logs_impacts(c))
-        cup_record_impact(c, nearest_index(nearest_gap(&c->sys, pose_of(&c->sys, f->motion.q))),
+        cup_record_impact(c, nearest_index(nearest_gap(sim->sys, pose_of(sim->sys, f->motion.q))),
                           f->impulse);
     f->impulse = 0;
     if (f->stuck != 0) {
@@ -143,14 +156,19 @@ static enum need flight_turn(struct cup_case *c) {
         return NEED_TURN;
     }
     if (f->motion.time >= f->until)
-        return end_simulation(c, STATUS_OK);
+        return cup_arrive(sim) ? end_simulation(c, STATUS_OK) : NEED_TURN;
     return watch(c, f->step) && c->active == sim ? enter_kernel(c) : NEED_TURN;
+}
+
+static struct segment *active_segment(struct cup_case *c) {
+    return c->active == &c->main ? &c->segment : &c->lyapunov.segment;
 }
 
 static enum need segment_turn(struct cup_case *c) {
     struct simulation *sim = c->active;
-    if (watch(c, c->segment.length))
-        cup_take_segment(sim, &c->sys, &c->segment);
+    const struct segment *segment = active_segment(c);
+    if (watch(c, segment->length))
+        cup_take_segment(sim, segment);
     return NEED_TURN;
 }
 
@@ -158,7 +176,7 @@ static enum need contacts_turn(struct cup_case *c, int *turns) {
     struct simulation *sim = c->active;
     struct contacts contacts;
     struct impact impact;
-    if (!cup_collide(sim, &c->sys, &contacts, &impact))
+    if (!cup_collide(sim, &contacts, &impact))
         return end_simulation(c, STATUS_DIVERGED);
     *turns -= impact.repeats / REPEATS_PER_TURN;
     if (over_limit(c))
@@ -166,12 +184,14 @@ static enum need contacts_turn(struct cup_case *c, int *turns) {
     FOR_EACH_GAP (i, logs_impacts(c) ? impact.gaps : 0)
         cup_record_impact(c, i, impact.impulse[i]);
     if (sim->flight.motion.time >= sim->flight.until)
-        return end_simulation(c, STATUS_OK);
+        return cup_arrive(sim) ? end_simulation(c, STATUS_OK) : NEED_TURN;
 
-    cup_plan(sim, &c->sys, &contacts, c->params.tolerance, &c->segment);
+    cup_plan(sim, &contacts, active_segment(c));
     if (sim->phase == PHASE_FLIGHT)
         return enter_kernel(c);
-    return c->segment.length > 0 ? segment_turn(c) : end_simulation(c, STATUS_DIVERGED);
+    if (sim->phase != PHASE_SEGMENT)
+        return NEED_TURN;
+    return active_segment(c)->length > 0 ? segment_turn(c) : end_simulation(c, STATUS_DIVERGED);
 }
 
 static enum need resume(void *state, int turns) {
@@ -186,22 +206,26 @@ static enum need resume(void *state, int turns) {
     return need;
 }
 
-static enum need start(void *state, struct pool *pool, int lane, struct column column) {
+static enum need start(void *state, const void *context, struct pool *pool, int lane,
+                       struct column column) {
     struct cup_case *c = state;
+    c->solver = context;
+    c->in_column = NULL;
     c->pool = pool;
     c->lane = &pool->lanes[lane];
     c->column = column;
     memcpy(&c->params, c->lane->job->params, sizeof c->params);
     start_pass(c);
-    const enum status status = cup_world_check(&c->sys, &c->main.flight.motion, NULL);
+    const enum status status = cup_world_check(c->systems, &c->main.flight.motion, NULL);
     if (status != STATUS_OK) {
         pool_finish(pool, lane, status);
         return NEED_NOTHING;
     }
-    column_put(column, offsetof(struct pack, sys), &c->sys, sizeof c->sys);
     if (has_neighbour(c))
-        cup_lyapunov_start(&c->lyapunov, &c->sys, &c->main, c->params.tolerance);
+        cup_lyapunov_start(&c->lyapunov, &c->main);
     return resume(c, 2);
 }
 
-const struct scalar_path cup_scalar_path = {sizeof(struct cup_case), start, resume};
+struct scalar_path cup_scalar_path(const struct segment_solver *solver) {
+    return (struct scalar_path){sizeof(struct cup_case), solver, start, resume};
+}

@@ -11,7 +11,9 @@ struct cup_case {
     struct lane *lane;
     struct column column;
     struct cup_params params;
-    struct system sys;
+    const struct segment_solver *solver;
+    struct system systems[2];       /* while the cup is shaken, and afterwards */
+    const struct system *in_column; /* the one that the kernel has */
     struct simulation main;
     struct lyapunov lyapunov;
     struct simulation *active; /* the main one or the neighbour */
@@ -19,7 +21,7 @@ struct cup_case {
     size_t impact_rows;        /* written so far */
 };
 
-extern const struct scalar_path cup_scalar_path;
+struct scalar_path cup_scalar_path(const struct segment_solver *solver);
 
 /* The neighbour takes steps of its own, so it needs no pass of its own. */
 static inline bool has_neighbour(const struct cup_case *c) {

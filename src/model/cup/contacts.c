@@ -9,54 +9,82 @@ static const double REDUNDANT = 1e-13;
 void cup_contacts_find(const struct system *sys, const double *q, gap_set also_near,
                        struct contacts *c) {
     c->pose = pose_of(sys, q);
-    c->near = also_near;
-    c->touching = 0;
     double least = INFINITY;
+    c->close = 0;
 #pragma GCC unroll 16
     for (int i = 0; i < GAPS; i++) {
         const double gap = gap_width(sys->half, &c->pose, i);
         c->gap[i] = gap;
-        c->near |= (gap_set)(gap <= 2 * sys->skimming) << i;
+        c->close |= (gap_set)(gap <= 0.1 * sys->die_size) << i;
         least = real_min(least, gap);
     }
     c->depth = -least;
-    FOR_EACH_GAP (i, c->near) {
-        c->gradient[i] = gap_gradient(&c->pose, i);
+    c->near = also_near;
+    c->touching = 0;
+    FOR_EACH_GAP (i, c->close) {
+        c->near |= (gap_set)(c->gap[i] <= 2 * sys->skimming) << i;
         c->touching |= (gap_set)(c->gap[i] <= sys->touching) << i;
     }
+    FOR_EACH_GAP (i, c->near | (sys->friction > 0 ? gaps_tangents(c->near) : 0))
+        c->gradient[i] = gap_gradient(&c->pose, i);
 }
 
 /* Cofactors treat the contacts alike, so a symmetric landing stays symmetric to the last bit. */
+bool cup_basis_invert(const struct system *sys, const struct contacts *c, struct basis *b) {
+    double a[MAX_RANK][MAX_RANK], size = 1;
+    for (int j = 0; j < b->count; j++) {
+        const struct gradient column = basis_column(c, b, j), *own = &c->gradient[b->gap[j]];
+        for (int i = 0; i < b->count; i++)
+            a[i][j] = i < j && b->drag[i] == 0 && b->drag[j] == 0
+                          ? a[j][i]
+                          : coupling(sys, &c->gradient[b->gap[i]], &column);
+        size *= b->drag[j] == 0 ? a[j][j] : coupling(sys, own, own);
+    }
+    double cofactor[MAX_RANK][MAX_RANK] = {{1}}, determinant = 0;
+    if (b->count == 2) {
+        cofactor[0][0] = a[1][1], cofactor[0][1] = -a[1][0];
+        cofactor[1][0] = -a[0][1], cofactor[1][1] = a[0][0];
+    }
+    for (int i = 0; i < MAX_RANK && b->count == 3; i++)
+        for (int j = 0; j < MAX_RANK; j++)
+            cofactor[i][j] = a[(i + 1) % 3][(j + 1) % 3] * a[(i + 2) % 3][(j + 2) % 3] -
+                             a[(i + 1) % 3][(j + 2) % 3] * a[(i + 2) % 3][(j + 1) % 3];
+    for (int j = 0; j < b->count; j++)
+        determinant += a[0][j] * cofactor[0][j];
+    const double reciprocal = 1 / determinant;
+    for (int i = 0; i < b->count; i++)
+        for (int j = 0; j < b->count; j++)
+            b->inverse[i][j] = cofactor[j][i] * reciprocal;
+    return fabs(determinant) > REDUNDANT * size;
+}
+
 bool cup_contacts_basis(const struct system *sys, const struct contacts *c, gap_set set,
                         struct basis *b) {
     b->count = 0;
     FOR_EACH_GAP (i, set) {
         if (b->count == MAX_RANK)
             return false;
-        b->gap[b->count++] = i;
+        basis_add(b, i, 0, 0);
     }
-    if (b->count == 1) { /* by far the commonest */
-        const struct gradient *g = &c->gradient[b->gap[0]];
-        b->inverse[0][0] = 1 / coupling(sys, g, g);
-        return true;
-    }
-    double a[MAX_RANK][MAX_RANK] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    for (int i = 0; i < b->count; i++)
-        for (int j = 0; j <= i; j++)
-            a[i][j] = a[j][i] = coupling(sys, &c->gradient[b->gap[i]], &c->gradient[b->gap[j]]);
+    return cup_basis_invert(sys, c, b);
+}
 
-    double cofactor[MAX_RANK][MAX_RANK];
-    for (int i = 0; i < MAX_RANK; i++)
-        for (int j = 0; j < MAX_RANK; j++)
-            cofactor[i][j] = a[(i + 1) % 3][(j + 1) % 3] * a[(i + 2) % 3][(j + 2) % 3] -
-                             a[(i + 1) % 3][(j + 2) % 3] * a[(i + 2) % 3][(j + 1) % 3];
-    const double determinant =
-        a[0][0] * cofactor[0][0] + a[0][1] * cofactor[0][1] + a[0][2] * cofactor[0][2];
-    const double reciprocal = 1 / determinant;
-    for (int i = 0; i < MAX_RANK; i++)
-        for (int j = 0; j < MAX_RANK; j++)
-            b->inverse[i][j] = cofactor[i][j] * reciprocal;
-    return determinant > REDUNDANT * a[0][0] * a[1][1] * a[2][2];
+int cup_basis_limits(const struct system *sys, const struct contacts *c, const struct basis *b,
+                     struct limit limits[MAX_LIMITS]) {
+    int count = 0;
+    for (int i = 0; i < b->count; i++) {
+        /* What the gap would do if it were let go, but never more than by itself */
+        const struct gradient *own = &c->gradient[b->gap[i]];
+        const double scale = real_min(1 / fabs(b->inverse[i][i]), coupling(sys, own, own));
+        for (int sign = 1; sign >= (b->grips[i] ? -1 : 1); sign -= 2) {
+            struct limit *limit = &limits[count++];
+            *limit = (struct limit){0};
+            limit->by[i] = sign * scale;
+            for (int j = i - b->grips[i]; j < i; j++)
+                limit->by[j] = sys->friction * scale;
+        }
+    }
+    return count;
 }
 
 void cup_contacts_push(const struct system *sys, const struct contacts *c, gap_set set,
@@ -88,11 +116,6 @@ static void solve_on(const struct system *sys, const struct contacts *c, gap_set
         }
         cup_contacts_push(sys, c, set, change, effect);
     }
-}
-
-/* The subset of `all` that follows `subset` in numerical order, and 0 after the last. */
-static gap_set next_subset(gap_set subset, gap_set all) {
-    return (subset - all) & all;
 }
 
 /* Some solution rests on at most three contacts, so trying every such set finds one, and cannot

@@ -14,6 +14,23 @@ typedef unsigned gap_set;
     for (int i##_left = (int)(set), (i) = 0; i##_left && ((i) = __builtin_ctz(i##_left), true);    \
          i##_left &= i##_left - 1)
 
+static inline gap_set gaps_at(int wall) {
+    return 0x1111U << wall;
+}
+
+static inline gap_set gaps_tangents(gap_set set) {
+    return (set << 1 & 0xeeeeU) | (set >> 3 & 0x1111U);
+}
+
+/* The subset of `all` that follows `subset` in numerical order, and 0 after the last. */
+static inline gap_set next_subset(gap_set subset, gap_set all) {
+    return (subset - all) & all;
+}
+
+static inline bool is_moved(const struct system *sys) {
+    return sys->mobility[Q_CUP] == 0;
+}
+
 static inline int nearest_index(struct nearest nearest) {
     const int wall = nearest.sideways + 2 * nearest.far;
     return (wall + nearest.odd + 2 * nearest.behind) % CORNERS * WALLS + wall;
@@ -24,22 +41,74 @@ struct contacts {
     double gap[GAPS];
     double depth; /* the negative of the smallest gap */
     gap_set touching;
-    gap_set near;                   /* within twice the skimming distance, or asked for */
-    struct gradient gradient[GAPS]; /* of those that are near */
+    gap_set near;                   /* touching, or nearly, or asked for */
+    gap_set close;                  /* within a tenth of the die's size */
+    struct gradient gradient[GAPS]; /* of those that are near, and with friction their tangents' */
 };
 
 void cup_contacts_find(const struct system *sys, const double *q, gap_set also_near,
                        struct contacts *contacts);
 
-/* Independent contacts, with the inverse of their matrix of couplings. */
+/* Independent gaps that forces hold, with the inverse of the matrix of their couplings. */
 struct basis {
     int count, gap[MAX_RANK];
+    double drag[MAX_RANK]; /* a sliding corner's force has this much along its tangent */
+    int grips[MAX_RANK];   /* if not 0, the gap is the tangent of so many stuck corners before it */
     double inverse[MAX_RANK][MAX_RANK];
 };
 
-/* False if the contacts are redundant. */
+static inline void basis_add(struct basis *b, int gap, double drag, int grips) {
+    b->gap[b->count] = gap, b->drag[b->count] = drag, b->grips[b->count] = grips;
+    b->count++;
+}
+
+static inline gap_set basis_gaps(const struct basis *b) {
+    gap_set set = 0;
+    for (int i = 0; i < b->count; i++)
+        set |= 1U << b->gap[i];
+    return set;
+}
+
+static inline gap_set basis_normals(const struct basis *b) {
+    gap_set set = 0;
+    for (int i = 0; i < b->count; i++)
+        set |= (gap_set)(b->grips[i] == 0) << b->gap[i];
+    return set;
+}
+
+/* The direction of force i. */
+static inline struct gradient basis_column(const struct contacts *c, const struct basis *b, int i) {
+    struct gradient column = c->gradient[b->gap[i]];
+    for (int j = 0; j < FREEDOMS && b->drag[i] != 0; j++)
+        column.by[j] += b->drag[i] * c->gradient[gap_tangent(b->gap[i])].by[j];
+    return column;
+}
+
+/* Both are false if the gaps are redundant. The second is without friction. */
+bool cup_basis_invert(const struct system *sys, const struct contacts *contacts,
+                      struct basis *basis);
 bool cup_contacts_basis(const struct system *sys, const struct contacts *contacts, gap_set set,
                         struct basis *basis);
+
+/* A sum of a basis's forces that must not be negative, scaled to an acceleration. */
+struct limit {
+    double by[MAX_RANK];
+};
+enum {
+    MAX_LIMITS = MAX_RANK + 1
+};
+
+/* Over the agitation. A limit is passed by this much before its corner is let go, so that it then
+ * opens or slides beyond doubt. */
+#define RELEASE 1e-10
+
+static inline double limit_margin(const struct limit *limit, const double *lambda) {
+    return limit->by[0] * lambda[0] + limit->by[1] * lambda[1] + limit->by[2] * lambda[2];
+}
+
+/* No corner pulls, and friction stays in its cone. Gives the number of limits. */
+int cup_basis_limits(const struct system *sys, const struct contacts *contacts,
+                     const struct basis *basis, struct limit limits[MAX_LIMITS]);
 
 /* With w = bias + coupling lambda, solves 0 <= lambda, 0 <= w, lambda w = 0 over `unilateral` and
  * w = 0 over `bilateral`, for impulses, forces or displacements alike. A w above -negligible counts

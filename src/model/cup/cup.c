@@ -43,7 +43,9 @@ static enum status screen(UNUSED const struct model *model, const double *values
 
 static void simulate(const struct model *model, struct feed *feed, enum isa isa) {
     static const struct kernel *const KERNELS[] = {ISA_LIST(cup_kernel)};
-    turns_simulate(model, feed, KERNELS[isa], &cup_scalar_path);
+    static const struct segment_solver *const SOLVERS[] = {ISA_LIST(cup_segment_solver)};
+    const struct scalar_path scalar = cup_scalar_path(SOLVERS[isa]);
+    turns_simulate(model, feed, KERNELS[isa], &scalar);
 }
 
 const struct model cup_model = {

@@ -7,7 +7,8 @@
  * The gap of corner c at wall w is
  *     half[w] + offset[w] - reach[c - w],
  * where offset[w] is (x, y) along the wall's inward normal, and reach[k] is how far a corner
- * stands out from the die's centre towards the wall. SI units throughout. */
+ * stands out from the die's centre towards the wall. A cup that is moved has no mobility.
+ * SI units throughout. */
 #ifndef ROLLSWEEP_CUP_EQUATIONS_H
 #define ROLLSWEEP_CUP_EQUATIONS_H
 
@@ -36,13 +37,14 @@ struct system {
     real die_size, die_radius; /* its edge, and half its diagonal */
     real mass[FREEDOMS], mobility[FREEDOMS]; /* the mass matrix and its inverse */
     real fall, shake, shake_x, shake_y, shake_omega;
-    real restitution;
+    real shake_end; /* the time from which another system holds, one without shaking */
+    real restitution, friction, tolerance;
     real acceleration_max; /* of (x, y) in flight */
     real agitation_min;    /* that, and what round-off leaves of the initial motion */
     real longest_step;
     real closed;   /* a gap this small is zero to round-off */
     real touching; /* a gap this small takes part in an impact, and may bear a force */
-    real skimming; /* a corner that stays this near a wall is left to the scalar path */
+    real skimming; /* steps so short that they cover this are slow going for the kernel */
     /* The whole quarter turns that are left out of each body's angle: in radians, and their number
      * modulo 4. Walls and corners are numbered as if the bodies had started without them. */
     real cup_turned, die_turned, cup_quarters, die_quarters;
@@ -206,6 +208,12 @@ WIDE_INLINE int gap_wall(int gap) {
     return gap % WALLS;
 }
 
+/* The same corner's gap at the next wall. Its rate is the corner's slip along this wall, and
+ * friction acts along its gradient. */
+WIDE_INLINE int gap_tangent(int gap) {
+    return gap_corner(gap) * WALLS + (gap_wall(gap) + 1) % WALLS;
+}
+
 /* The part of a gap that moves. Like the gradient it is linear in the pose, so both also serve
  * for a pose's Taylor coefficients. */
 WIDE_INLINE real gap_excess(const struct pose *pose, int gap) {
@@ -238,7 +246,7 @@ WIDE_INLINE void turn_pair(real pair[2], real_mask odd, real sign) {
 /* The smallest gap, and the width of the next. */
 struct nearest {
     real width, second;
-    struct gradient gradient;
+    struct gradient gradient, tangent;
     real_mask sideways, far; /* bits 0 and 1 of its wall */
     real_mask odd, behind;   /* and of its reach */
 };
@@ -262,6 +270,7 @@ WIDE_INLINE struct nearest nearest_gap(const struct system *sys, struct pose pos
         .second = real_min(real_min(room[0], room[1]) - real_min(reach[0], reach[1]),
                            next_room - pose.reach[0]),
         .gradient = gap_gradient(&pose, 0),
+        .tangent = gap_gradient(&pose, gap_tangent(0)),
         .sideways = sideways,
         .far = side < 0,
         .odd = odd,
@@ -301,14 +310,50 @@ WIDE_INLINE real agitation(const struct system *sys, const real *v) {
 
 /* ---- Impacts ---- */
 
-/* Newton's law: an impact turns a gap's rate u into -restitution u, and so takes this from it. */
+/* Moreau's law: an impact is the inelastic one, times 1 + restitution. So it turns a gap's rate u
+ * into -restitution u, and takes this from it. */
 WIDE_INLINE real impact_drop(real restitution, real u) {
     return (1 + restitution) * u;
 }
 
-/* The energy that its impulse takes. */
-WIDE_INLINE real impact_loss(real restitution, real impulse, real u) {
-    return -0.5 * (1 - restitution) * impulse * u;
+/* The energy that an impulse takes, where the inelastic impact would leave `left` of the rate u. */
+WIDE_INLINE real impact_loss(real restitution, real impulse, real u, real left) {
+    return -0.5 * impulse * ((1 - restitution) * u + (1 + restitution) * left);
+}
+
+/* The tangential impulse of an inelastic impact at one corner, whose rate and slip are u and slip:
+ * what stops the slip, or as much of that as the friction cone allows. */
+WIDE_INLINE real corner_grip(real friction, real nn, real nt, real tt, real u, real slip) {
+    const real stopping = (nt * u - nn * slip) / (nn * tt - nt * nt);
+    const real drag = real_signed(friction, stopping);
+    return real_select(real_abs(stopping) * nn <= -friction * (u + nt * stopping), stopping,
+                       -drag * u / (nn + drag * nt));
+}
+
+/* An impact at one corner that approaches at the rate u, if that is not 0. Gives the normal
+ * impulse. Only a `rough` one has a tangent. */
+WIDE_INLINE real corner_impact(const struct system *sys, const struct gradient *normal,
+                               const struct gradient *tangent, bool rough, real restitution, real u,
+                               struct motion *m) {
+    const real nn = coupling(sys, normal, normal);
+    real to_stop = u;
+    if (rough) {
+        const real nt = coupling(sys, normal, tangent), tt = coupling(sys, tangent, tangent);
+        const real slip = gap_rate(tangent, m->v);
+        const real grip = real_only((u < 0) & (sys->friction > 0),
+                                    corner_grip(sys->friction, nn, nt, tt, u, slip));
+        const real along = impact_drop(restitution, grip);
+        to_stop += nt * grip;
+        for (int j = 0; j < FREEDOMS; j++)
+            m->v[j] += sys->mobility[j] * tangent->by[j] * along;
+        m->dissipated +=
+            impact_loss(restitution, along, slip, slip + tt * grip - nt * to_stop / nn);
+    }
+    const real impulse = -impact_drop(restitution, to_stop) / nn;
+    for (int j = 0; j < FREEDOMS; j++)
+        m->v[j] += sys->mobility[j] * normal->by[j] * impulse;
+    m->dissipated += impact_loss(restitution, impulse, u, real_all(0));
+    return impulse;
 }
 
 /* What the results say of the impacts so far. */

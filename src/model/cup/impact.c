@@ -1,5 +1,7 @@
 #include "model/cup/impact.h"
 
+#include "model/cup/friction.h"
+
 #include <string.h>
 
 /* Enough for an elastic die to back out of a wedge of 0.2 degrees. */
@@ -32,12 +34,62 @@ static void apply_law(const struct system *sys, const struct contacts *c, gap_se
     x->pushing = cup_contacts_solve(sys, c, set, held, bias, NEGLIGIBLE * x->largest, x->impulse);
     cup_contacts_push(sys, c, x->pushing, x->impulse, m->v);
     FOR_EACH_GAP (i, x->pushing)
-        m->dissipated += impact_loss(restitution, x->impulse[i], x->rate[i]);
+        m->dissipated += impact_loss(restitution, x->impulse[i], x->rate[i], 0);
+}
+
+static void add_impulse(struct impact *impact, int gap, double impulse) {
+    impact->impulse[gap] += impulse;
+    impact->gaps |= 1U << gap;
+}
+
+/* The law with friction at several corners. False, and nothing is done, if it must push and cannot.
+ */
+static bool collide_rough(const struct system *sys, const struct contacts *c, gap_set set,
+                          double restitution, bool must_push, struct motion *m,
+                          struct impact *impact) {
+    double rate[GAPS], largest = 0;
+    FOR_EACH_GAP (i, set | gaps_tangents(set)) {
+        rate[i] = gap_rate(&c->gradient[i], m->v);
+        largest = real_max(largest, fabs(rate[i]));
+    }
+    const struct coulomb_problem problem = {
+        .gaps = set, .bias = rate, .negligible = NEGLIGIBLE * largest, .must_push = must_push};
+    struct coulomb_solution x;
+    cup_coulomb(sys, c, &problem, &x);
+    if (must_push && x.miss > TIGHT * largest)
+        return false;
+
+    double inelastic[FREEDOMS];
+    for (int j = 0; j < FREEDOMS; j++)
+        inelastic[j] = m->v[j] + x.effect[j];
+    for (int i = 0; i < x.basis.count; i++) {
+        const struct gradient column = basis_column(c, &x.basis, i);
+        const double impulse = impact_drop(restitution, x.lambda[i]);
+        m->dissipated += impact_loss(restitution, impulse, gap_rate(&column, m->v),
+                                     gap_rate(&column, inelastic));
+        if (x.basis.grips[i] == 0 && impulse > 0)
+            add_impulse(impact, x.basis.gap[i], impulse);
+    }
+    for (int j = 0; j < FREEDOMS; j++)
+        m->v[j] += impact_drop(restitution, x.effect[j]);
+    return true;
 }
 
 /* Applies the law once, and adds its impulses to the impact's. */
 static void collide(const struct system *sys, const struct contacts *c, gap_set set,
                     double restitution, struct motion *m, struct impact *impact) {
+    if (!(set & (set - 1))) {
+        const int i = __builtin_ctz(set);
+        add_impulse(impact, i,
+                    corner_impact(sys, &c->gradient[i], &c->gradient[gap_tangent(i)],
+                                  sys->friction > 0, restitution,
+                                  real_min(gap_rate(&c->gradient[i], m->v), 0), m));
+        return;
+    }
+    if (sys->friction > 0) {
+        collide_rough(sys, c, set, restitution, false, m, impact);
+        return;
+    }
     struct exchange x;
     apply_law(sys, c, set, 0, restitution, m, &x);
     gap_set tight = x.pushing;
@@ -48,10 +100,8 @@ static void collide(const struct system *sys, const struct contacts *c, gap_set 
     if (tight != x.pushing)
         cup_contacts_spread(sys, c, tight, x.impulse);
     FOR_EACH_GAP (i, tight)
-        if (x.impulse[i] * coupling(sys, &c->gradient[i], &c->gradient[i]) > TIGHT * x.largest) {
-            impact->impulse[i] += x.impulse[i];
-            impact->gaps |= 1U << i;
-        }
+        if (x.impulse[i] * coupling(sys, &c->gradient[i], &c->gradient[i]) > TIGHT * x.largest)
+            add_impulse(impact, i, x.impulse[i]);
 }
 
 static gap_set approaching(const struct contacts *c, const double *v, double speed) {
@@ -89,4 +139,26 @@ void cup_impact_arrest(const struct system *sys, const struct contacts *c, gap_s
                        gap_set held, struct motion *m) {
     struct exchange x;
     apply_law(sys, c, touching, held, 0, m, &x);
+}
+
+double cup_impact_jam(const struct system *sys, const struct contacts *c, gap_set resting,
+                      struct motion *m) {
+    cup_impact_arrest(sys, c, resting, 0, m);
+    struct impact impact = {0};
+    if (!collide_rough(sys, c, resting, 0, true, m, &impact)) {
+        /* Just short of the paradox, the impulse is just outside the cone. */
+        gap_set stopped = 0;
+        struct basis basis;
+        FOR_EACH_GAP (i, resting | gaps_tangents(resting))
+            if (cup_contacts_basis(sys, c, stopped | 1U << i, &basis))
+                stopped |= 1U << i;
+        struct exchange x;
+        apply_law(sys, c, 0, stopped, 0, m, &x);
+        FOR_EACH_GAP (i, stopped & resting)
+            add_impulse(&impact, i, x.impulse[i]);
+    }
+    double largest = 0;
+    FOR_EACH_GAP (i, impact.gaps)
+        largest = real_max(largest, impact.impulse[i]);
+    return largest;
 }

@@ -16,6 +16,12 @@ static inline double rest_speed(const struct system *sys, const struct motion *m
     return sqrt(2 * agitation(sys, motion->v) * sys->touching);
 }
 
+/* The speed below which a resting corner does not slip. Little friction would not stop even that.
+ */
+static inline double slip_speed(const struct system *sys, const struct motion *motion) {
+    return rest_speed(sys, motion) * real_min(real_max(sys->friction, 1e-4), 1);
+}
+
 /* Resolves the impact, if a closed gap approaches faster than the rest speed. False if it cannot
  * be stopped, because the masses are too unequal for the arithmetic. */
 bool cup_impact_resolve(const struct system *sys, const struct contacts *contacts,
@@ -24,5 +30,9 @@ bool cup_impact_resolve(const struct system *sys, const struct contacts *contact
 /* One inelastic solve that stops the `held` gaps, and lets none of `touching` approach. */
 void cup_impact_arrest(const struct system *sys, const struct contacts *contacts, gap_set touching,
                        gap_set held, struct motion *motion);
+
+/* Stops the slip that no force can hold, inelastically. Gives the largest normal impulse. */
+double cup_impact_jam(const struct system *sys, const struct contacts *contacts, gap_set resting,
+                      struct motion *motion);
 
 #endif

@@ -11,6 +11,8 @@
 
 enum {
     PACKS = 4 /* independent vectors, which hide each other's latency */
+        ,
+    MAX_SHORT_STEPS = 16, /* between two impacts; a corner that needs more skims a wall */
 };
 _Static_assert(PACKS *LANES <= POOL_MAX_LANES, "the pool has a lane for each");
 
@@ -104,12 +106,12 @@ STAGE void bounce(struct pack *pack, struct geometry *at) {
     struct motion *m = &f->motion;
     const struct nearest gap = nearest_gap(sys, at->pose);
     const wide rate = gap_rate(&gap.gradient, m->v);
-    const wide_mask hit = (gap.width <= sys->closed) & (rate < 0) & (gap.second > sys->touching);
-    const wide change = wide_only(hit, -impact_drop(sys->restitution, rate));
-    const wide impulse = change / coupling(sys, &gap.gradient, &gap.gradient);
-    for (int j = 0; j < FREEDOMS; j++)
-        m->v[j] += sys->mobility[j] * gap.gradient.by[j] * impulse;
-    m->dissipated += impact_loss(sys->restitution, impulse, rate);
+    const wide_mask hit = (gap.width <= sys->closed) & (rate < 0) & (gap.second > sys->touching) &
+                          (rate * rate > 2 * agitation(sys, m->v) * sys->touching);
+    const wide u = wide_only(hit, rate);
+    const wide impulse = corner_impact(sys, &gap.gradient, &gap.tangent,
+                                       wide_any(hit & (sys->friction > 0)), sys->restitution, u, m);
+    f->short_steps = wide_only(~hit, f->short_steps);
 
     count_impact(&f->impacts, hit, m->time, impulse);
     for (int wall = 0; wall < WALLS; wall++) {
@@ -121,7 +123,7 @@ STAGE void bounce(struct pack *pack, struct geometry *at) {
     f->impulse = impulse;
     at->nearest = gap.width;
     at->second = gap.second;
-    at->nearest_rate = rate + change;
+    at->nearest_rate = rate - impact_drop(sys->restitution, u);
 }
 
 /* A lower bound on a gap is gap + rate h - bound h^2 / 2; a line is that without the last term. */
@@ -212,11 +214,13 @@ STAGE unsigned search(struct pack *pack, const struct geometry *at) {
     f->step = step;
 
     const wide scale = agitation(sys, v), distance = scale * step * step;
-    const wide_mask skims = (at->nearest <= sys->skimming) &
-                            (at->nearest_rate * at->nearest_rate <= scale * sys->skimming);
-    const wide_mask crowded = (at->second <= sys->touching) & (distance <= sys->skimming);
+    const wide_mask rests = (at->nearest <= sys->touching) &
+                            (at->nearest_rate * at->nearest_rate <= 2 * scale * sys->touching);
+    const wide_mask is_short = distance <= sys->skimming;
+    f->short_steps += wide_only(is_short, wide_all(1));
+    const wide_mask crowded = (at->second <= sys->touching) & is_short;
     const wide_mask finite = distance + f->ledger.error_max < INFINITY;
-    const wide_mask stuck = skims | crowded | ~finite;
+    const wide_mask stuck = rests | crowded | (f->short_steps > MAX_SHORT_STEPS) | ~finite;
     f->stuck = wide_only(stuck, wide_all(1));
     return wide_lanes(stuck | (limit <= 0) | (f->motion.time + step > f->alarm_time) |
                       (f->impacts.count >= f->alarm_impacts) | (f->searches >= f->alarm_searches) |

@@ -5,17 +5,18 @@
 #include "model/cup/equations.h"
 #include "solve/turns.h"
 
-/* A sim, as far as the kernel knows it. */
+/* A simulation, as far as the kernel knows it. */
 struct flight {
     struct motion motion;
     struct ledger ledger;
     struct impacts impacts;
     real penetration_max;
-    real until;    /* the time at which it ends */
-    real step;     /* the next, proven free of impacts */
-    real searches; /* steps taken in flight */
-    real impulse;  /* of the last round's impact */
-    real stuck;    /* 1 if the scalar path must take over */
+    real until;       /* the time at which it ends */
+    real step;        /* the next, proven free of impacts */
+    real searches;    /* steps taken in flight */
+    real impulse;     /* of the last round's impact */
+    real short_steps; /* since the last impact */
+    real stuck;       /* 1 if the scalar path must take over */
 
     /* The kernel also reports a lane when... */
     real alarm_time;                  /* the next step passes this time, */

@@ -36,22 +36,25 @@ static double difference(const struct lyapunov *l, double *apart) {
 
 /* Starts the neighbour beside the goal. Unless that is in mid-flight, it is put on the constraints.
  */
-static void restart(struct lyapunov *l, const struct system *sys, const double *direction,
-                    bool airborne) {
+static void restart(struct lyapunov *l, const double *direction, bool airborne) {
     struct motion beside = l->goal;
-    const double scale = l->separation / length_of(direction);
+    double free[STATES];
+    for (int i = 0; i < STATES; i++)
+        free[i] = l->goal_sys->mobility[i % FREEDOMS] > 0 ? direction[i] : 0;
+    const double scale = l->separation / length_of(free);
     for (int j = 0; j < FREEDOMS; j++) {
-        beside.q[j] += scale * direction[j] / l->weight[j];
-        beside.v[j] += scale * direction[FREEDOMS + j] / l->weight[FREEDOMS + j];
+        beside.q[j] += scale * free[j] / l->weight[j];
+        beside.v[j] += scale * free[FREEDOMS + j] / l->weight[FREEDOMS + j];
     }
-    cup_start(&l->neighbour, sys, airborne ? &beside : &l->goal, INFINITY);
+    cup_start(&l->neighbour, l->neighbour.solver, l->goal_sys, airborne ? &beside : &l->goal,
+              INFINITY);
     /* Nobody reads the neighbour's extremes, and these spare it the search for them. */
     l->neighbour.flight.ledger.energy_max = INFINITY;
     l->neighbour.flight.ledger.energy_min = -INFINITY;
     l->neighbour.phase = airborne ? PHASE_FLIGHT : PHASE_CONTACTS;
     l->start_distance = l->separation;
     if (!airborne) {
-        cup_displace(&l->neighbour, sys, &beside, l->goal_held);
+        cup_displace(&l->neighbour, &beside, l->goal_held);
         double apart[STATES];
         l->start_distance = real_max(difference(l, apart), DBL_EPSILON);
     }
@@ -59,17 +62,19 @@ static void restart(struct lyapunov *l, const struct system *sys, const double *
     l->start_steps = l->goal_steps;
 }
 
-void cup_lyapunov_start(struct lyapunov *l, const struct system *sys, const struct simulation *sim,
-                        double tolerance) {
+void cup_lyapunov_start(struct lyapunov *l, const struct simulation *sim) {
+    const struct system *sys = sim->sys;
     const struct motion *m = &sim->flight.motion;
     const double size = sys->die_size;
-    const double time = real_min(sqrt(size / agitation(sys, m->v)), sim->flight.until);
+    const double time = real_min(sqrt(size / agitation(sys, m->v)), sim->end);
     const double play = real_min(2 * real_min(sys->half[0], sys->half[1]) / size - 1, 1);
     *l = (struct lyapunov){
+        .neighbour.solver = sim->solver,
         .goal = *m,
+        .goal_sys = sys,
         .weight = {1 / size, 1 / size, 1, 1, time / size, time / size, time, time},
         /* Well above the touching distance and the solver's error, which would pass for growth */
-        .separation = real_min(real_max(10 * sys->touching / size, tolerance), AIM / 30),
+        .separation = real_min(real_max(10 * sys->touching / size, sys->tolerance), AIM / 30),
         .due_steps = FIRST_STEPS,
         .stretch = FIRST_STEPS,
         .calm_distance = 1e-3 * size * play * play,
@@ -82,18 +87,23 @@ void cup_lyapunov_start(struct lyapunov *l, const struct system *sys, const stru
     struct contacts contacts;
     struct impact impact;
     struct segment segment;
-    if (cup_collide(&probe, sys, &contacts, &impact) && !impact.gaps)
-        cup_plan(&probe, sys, &contacts, tolerance, &segment);
+    if (cup_collide(&probe, &contacts, &impact) && !impact.gaps)
+        cup_plan(&probe, &contacts, &segment);
     l->goal_held = probe.held;
-    restart(l, sys, FIRST_DIRECTION, !contacts.near);
+    restart(l, FIRST_DIRECTION, !contacts.near);
 }
 
 /* The middle of a long step is far from any impact, so both are on the same side of each.
  * It also leaves out chatter, whose fine differences vanish when the die comes to rest. */
-bool cup_lyapunov_due(const struct lyapunov *l, const struct system *sys,
-                      const struct simulation *sim, double step) {
+bool cup_lyapunov_due(const struct lyapunov *l, const struct simulation *sim, double step) {
     return steps_taken(sim) >= l->due_steps &&
-           agitation(sys, sim->flight.motion.v) * step * step >= l->calm_distance;
+           agitation(sim->sys, sim->flight.motion.v) * step * step >= l->calm_distance;
+}
+
+/* A free cup's balance may be unstable. In a moved one the neighbour rests too. */
+double cup_lyapunov_next_at_rest(const struct lyapunov *l, const struct simulation *sim) {
+    const double last = real_max(l->goal.time, sim->flight.motion.time);
+    return is_moved(sim->sys) ? INFINITY : last + FIRST_STEPS * sim->sys->longest_step;
 }
 
 void cup_lyapunov_aim(struct lyapunov *l, const struct simulation *sim, const struct motion *goal) {
@@ -101,11 +111,12 @@ void cup_lyapunov_aim(struct lyapunov *l, const struct simulation *sim, const st
     l->goal_held = sim->held;
     l->goal_steps = steps_taken(sim);
     l->goal_airborne = sim->phase == PHASE_FLIGHT;
-    l->neighbour.flight.until = goal->time;
+    l->goal_sys = sim->sys;
+    cup_set_end(&l->neighbour, goal->time);
     l->neighbour_steps = 4 * (l->goal_steps - l->start_steps) + 1000;
 }
 
-void cup_lyapunov_compare(struct lyapunov *l, const struct system *sys, bool arrived) {
+void cup_lyapunov_compare(struct lyapunov *l, bool arrived) {
     double apart[STATES];
     const double distance = difference(l, apart);
     arrived &= isfinite(distance);
@@ -121,5 +132,5 @@ void cup_lyapunov_compare(struct lyapunov *l, const struct system *sys, bool arr
     const double fitting = l->log_aim * l->recent_steps / l->recent_growth;
     l->stretch = real_max(real_min(fitting, real_min(2 * l->stretch, MOST_STEPS)), 1);
     l->due_steps = l->goal_steps + l->stretch;
-    restart(l, sys, arrived && !merged ? apart : FIRST_DIRECTION, l->goal_airborne);
+    restart(l, arrived && !merged ? apart : FIRST_DIRECTION, l->goal_airborne);
 }

@@ -12,6 +12,7 @@ struct lyapunov {
     double log_aim;              /* of the growth at which it should end */
 
     struct simulation neighbour;
+    struct segment segment; /* its next */
     double neighbour_steps; /* after which the neighbour is given up for this stretch */
     double start_time, start_steps, start_distance;
 
@@ -22,6 +23,7 @@ struct lyapunov {
 
     /* The main simulation at that end */
     struct motion goal;
+    const struct system *goal_sys;
     gap_set goal_held;
     bool goal_airborne;
     double goal_steps;
@@ -29,17 +31,18 @@ struct lyapunov {
     struct growth growth; /* the same in every lane */
 };
 
-void cup_lyapunov_start(struct lyapunov *lyapunov, const struct system *sys,
-                        const struct simulation *sim, double tolerance);
+void cup_lyapunov_start(struct lyapunov *lyapunov, const struct simulation *sim);
 
-bool cup_lyapunov_due(const struct lyapunov *lyapunov, const struct system *sys,
-                      const struct simulation *sim, double step);
+bool cup_lyapunov_due(const struct lyapunov *lyapunov, const struct simulation *sim, double step);
 
 /* Ends the stretch at `goal`, a state of the main simulation. The neighbour must then catch up. */
 void cup_lyapunov_aim(struct lyapunov *lyapunov, const struct simulation *sim,
                       const struct motion *goal);
 
 /* Books the stretch's growth, or none if the neighbour did not arrive, and starts the next. */
-void cup_lyapunov_compare(struct lyapunov *lyapunov, const struct system *sys, bool arrived);
+void cup_lyapunov_compare(struct lyapunov *lyapunov, bool arrived);
+
+/* When to compare next while the simulation stands still, which takes it no steps. */
+double cup_lyapunov_next_at_rest(const struct lyapunov *l, const struct simulation *sim);
 
 #endif

@@ -13,7 +13,7 @@ struct impact_row {
 };
 
 static double energy_scale(const struct cup_case *c) {
-    const struct system *sys = &c->sys;
+    const struct system *sys = c->systems;
     const double scale =
         c->main.flight.ledger.kinetic_max + sys->mass[Q_X] * c->params.gravity * sys->die_size;
     /* A weightless die that the shaking pins to a wall has only round-off for a scale. */
@@ -38,11 +38,11 @@ static double time_or_nan(double time) {
 bool cup_record_results(struct cup_case *c) {
     struct flight *f = &c->main.flight;
     const struct motion *m = &f->motion;
-    const struct world w = cup_world_of(&c->params, &c->sys, m);
+    const struct world w = cup_world_of(&c->params, c->systems, m);
     const struct growth *growth = has_neighbour(c) ? &c->lyapunov.growth : NULL;
     double at_wall[WALLS];
     for (int wall = 0; wall < WALLS; wall++)
-        at_wall[world_wall(&c->sys, wall)] = f->impacts.at_wall[wall];
+        at_wall[world_wall(c->systems, wall)] = f->impacts.at_wall[wall];
     struct cup_results results = {
         .work = m->work,
         .dissipated = m->dissipated,
@@ -59,11 +59,16 @@ bool cup_record_results(struct cup_case *c) {
         .penetration_max = f->penetration_max,
         .contact_fraction = c->main.contact_time / m->time,
         .first_contact_time = time_or_nan(c->main.first_contact_time),
-        .final_face = lowest_edge(&c->sys, m),
+        .final_face = lowest_edge(c->systems, m),
+        .final_tilt = fabs(remainder(m->q[Q_DIE] - m->q[Q_CUP], M_PI_2)),
+        .rest_time = time_or_nan(c->main.rest_time),
+        .slip_fraction = c->main.slip_time / m->time,
+        .jams = c->main.jams,
         FINAL(cup, w.cup, w.cup_velocity),
         FINAL(die, w.die, w.die_velocity),
     };
-    book_step(&c->sys, m, &f->ledger, 0); /* the kernel books an impact only with the next step */
+    book_step(c->systems, m, &f->ledger,
+              0); /* the kernel books an impact only with the next step */
     const double scale = energy_scale(c);
     LEDGER_REPORT(&results, &f->ledger, scale, m->time, 1);
     memcpy(c->lane->job->results, &results, sizeof results);
@@ -74,15 +79,15 @@ bool cup_record_results(struct cup_case *c) {
 }
 
 void cup_record_frame(struct cup_case *c, const struct motion *m) {
-    const struct world world = cup_world_of(&c->params, &c->sys, m);
-    const struct energy energy = cup_world_energy(&c->params, &c->sys, &world);
+    const struct world world = cup_world_of(&c->params, c->systems, m);
+    const struct energy energy = cup_world_energy(&c->params, c->systems, &world);
     struct frame_row row = {
         .kinetic = energy.kinetic,
         .potential = energy.potential,
         .work = m->work,
         .dissipated = m->dissipated,
         .energy_error =
-            ledger_error(&c->main.flight.ledger, energy_of(&c->sys, m), m->work, m->dissipated),
+            ledger_error(&c->main.flight.ledger, energy_of(c->systems, m), m->work, m->dissipated),
         .world = world,
     };
     frames_record(&c->lane->frames, (double *)&row);
@@ -93,10 +98,10 @@ void cup_record_impact(struct cup_case *c, int gap, double impulse) {
         return;
     const struct impact_row row = {
         .impact_time = c->main.flight.motion.time,
-        .impact_corner = world_corner(&c->sys, gap_corner(gap)),
-        .impact_wall = world_wall(&c->sys, gap_wall(gap)),
+        .impact_corner = world_corner(c->systems, gap_corner(gap)),
+        .impact_wall = world_wall(c->systems, gap_wall(gap)),
         .impact_impulse = impulse,
-        .world = cup_world_of(&c->params, &c->sys, &c->main.flight.motion),
+        .world = cup_world_of(&c->params, c->systems, &c->main.flight.motion),
     };
     c->pool->feed->record(c->pool->feed, c->lane->job, SERIES_IMPACTS, (const double *)&row);
     c->impact_rows++;

@@ -1,27 +1,35 @@
-/* With the forces lambda of the held gaps, M q'' = applied force + sum of lambda gradient. Order by
- * order, lambda is what makes the next Taylor coefficient of each held gap zero. docs/cup.md
- * derives the recurrence. */
-#include "model/cup/segment.h"
+/* How far a segment goes, and what happens in it. It works on one case, in that case's quads. */
+#define REAL_SCALAR
+#define WIDE_NARROW
+#include "model/cup/series.h"
 
 #include <float.h>
 #include <string.h>
 
-/* A short series is tried first, since in chatter the next event is near. In flight, `reach` (in
- * units of time) keeps the gaps' remainders at round-off; in contact the tolerance decides. */
-static const struct {
+/* The order is as low as the next event allows, since in chatter that is near. In flight, `reach`
+ * (in units of time) keeps the gaps' remainders at round-off. In contact the tolerance decides, and
+ * at the default one it gives about `reach_held`. */
+static const struct stage {
     int order;
     double reach, reach_held;
-} STAGES[] = {{6, 0.01, 0.02}, {SEGMENT_ORDER, 0.4, 2}};
+} STAGES[] = {{3, 1.5e-4, 0},  {5, 4e-3, 1e-4},  {6, 0.01, 1e-3},
+              {8, 0.04, 0.01}, {11, 0.14, 0.06}, {SEGMENT_ORDER, 0.4, 2}};
 
 /* A step's error in velocity, over the tolerance: errors add up over thousands of steps. */
 static const double SAFETY = 0.01;
 
-/* Over the agitation. A gap's acceleration below NEGLIGIBLE is round-off. A held gap is let go
- * once its force pulls by RELEASE, so that it then opens beyond doubt. */
-static const double NEGLIGIBLE = 1e-13, RELEASE = 1e-10;
-
 enum {
     SAMPLES = 32 /* of a segment, which miss a peak of the energy by under 0.1% of its range */
+};
+
+struct planning {
+    const struct system *sys;
+    const struct contacts *c;
+    const struct basis *basis;
+    struct segment *s;
+    double scale; /* the agitation */
+    gap_set open; /* the gaps that are not held */
+    struct expansion e;
 };
 
 /* The time in which nothing turns by over a radian, or moves by over the cup's radius. */
@@ -32,248 +40,249 @@ static double time_unit(const struct system *sys, const double *v) {
     return real_min(1 / real_max(turning, crossing), sys->longest_step / 2);
 }
 
-/* Sums towards one coefficient of the pose. */
-struct pose_terms {
-    double normal[2], reach[2], offset[2];
-};
-
-/* Adds what q's coefficient k makes with an earlier one of the pose. A pair's rate is the pair a
- * quarter turn on, times the rate of its angle. */
-static inline void add_terms(struct pose_terms *sum, const struct pose *earlier, const double *q,
-                             int k) {
-    const double cup = k * q[Q_CUP], tilt = k * (q[Q_DIE] - q[Q_CUP]);
-    for (int i = 0; i < 2; i++) {
-        sum->normal[i] += cup * quarter(earlier->normal_x, i + 1);
-        sum->reach[i] += tilt * quarter(earlier->reach, i + 1);
-        sum->offset[i] += along_normal(earlier, i, q);
+/* When a gap would close at its present acceleration. */
+static double guess_event(const struct planning *p) {
+    double soonest = INFINITY;
+    FOR_EACH_GAP (i, p->open & p->c->close) {
+        const quad gap = quad_of_gap(i);
+        const double rate = quad_dot(gap, p->e.pose[1]), bend = quad_dot(gap, p->e.pose[2]);
+        const double width = real_max(p->c->gap[i], p->sys->closed);
+        const double square = rate * rate - 4 * bend * width;
+        if (square > 0 && (rate < 0 || bend < 0))
+            soonest = real_min(soonest, rate < 0 ? 2 * width / (sqrt(square) - rate)
+                                                 : (sqrt(square) + rate) / (-2 * bend));
     }
-}
-
-static inline void add_to_pose(struct segment *s, int n, const struct pose_terms *sum) {
-    const double share = 1.0 / n;
-    struct pose change, *pose = &s->pose[n];
-    for (int i = 0; i < 2; i++) {
-        change.normal_x[i] = sum->normal[i] * share;
-        change.normal_y[i] = quarter(sum->normal, i - 1) * share;
-        pose->normal_x[i] += change.normal_x[i];
-        pose->normal_y[i] += change.normal_y[i];
-        pose->reach[i] += sum->reach[i] * share;
-        pose->offset[i] += sum->offset[i] + along_normal(&change, i, s->q[0]);
-    }
-}
-
-/* Coefficient n of the pose, from q up to n. The newest terms come last, as they are ready last. */
-static inline void expand_pose(struct segment *s, int n) {
-    struct pose_terms sum = {0};
-    for (int k = 2; k < n; k++)
-        add_terms(&sum, &s->pose[n - k], s->q[k], k);
-    if (n > 1)
-        add_terms(&sum, &s->pose[n - 1], s->q[1], 1);
-    add_terms(&sum, &s->pose[0], s->q[n], n);
-    s->pose[n] = (struct pose){0};
-    add_to_pose(s, n, &sum);
-}
-
-static void begin(const struct system *sys, const struct motion *m, const struct contacts *c,
-                  struct segment *s) {
-    s->unit = time_unit(sys, m->v);
-    s->order = 1;
-    for (int j = 0; j < FREEDOMS; j++) {
-        s->q[0][j] = m->q[j];
-        s->q[1][j] = m->v[j] * s->unit;
-    }
-    s->pose[0] = c->pose;
-    expand_pose(s, 1);
-    const struct wave wave = wave_at(sys, m->phase);
-    s->shake[0] = wave.even;
-    s->shake[1] = -wave.odd * sys->shake_omega * s->unit;
-}
-
-static void raise_order(const struct system *sys, struct segment *s) {
-    const int n = ++s->order, k = n - 2; /* q[n] comes from coefficient k of the forces */
-    const double share = 1.0 / (n * (n - 1)), phase = sys->shake_omega * s->unit;
-    const struct basis *held = &s->held;
-    s->shake[n] = -phase * phase * share * s->shake[k];
-
-    /* Everything but the newest coefficient of lambda */
-    double force[FREEDOMS] = {0};
-    for (int h = 0; h < held->count; h++) {
-        s->gradient[h][k] = gap_gradient(&s->pose[k], held->gap[h]);
-        for (int i = 0; i < k; i++)
-            for (int j = 0; j < FREEDOMS; j++)
-                force[j] += s->force[h][i] * s->gradient[h][k - i].by[j];
-    }
-    const double applied[FREEDOMS] = {forcing(sys, Q_X, k == 0, s->shake[k]),
-                                      forcing(sys, Q_Y, k == 0, s->shake[k])};
-    for (int j = 0; j < FREEDOMS; j++)
-        s->q[n][j] = (applied[j] * s->unit * s->unit + sys->mobility[j] * force[j]) * share;
-    expand_pose(s, n);
-    if (held->count == 0)
-        return;
-
-    double excess[MAX_RANK], newest[FREEDOMS] = {0};
-    for (int h = 0; h < held->count; h++)
-        excess[h] = gap_excess(&s->pose[n], held->gap[h]);
-    for (int h = 0; h < held->count; h++) {
-        double lambda = 0;
-        for (int i = 0; i < held->count; i++)
-            lambda -= held->inverse[h][i] * excess[i];
-        s->force[h][k] = lambda * (n * (n - 1));
-        for (int j = 0; j < FREEDOMS; j++)
-            newest[j] += lambda * s->gradient[h][0].by[j];
-    }
-    for (int j = 0; j < FREEDOMS; j++) {
-        newest[j] *= sys->mobility[j];
-        s->q[n][j] += newest[j];
-    }
-    struct pose_terms change = {0};
-    add_terms(&change, &s->pose[0], newest, n);
-    add_to_pose(s, n, &change);
-}
-
-gap_set cup_segment_held(const struct system *sys, const struct motion *m, const struct contacts *c,
-                         gap_set resting) {
-    struct segment s;
-    s.held.count = 0;
-    begin(sys, m, c, &s);
-    raise_order(sys, &s);
-    double acceleration[GAPS] = {0}, force[GAPS];
-    FOR_EACH_GAP (i, resting)
-        acceleration[i] = 2 * gap_excess(&s.pose[2], i) / (s.unit * s.unit);
-    return cup_contacts_solve(sys, c, resting, 0, acceleration, NEGLIGIBLE * agitation(sys, m->v),
-                              force);
+    return soonest;
 }
 
 /* The size of the terms of order n, as a length. */
-static double term_size(const struct system *sys, const struct segment *s, int n) {
-    const double *q = s->q[n];
-    const struct pose *pose = &s->pose[n];
-    return fabs(q[Q_X]) + fabs(q[Q_Y]) + sys->cup_radius * fabs(q[Q_CUP]) +
-           sys->die_radius * fabs(q[Q_DIE]) + fabs(pose->offset[0]) + fabs(pose->offset[1]) +
-           fabs(pose->reach[0]) + fabs(pose->reach[1]) + fabs(s->shake[n]) * s->unit * s->unit;
+static double term_size(const struct planning *p, int n) {
+    const quad arms = {1, 1, p->sys->cup_radius, p->sys->die_radius};
+    const quad sizes = quad_abs(p->s->q[n]) * arms + quad_abs(p->e.pose[n]);
+    return quad_dot(sizes, (quad){1, 1, 1, 1}) + fabs(p->e.shake[n]) * p->s->unit * p->s->unit;
 }
 
-/* Shortens a reach until the last two terms add no more than `allowed` to the velocity. */
-static double accurate_reach(const struct system *sys, const struct segment *s, double reach,
-                             double allowed) {
-    const int n = s->order;
-    const double last = n * term_size(sys, s, n), before = (n - 1) * term_size(sys, s, n - 1);
-    for (;;) {
-        double error = before + last * reach;
-        for (int k = 2; k < n; k++)
-            error *= reach;
-        if (!(error > allowed) || !(reach > 0x1p-200))
-            return reach;
-        reach *= 0.8;
-    }
+/* Shortens a reach until the last two terms add no more than is allowed to the velocity. */
+static double accurate_reach(const struct planning *p, double reach) {
+    const struct system *sys = p->sys;
+    const int n = p->s->order;
+    const double allowed = SAFETY * sys->tolerance * sqrt(p->scale * sys->die_size) * p->s->unit;
+    const double last = n * term_size(p, n), before = (n - 1) * term_size(p, n - 1), shrink = 0.85;
+    double power = 1, power_shrink = 1;
+    for (int k = 2; k < n; k++)
+        power *= reach, power_shrink *= shrink;
+    while ((before + last * reach) * power > allowed && reach > 0x1p-60)
+        reach *= shrink, power *= power_shrink;
+    return reach;
 }
 
-/* The first time at which a gap closes or a force pulls, or else `reach`. Each starts clear of its
- * trigger by more than round-off, so that every step makes headway. */
-static double first_event(const struct system *sys, const struct contacts *c,
-                          const struct segment *s, gap_set held, double scale, double reach) {
-    /* The most by which any gap can shrink */
-    double swing = 0;
-    for (int k = s->order; k > 0; k--) {
-        const struct pose *pose = &s->pose[k];
-        swing = reach * (swing + real_max(fabs(pose->offset[0]), fabs(pose->offset[1])) +
-                         real_max(fabs(pose->reach[0]), fabs(pose->reach[1])));
-    }
-    const double rest_speed = sqrt(scale * sys->touching);
-    double series[SEGMENT_ORDER + 1];
-    for (int i = 0; i < GAPS; i++) {
-        if (c->gap[i] > swing || (held >> i & 1))
+/* The most by which each part of the pose can change. */
+static quad pose_swing(const struct planning *p, double reach) {
+    quad swing = {0};
+    for (int k = p->s->order; k > 0; k--)
+        swing = (swing + quad_abs(p->e.pose[k])) * reach;
+    return swing;
+}
+
+/* The first time at which a gap closes, or else `reach`. Like the other events, it starts clear of
+ * its trigger by more than round-off, so that every step makes headway. */
+static double first_closing(const struct planning *p, double reach) {
+    const struct system *sys = p->sys;
+    const quad swing = pose_swing(p, reach);
+    const double most = real_max(swing[0], swing[1]) + real_max(swing[2], swing[3]);
+    gap_set near = 0;
+    for (int i = 0; i < GAPS; i++)
+        near |= (gap_set)(p->c->gap[i] <= most) << i;
+    FOR_EACH_GAP (i, near & p->open) {
+        const quad gap = quad_of_gap(i);
+        if (p->c->gap[i] > quad_dot(quad_abs(gap), swing))
             continue;
-        for (int k = 1; k <= s->order; k++)
-            series[k] = gap_excess(&s->pose[k], i);
+        double series[TERMS];
+        for (int k = 1; k <= p->s->order; k++)
+            series[k] = quad_dot(gap, p->e.pose[k]);
         /* A bounce needs no head start, and would gain that height each time. */
-        const bool bounces = gap_excess(&s->pose[1], i) > rest_speed * s->unit;
-        series[0] = real_max(c->gap[i], bounces ? DBL_EPSILON * sys->closed : sys->closed);
-        reach = roots_first(series, s->order, reach);
-    }
-    for (int h = 0; h < s->held.count; h++) {
-        memcpy(series, s->force[h], (size_t)(s->order - 1) * sizeof *series);
-        series[0] =
-            real_max(series[0], 0) + RELEASE * scale * s->unit * s->unit * s->held.inverse[h][h];
-        reach = roots_first(series, s->order - 2, reach);
+        const double rate = quad_dot(gap, p->e.pose[1]) / p->s->unit;
+        const bool bounces = rate > 0 && rate * rate > p->scale * sys->touching;
+        series[0] = real_max(p->c->gap[i], bounces ? DBL_EPSILON * sys->closed : sys->closed);
+        reach = roots_first(series, p->s->order, reach);
     }
     return reach;
 }
 
-/* The power is the whole product of two series, as its terms fall off more slowly than theirs. */
-static void expand_work(const struct system *sys, struct segment *s) {
-    memset(s->work, 0, 2 * (size_t)s->order * sizeof *s->work);
-    for (int k = 0; k < s->order; k++) {
-        const double momentum = sys->mass[Q_X] * (k + 1) * along_shake(sys, s->q[k + 1]);
-        for (int i = 0; i <= s->order; i++)
-            s->work[k + i] -= s->shake[i] * momentum;
+/* The first time at which a force pulls, or friction no longer holds. */
+static double first_release(const struct planning *p, double reach) {
+    struct limit limits[MAX_LIMITS];
+    const int degree = p->s->order - 2;
+    for (int i = cup_basis_limits(p->sys, p->c, p->basis, limits); i-- > 0;) {
+        const double *by = limits[i].by;
+        double series[TERMS];
+        for (int k = 0; k <= degree; k++)
+            series[k] = quad_dot((quad){by[0], by[1], by[2], 0}, p->e.lambda[k]);
+        const double now = quad_dot((quad){by[0], by[1], by[2], 0}, p->e.lambda[0]);
+        series[0] = real_max(now, 0) + RELEASE * p->scale * p->s->unit * p->s->unit;
+        reach = roots_first(series, degree, reach);
     }
-    for (int k = 0; k < 2 * s->order; k++)
-        s->work[k] /= k + 1;
+    return reach;
 }
 
-void cup_segment_plan(const struct system *sys, const struct motion *m, const struct contacts *c,
-                      gap_set held, double limit, double tolerance, struct segment *s) {
-    s->held.count = 0;
-    if (held)
-        cup_contacts_basis(sys, c, held, &s->held);
-    begin(sys, m, c, s);
-    const double scale = agitation(sys, m->v), most = limit / s->unit;
-    const double allowed = SAFETY * tolerance * sqrt(scale * sys->die_size) * s->unit;
-    double event = 0;
-    for (size_t stage = 0; stage < sizeof STAGES / sizeof *STAGES; stage++) {
-        while (s->order < STAGES[stage].order)
-            raise_order(sys, s);
-        const double reach = real_min(
-            held ? accurate_reach(sys, s, STAGES[stage].reach_held, allowed) : STAGES[stage].reach,
-            most);
-        event = first_event(sys, c, s, held, scale, reach);
-        if (event < reach || event == most)
+/* The slip of a basis's corner times `factor`, in units of the series. */
+static void expand_slip(const struct planning *p, int row, double factor, double *slip) {
+    const quad tangent = factor * quad_of_gap(gap_tangent(p->basis->gap[row]));
+    for (int k = 0; k < p->s->order; k++)
+        slip[k] = (k + 1) * quad_dot(tangent, p->e.pose[k + 1]);
+}
+
+/* The first time at which a slip against friction ends. */
+static double first_stop(const struct planning *p, double reach) {
+    for (int i = 0; i < p->basis->count; i++) {
+        if (p->basis->drag[i] == 0)
+            continue;
+        double slip[TERMS] = {0};
+        expand_slip(p, i, -copysign(1, p->basis->drag[i]), slip);
+        slip[0] = real_max(slip[0], 0) + 0.01 * RELEASE * p->scale * p->s->unit * p->s->unit;
+        reach = roots_first(slip, p->s->order - 1, reach);
+    }
+    return reach;
+}
+
+/* Adds the integral of a times b, whose terms after those of the segment's order are 0. It takes
+ * the whole product, as its terms fall off more slowly than theirs. */
+static void add_integral(double *integral, const double *a, const double *b, int order) {
+    double padded[3 * TERMS + 4] = {0};
+    memcpy(&padded[TERMS], b, (size_t)order * sizeof *b);
+    for (int n = 0; n < 2 * order; n += 4) {
+        quad sum = {0};
+        for (int i = n < order ? 0 : n - order + 1; i <= order && i < n + 4; i++)
+            sum += a[i] * *(const quad *)&padded[TERMS + n - i];
+        *(quad *)&integral[n] += sum * *(const quad *)&RECIPROCAL[n + 1];
+    }
+}
+
+static void expand_energy(struct planning *p) {
+    struct segment *s = p->s;
+    const struct system *sys = p->sys;
+    double first[TERMS] = {0}, second[TERMS];
+    memset(s->work, 0, sizeof s->work);
+    for (int k = 0; k < s->order; k++)
+        second[k] = -sys->mass[Q_X] * (k + 1) *
+                    along_shake(sys, (double[]){s->q[k + 1][0], s->q[k + 1][1]});
+    if (sys->shake != 0)
+        add_integral(s->work, p->e.shake, second, s->order);
+    for (int i = 0; i < p->basis->count; i++) {
+        if (p->basis->drag[i] == 0)
+            continue;
+        if (!s->rubs)
+            memset(s->loss, 0, sizeof s->loss);
+        s->rubs = true;
+        for (int k = 0; k <= s->order - 2; k++)
+            first[k] = p->e.lambda[k][i];
+        expand_slip(p, i, -p->basis->drag[i] / (s->unit * s->unit), second);
+        add_integral(s->loss, first, second, s->order);
+    }
+}
+
+/* Speeds of a thousandth of the rest speed count as none. */
+static void judge_motion(const struct planning *p, double end) {
+    struct segment *s = p->s;
+    const double slight = 1e-3 * sqrt(p->scale * p->sys->touching) * s->length;
+    s->still = quad_dot(pose_swing(p, end), (quad){1, 1, 1, 1}) <= slight;
+    if (!s->held || s->still)
+        return;
+    quad moved = {0};
+    for (int k = s->order; k > 0; k--)
+        moved = (moved + p->e.pose[k]) * end;
+    FOR_EACH_GAP (i, basis_normals(p->basis))
+        s->slides |= fabs(quad_dot(quad_of_gap(gap_tangent(i)), moved)) > slight;
+}
+
+static void plan(const struct system *sys, const struct motion *m, const struct contacts *c,
+                 const struct basis *basis, double limit, struct segment *s) {
+    struct planning p;
+    p.sys = sys, p.c = c, p.basis = basis, p.s = s;
+    p.scale = agitation(sys, m->v);
+    p.open = ~basis_gaps(basis);
+    s->unit = time_unit(sys, m->v);
+    s->held = basis->count > 0;
+    s->slides = s->rubs = false;
+    expansion_begin(&p.e, sys, m, &c->pose, basis, s);
+    expansion_raise(&p.e, sys, s, 2);
+
+    const double most = limit / s->unit, wanted = real_min(1.25 * guess_event(&p), most);
+    const struct stage *stage = STAGES, *last = &STAGES[sizeof STAGES / sizeof *STAGES - 1];
+    while (stage < last && (s->held ? stage->reach_held : stage->reach) < wanted)
+        stage++;
+    double event, reach;
+    for (;; stage = last) {
+        expansion_raise(&p.e, sys, s, stage->order);
+        reach = real_min(s->held ? accurate_reach(&p, stage->reach_held) : stage->reach, most);
+        event = first_closing(&p, reach);
+        if (s->held)
+            event = first_stop(&p, first_release(&p, event));
+        if (event < reach || event == most || stage == last)
             break;
     }
     s->length = event == most ? limit : event * s->unit;
-    expand_work(sys, s);
+    expand_energy(&p);
+    judge_motion(&p, event);
 }
 
-void cup_segment_move(const struct system *sys, const struct segment *s, struct motion *m,
-                      double h) {
-    if (s->held.count == 0) {
+static double integral_at(const double *terms, int order, double t) {
+    /* Four terms at a time, in powers of t^4 */
+    const double t2 = t * t;
+    quad sum = {0};
+    for (int n = (2 * order - 1) / 4 * 4; n >= 0; n -= 4)
+        sum = sum * (t2 * t2) + *(const quad *)&terms[n];
+    return quad_dot(sum, (quad){t, t2, t2 * t, t2 * t2});
+}
+
+static void move(const struct system *sys, const struct segment *s, struct motion *m, double h) {
+    if (s->order > 0 && !s->held) {
         fly(sys, m, h);
         return;
     }
-    const double t = h / s->unit;
-    double shift[FREEDOMS] = {0}, gain[FREEDOMS] = {0};
-    for (int k = s->order; k > 1; k--)
-        for (int j = 0; j < FREEDOMS; j++) {
-            shift[j] = (shift[j] + s->q[k][j]) * t;
-            gain[j] = (gain[j] + k * s->q[k][j]) * t;
+    if (s->order > 0) {
+        const double t = h / s->unit;
+        quad shift = {0}, gain = {0};
+        for (int k = s->order; k > 1; k--) {
+            shift = (shift + s->q[k]) * t;
+            gain = (gain + (double)k * s->q[k]) * t;
         }
-    for (int j = 0; j < FREEDOMS; j++) {
-        m->q[j] += m->v[j] * h + shift[j] * t;
-        m->v[j] += gain[j] / s->unit;
+        gain /= s->unit;
+        for (int j = 0; j < FREEDOMS; j++) {
+            m->q[j] += m->v[j] * h + shift[j] * t;
+            m->v[j] += gain[j];
+        }
+        m->work += integral_at(s->work, s->order, t);
+        m->dissipated += s->rubs ? integral_at(s->loss, s->order, t) : 0;
     }
-    double work = 0;
-    for (int k = 2 * s->order; k > 0; k--)
-        work = (work + s->work[k - 1]) * t;
-    m->work += work;
     pass_time(sys, m, h);
 }
 
-void cup_segment_widen(const struct segment *s, const struct motion *m, struct ledger *ledger) {
+static void widen(const struct segment *s, const struct motion *m, struct ledger *ledger) {
+    if (s->order == 0)
+        return;
     const double slight = 1e-4; /* of the energy's range */
     const double end = s->length / s->unit;
     const double energy = ledger_balance(ledger, m->work, m->dissipated);
-    double swing = 0;
-    for (int k = 2 * s->order; k > 0; k--)
-        swing = (swing + fabs(s->work[k - 1])) * end;
-    swing -= slight * (ledger->energy_max - ledger->energy_min);
+    double gain[2 * SEGMENT_ORDER], sizes[2 * SEGMENT_ORDER];
+    for (int k = 0; k < 2 * s->order; k += 4) {
+        *(quad *)&gain[k] =
+            *(const quad *)&s->work[k] - (s->rubs ? *(const quad *)&s->loss[k] : (quad){0});
+        *(quad *)&sizes[k] = quad_abs(*(quad *)&gain[k]);
+    }
+    const double swing =
+        integral_at(sizes, s->order, end) - slight * (ledger->energy_max - ledger->energy_min);
     if (swing <= 0 ||
         (energy + swing <= ledger->energy_max && energy - swing >= ledger->energy_min))
         return;
-    double work[SAMPLES] = {0};
+    double gained[SAMPLES] = {0}, times[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++)
+        times[i] = end * i / SAMPLES;
     for (int k = 2 * s->order; k > 0; k--)
         for (int i = 0; i < SAMPLES; i++)
-            work[i] = (work[i] + s->work[k - 1]) * (end * i / SAMPLES);
+            gained[i] = (gained[i] + gain[k - 1]) * times[i];
     for (int i = 0; i < SAMPLES; i++)
-        ledger_widen(ledger, energy + work[i]);
+        ledger_widen(ledger, energy + gained[i]);
 }
+
+const struct segment_solver WIDE_NAME(cup_segment_solver) = {plan, move, widen};

@@ -4,40 +4,43 @@
 #define ROLLSWEEP_CUP_SEGMENT_H
 
 #include "model/cup/contacts.h"
+#include "model/isa.h"
 #include "solve/roots.h"
 
 enum {
     SEGMENT_ORDER = ROOTS_MAX_DEGREE
 };
 
+/* Four doubles of one case: its freedoms, or the two offsets and two reaches of a pose. */
+typedef double quad
+    __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
+
 struct segment {
-    double length; /* no gap closes and no force vanishes before its end */
+    double length; /* no gap closes, no force reaches its limit and no slip ends before that */
     double unit;   /* of time in the series, which keeps their terms in range */
-    int order;
-    struct basis held; /* the gaps in lasting contact */
-    double q[SEGMENT_ORDER + 1][FREEDOMS];
-    struct pose pose[SEGMENT_ORDER + 1];
-    double shake[SEGMENT_ORDER + 1];
-    double force[MAX_RANK][SEGMENT_ORDER + 1];             /* times unit^2 */
-    struct gradient gradient[MAX_RANK][SEGMENT_ORDER + 1]; /* of the held gaps */
-    double work[2 * SEGMENT_ORDER]; /* of the shaking, from the term of order 1 */
+    int order;     /* 0 if nothing moves */
+    bool held;     /* some corner bears a force */
+    bool slides;   /* and slips */
+    bool rubs;     /* against friction */
+    bool still;    /* the die does not move in the cup */
+    quad q[SEGMENT_ORDER + 1];
+    /* Of the shaking and of friction, from the term of order 1 */
+    double work[2 * SEGMENT_ORDER], loss[2 * SEGMENT_ORDER];
 };
 
-/* Those of the resting gaps that bear a force, by 0 <= force, 0 <= gap'', complementary. */
-gap_set cup_segment_held(const struct system *sys, const struct motion *motion,
-                         const struct contacts *contacts, gap_set resting);
+struct segment_solver {
+    /* Plans a step of at most `limit`, under the forces of a basis. */
+    void (*plan)(const struct system *sys, const struct motion *motion,
+                 const struct contacts *contacts, const struct basis *basis, double limit,
+                 struct segment *segment);
+    /* Moves from the segment's start by h, which is at most its length. */
+    void (*move)(const struct system *sys, const struct segment *segment, struct motion *motion,
+                 double h);
+    /* Widens the ledger's range by the energy inside a segment that starts from `motion`. */
+    void (*widen)(const struct segment *segment, const struct motion *motion,
+                  struct ledger *ledger);
+};
 
-/* Plans a step of at most `limit`. */
-void cup_segment_plan(const struct system *sys, const struct motion *motion,
-                      const struct contacts *contacts, gap_set held, double limit, double tolerance,
-                      struct segment *segment);
-
-/* Moves from the segment's start by h, which is at most its length. */
-void cup_segment_move(const struct system *sys, const struct segment *segment,
-                      struct motion *motion, double h);
-
-/* Widens the ledger's range by the energy inside a segment that starts from `motion`. */
-void cup_segment_widen(const struct segment *segment, const struct motion *motion,
-                       struct ledger *ledger);
+ISA_DECLARE(const struct segment_solver, cup_segment_solver);
 
 #endif

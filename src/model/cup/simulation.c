@@ -9,15 +9,32 @@ enum {
  * or that the cup is too large for a double to resolve the die. */
 static const double ESCAPED = 1e-2;
 
-void cup_start(struct simulation *sim, const struct system *sys, const struct motion *motion,
-               double until) {
+void cup_start(struct simulation *sim, const struct segment_solver *solver,
+               const struct system *sys, const struct motion *motion, double end) {
     *sim = (struct simulation){
+        .solver = solver,
+        .sys = sys,
         .flight = {.motion = *motion,
                    .ledger = ledger_open(energy_of(sys, motion)),
-                   .impacts.first_time = INFINITY,
-                   .until = until},
+                   .impacts.first_time = INFINITY},
         .first_contact_time = INFINITY,
+        .rest_time = INFINITY,
     };
+    cup_set_end(sim, end);
+}
+
+void cup_set_end(struct simulation *sim, double end) {
+    sim->end = end;
+    sim->flight.until = real_min(end, sim->sys->shake_end);
+}
+
+bool cup_arrive(struct simulation *sim) {
+    if (sim->flight.motion.time >= sim->end)
+        return true;
+    sim->sys++;
+    sim->phase = PHASE_CONTACTS;
+    cup_set_end(sim, sim->end);
+    return false;
 }
 
 /* Undoes the solver's drift in the held gaps. Like push_out, it is not booked in the ledger, so
@@ -57,8 +74,8 @@ static void hold(struct simulation *sim, const struct system *sys, const struct 
         sim->held_gap[i] = real_min(c->gap[i], sys->touching / 2);
 }
 
-void cup_displace(struct simulation *sim, const struct system *sys, const struct motion *motion,
-                  gap_set held) {
+void cup_displace(struct simulation *sim, const struct motion *motion, gap_set held) {
+    const struct system *sys = sim->sys;
     struct contacts c;
     cup_contacts_find(sys, sim->flight.motion.q, held, &c);
     hold(sim, sys, &c, held);
@@ -81,8 +98,8 @@ static void book_impact(const struct system *sys, struct flight *f, const struct
     book_step(sys, &f->motion, &f->ledger, 0);
 }
 
-bool cup_collide(struct simulation *sim, const struct system *sys, struct contacts *c,
-                 struct impact *impact) {
+bool cup_collide(struct simulation *sim, struct contacts *c, struct impact *impact) {
+    const struct system *sys = sim->sys;
     struct flight *f = &sim->flight;
     struct motion *m = &f->motion;
     restore_held(sim, sys, c);
@@ -104,57 +121,93 @@ bool cup_collide(struct simulation *sim, const struct system *sys, struct contac
         return false;
     if (impact->gaps) {
         book_impact(sys, f, impact);
+        sim->rest_time = INFINITY;
         sim->phase = PHASE_CONTACTS;
     }
     return true;
 }
 
-/* Whether the kernel would make headway: with a margin over its own test, no corner skims a wall,
- * and none that touches is about to hit. */
-static bool can_fly(const struct system *sys, const struct contacts *c, const struct motion *m) {
-    FOR_EACH_GAP (i, c->near) {
-        const double rate = gap_rate(&c->gradient[i], m->v);
-        if (rate * rate <= 2 * agitation(sys, m->v) * sys->skimming ||
-            (rate < 0 && (c->touching >> i & 1)))
-            return false;
+/* Without a force, a die that drifts no faster than round-off is at rest. */
+static bool floats(const struct system *sys, const struct contacts *c, const struct motion *m,
+                   double speed) {
+    if (sys->acceleration_max > 0)
+        return false;
+    double fastest = 0;
+    for (int i = 0; i < GAPS; i++) {
+        const struct gradient gradient = gap_gradient(&c->pose, i);
+        fastest = real_max(fastest, fabs(gap_rate(&gradient, m->v)));
     }
-    return true;
+    return fastest <= 1e-3 * speed;
 }
 
-void cup_plan(struct simulation *sim, const struct system *sys, const struct contacts *c,
-              double tolerance, struct segment *segment) {
+/* In a cup that does not yield, a die that three gaps hold is still but for round-off. */
+static void clear_round_off(const struct system *sys, const struct basis *basis, double speed,
+                            double *v) {
+    const double moving = fabs(v[Q_X]) + fabs(v[Q_Y]) + sys->die_radius * fabs(v[Q_DIE]);
+    if (is_moved(sys) && moving <= (basis->count == MAX_RANK ? 1 : 1e-6) * speed)
+        v[Q_X] = v[Q_Y] = v[Q_DIE] = 0;
+}
+
+void cup_plan(struct simulation *sim, const struct contacts *c, struct segment *segment) {
+    const struct system *sys = sim->sys;
     struct flight *f = &sim->flight;
     struct motion *m = &f->motion;
-    if (sim->phase != PHASE_STALLED && can_fly(sys, c, m)) {
+    const double speed = rest_speed(sys, m), limit = f->until - m->time;
+    gap_set resting = 0, leaving = 0;
+    FOR_EACH_GAP (i, c->touching) {
+        const double rate = gap_rate(&c->gradient[i], m->v);
+        resting |= (gap_set)(fabs(rate) <= speed) << i;
+        leaving |= (gap_set)(rate > 2 * speed) << i;
+    }
+    /* The kernel makes headway if every corner that touches is clearly leaving. */
+    if (sim->phase != PHASE_STALLED && leaving == c->touching && !floats(sys, c, m, speed)) {
         sim->held = 0;
+        sim->rest_time = INFINITY;
         sim->phase = PHASE_FLIGHT;
-        f->step = f->stuck = f->impulse = 0;
+        f->step = f->stuck = f->impulse = f->short_steps = 0;
         return;
     }
 
-    const double speed = rest_speed(sys, m);
-    gap_set resting = 0;
-    FOR_EACH_GAP (i, c->touching)
-        resting |= (gap_set)(fabs(gap_rate(&c->gradient[i], m->v)) <= speed) << i;
-    hold(sim, sys, c, resting ? cup_segment_held(sys, m, c, resting) : 0);
-    if (resting)
-        cup_impact_arrest(sys, c, resting, sim->held, m);
-    cup_segment_plan(sys, m, c, sim->held, f->until - m->time, tolerance, segment);
+    struct basis basis;
+    if (!cup_support(sys, c, resting, m, &basis)) {
+        f->impacts.impulse_max =
+            real_max(cup_impact_jam(sys, c, resting, m), f->impacts.impulse_max);
+        book_step(sys, m, &f->ledger, 0);
+        sim->jams++;
+        sim->solver_steps++;
+        sim->held = 0;
+        sim->phase = PHASE_CONTACTS;
+        return;
+    }
+    hold(sim, sys, c, basis_normals(&basis));
+    clear_round_off(sys, &basis, speed, m->v);
+    const double still_time = cup_still_time(sys, c, resting, &basis, m, limit);
+    if (still_time > 0) {
+        segment->length = still_time;
+        segment->order = 0;
+        segment->held = basis.count > 0;
+        segment->slides = false;
+        segment->still = true;
+    } else {
+        sim->solver->plan(sys, m, c, &basis, limit, segment);
+    }
     sim->phase = PHASE_SEGMENT;
 }
 
-void cup_take_segment(struct simulation *sim, const struct system *sys,
-                      const struct segment *segment) {
+void cup_take_segment(struct simulation *sim, const struct segment *segment) {
     struct flight *f = &sim->flight;
-    if (sim->held) {
+    const double start = f->motion.time;
+    if (segment->held) {
         sim->solver_steps++;
         sim->contact_time += segment->length;
-        sim->first_contact_time = real_min(sim->first_contact_time, f->motion.time);
+        sim->slip_time += segment->slides ? segment->length : 0;
+        sim->first_contact_time = real_min(sim->first_contact_time, start);
     } else {
         f->searches += SEGMENT_SEARCHES;
     }
-    cup_segment_widen(segment, &f->motion, &f->ledger);
-    cup_segment_move(sys, segment, &f->motion, segment->length);
-    book_step(sys, &f->motion, &f->ledger, segment->length);
+    sim->rest_time = segment->still ? real_min(sim->rest_time, start) : INFINITY;
+    sim->solver->widen(segment, &f->motion, &f->ledger);
+    sim->solver->move(sim->sys, segment, &f->motion, segment->length);
+    book_step(sim->sys, &f->motion, &f->ledger, segment->length);
     sim->phase = PHASE_CONTACTS;
 }

@@ -1,11 +1,11 @@
-/* One simulation from its start to `flight.until`, and its scalar path: simultaneous impacts,
+/* One simulation from its start to its end, and its scalar path: simultaneous impacts,
  * corners that skim a wall, and lasting contact. */
 #ifndef ROLLSWEEP_CUP_SIMULATION_H
 #define ROLLSWEEP_CUP_SIMULATION_H
 
-#include "model/cup/impact.h"
 #include "model/cup/kernel.h"
 #include "model/cup/segment.h"
+#include "model/cup/support.h"
 
 /* What a simulation does next. */
 enum phase {
@@ -18,32 +18,38 @@ enum phase {
 };
 
 struct simulation {
+    const struct segment_solver *solver;
+    const struct system *sys; /* the next in its array holds from its shake_end on */
     struct flight flight;
+    double end;
     enum phase phase;
     gap_set held; /* in lasting contact */
     double held_gap[GAPS];
-    double solver_steps, contact_time, first_contact_time;
+    double solver_steps, jams;
+    double contact_time, slip_time, first_contact_time;
+    double rest_time; /* since when the die has been still; infinite while it moves */
 };
 
-void cup_start(struct simulation *sim, const struct system *sys, const struct motion *motion,
-               double until);
+void cup_start(struct simulation *sim, const struct segment_solver *solver,
+               const struct system *sys, const struct motion *motion, double end);
+void cup_set_end(struct simulation *sim, double end);
+
+/* Whether it has reached its end. If it has only reached that of the shaking, that stops. */
+bool cup_arrive(struct simulation *sim);
 
 static inline double steps_taken(const struct simulation *sim) {
     return sim->flight.impacts.count + sim->solver_steps;
 }
 
 /* Holds the gaps of `held` at their present values, with no rate, and moves to `motion`. */
-void cup_displace(struct simulation *sim, const struct system *sys, const struct motion *motion,
-                  gap_set held);
+void cup_displace(struct simulation *sim, const struct motion *motion, gap_set held);
 
 /* The scalar path goes round these three. The first finds the contacts and resolves an impact;
  * it is false if the simulation has diverged. */
-bool cup_collide(struct simulation *sim, const struct system *sys, struct contacts *contacts,
-                 struct impact *impact);
-/* Goes on to PHASE_FLIGHT, or decides which corners rest and goes on to PHASE_SEGMENT. */
-void cup_plan(struct simulation *sim, const struct system *sys, const struct contacts *contacts,
-              double tolerance, struct segment *segment);
-void cup_take_segment(struct simulation *sim, const struct system *sys,
-                      const struct segment *segment);
+bool cup_collide(struct simulation *sim, struct contacts *contacts, struct impact *impact);
+/* Goes on to PHASE_FLIGHT, or decides which corners rest and goes on to PHASE_SEGMENT. After a jam
+ * it stays in PHASE_CONTACTS. */
+void cup_plan(struct simulation *sim, const struct contacts *contacts, struct segment *segment);
+void cup_take_segment(struct simulation *sim, const struct segment *segment);
 
 #endif

@@ -56,15 +56,43 @@ static void direction_of(double angle, double *x, double *y) {
     *x = quarter(pair, split.quarters + 1);
 }
 
+/* The amplitude of the cup's acceleration, if it were empty. */
+static double shake_amplitude(const struct cup_params *c) {
+    return c->drive == DRIVE_MOTION ? c->shake_acceleration : c->shake_force / c->cup_mass;
+}
+
+/* A cup that is moved is one of infinite mass, with a lift of 1. */
+static double die_share(const struct cup_params *c) {
+    return c->drive == DRIVE_MOTION ? 0 : c->die_mass / (c->cup_mass + c->die_mass);
+}
+
+static double cup_share(const struct cup_params *c) {
+    return c->drive == DRIVE_MOTION ? 1 : c->cup_mass / (c->cup_mass + c->die_mass);
+}
+
+static double lift_of(const struct cup_params *c) {
+    return c->drive == DRIVE_MOTION ? 1 : c->cup_lift;
+}
+
 static bool is_shaken(const struct cup_params *c) {
     double cosine, sine;
     direction_of(c->shake_phase, &cosine, &sine);
-    return c->shake_force != 0 && (c->shake_omega != 0 || cosine != 0);
+    return shake_amplitude(c) != 0 && (c->shake_omega != 0 || cosine != 0);
+}
+
+static void bound_flight(struct system *sys, double duration) {
+    const double sideways = sys->shake * sys->shake_x;
+    const double upright = fabs(sys->fall) + fabs(sys->shake * sys->shake_y);
+    sys->acceleration_max = sqrt(sideways * sideways + upright * upright);
+    sys->longest_step =
+        real_min(duration, real_min(LONGEST_PHASE / fabs(sys->shake_omega),
+                                    sqrt(2 * sys->cup_radius / sys->acceleration_max)));
 }
 
 static struct system system_of(const struct cup_params *c, struct angle cup, struct angle die) {
     const bool on_side = cup.quarters & 1;
-    const double reduced_mass = 1 / (1 / c->cup_mass + 1 / c->die_mass);
+    const bool moved = c->drive == DRIVE_MOTION;
+    const double reduced_mass = moved ? c->die_mass : 1 / (1 / c->cup_mass + 1 / c->die_mass);
     const double diagonal_squared = c->cup_width * c->cup_width + c->cup_height * c->cup_height;
     struct system sys = {
         .half = {(on_side ? c->cup_width : c->cup_height) / 2,
@@ -74,10 +102,13 @@ static struct system system_of(const struct cup_params *c, struct angle cup, str
         .die_radius = c->die_size * M_SQRT1_2,
         .mass = {reduced_mass, reduced_mass, c->cup_inertia * c->cup_mass * diagonal_squared,
                  c->die_inertia * c->die_mass * c->die_size * c->die_size},
-        .fall = c->cup_lift * c->gravity,
-        .shake = is_shaken(c) ? c->shake_force / c->cup_mass : 0,
-        .shake_omega = c->shake_force == 0 ? 0 : c->shake_omega,
+        .fall = lift_of(c) * c->gravity,
+        .shake = is_shaken(c) ? shake_amplitude(c) : 0,
+        .shake_omega = shake_amplitude(c) == 0 ? 0 : c->shake_omega,
+        .shake_end = c->shake_duration < c->duration ? c->shake_duration : INFINITY,
         .restitution = c->restitution,
+        .friction = c->friction,
+        .tolerance = c->tolerance,
         .cup_turned = c->initial_cup_angle - cup.rest,
         .die_turned = c->initial_die_angle - die.rest,
         .cup_quarters = cup.quarters,
@@ -85,14 +116,10 @@ static struct system system_of(const struct cup_params *c, struct angle cup, str
     };
     for (int j = 0; j < FREEDOMS; j++)
         sys.mobility[j] = 1 / sys.mass[j];
+    if (moved)
+        sys.mass[Q_CUP] = sys.mobility[Q_CUP] = 0;
     direction_of(c->shake_elevation, &sys.shake_x, &sys.shake_y);
-
-    const double sideways = sys.shake * sys.shake_x,
-                 upright = fabs(sys.fall) + fabs(sys.shake * sys.shake_y);
-    sys.acceleration_max = sqrt(sideways * sideways + upright * upright);
-    sys.longest_step =
-        real_min(c->duration, real_min(LONGEST_PHASE / fabs(sys.shake_omega),
-                                       sqrt(2 * sys.cup_radius / sys.acceleration_max)));
+    bound_flight(&sys, c->duration);
     sys.closed = CLOSED * sys.cup_radius;
     sys.touching = real_max(TOUCHING * sys.die_size, 64 * sys.closed);
     sys.skimming = SKIMMING * sys.touching;
@@ -112,8 +139,24 @@ void cup_world_start(const struct cup_params *c, struct system *sys, struct moti
     sys->agitation_min = real_max(sys->acceleration_max, STILLED * agitation(sys, m->v));
 }
 
+struct system cup_world_calmed(const struct cup_params *c, const struct system *shaken) {
+    struct system sys = *shaken;
+    sys.shake = sys.shake_omega = 0;
+    sys.shake_end = INFINITY;
+    bound_flight(&sys, c->duration);
+    if (shaken->acceleration_max > 0)
+        sys.agitation_min = real_max(sys.acceleration_max, STILLED * shaken->agitation_min);
+    return sys;
+}
+
 enum status cup_world_check(const struct system *sys, const struct motion *m, char *reason) {
     static const char *const WALL_NAMES[WALLS] = {"bottom", "right", "top", "left"};
+    if (is_moved(sys) && m->v[Q_CUP] != 0) {
+        if (reason)
+            snprintf(reason, MODEL_REASON_SIZE,
+                     "with drive: motion the cup does not turn, so initial_cup_spin must be 0");
+        return STATUS_INVALID;
+    }
     const struct nearest gap = nearest_gap(sys, pose_of(sys, m->q));
     if (gap.width >= -sys->touching)
         return STATUS_OK;
@@ -146,29 +189,30 @@ static struct shaking shake_since_start(const struct cup_params *c, const struct
 
 struct world cup_world_of(const struct cup_params *c, const struct system *sys,
                           const struct motion *m) {
-    const double t = m->time, total = c->cup_mass + c->die_mass;
-    const double cup_share = c->cup_mass / total, die_share = c->die_mass / total;
-    const struct shaking s = shake_since_start(c, sys, t);
-    const double sinking = c->gravity * (die_share + (1 - c->cup_lift) * cup_share);
+    const double t = m->time, of_cup = cup_share(c), of_die = die_share(c);
+    const double shaken = real_min(t, sys->shake_end);
+    struct shaking s = shake_since_start(c, sys, shaken);
+    s.twice += s.once * (t - shaken);
+    const double sinking = c->gravity * (of_die + (1 - lift_of(c)) * of_cup);
 
     /* The centre of mass */
-    const double vx0 = cup_share * c->initial_cup_vx + die_share * c->initial_die_vx;
-    const double vy0 = cup_share * c->initial_cup_vy + die_share * c->initial_die_vy;
-    const double x = cup_share * c->initial_cup_x + die_share * c->initial_die_x + vx0 * t +
-                     cup_share * sys->shake_x * s.twice;
-    const double y = cup_share * c->initial_cup_y + die_share * c->initial_die_y +
-                     (vy0 - sinking * t / 2) * t + cup_share * sys->shake_y * s.twice;
-    const double vx = vx0 + cup_share * sys->shake_x * s.once;
-    const double vy = vy0 - sinking * t + cup_share * sys->shake_y * s.once;
+    const double vx0 = of_cup * c->initial_cup_vx + of_die * c->initial_die_vx;
+    const double vy0 = of_cup * c->initial_cup_vy + of_die * c->initial_die_vy;
+    const double x = of_cup * c->initial_cup_x + of_die * c->initial_die_x + vx0 * t +
+                     of_cup * sys->shake_x * s.twice;
+    const double y = of_cup * c->initial_cup_y + of_die * c->initial_die_y +
+                     (vy0 - sinking * t / 2) * t + of_cup * sys->shake_y * s.twice;
+    const double vx = vx0 + of_cup * sys->shake_x * s.once;
+    const double vy = vy0 - sinking * t + of_cup * sys->shake_y * s.once;
 
     const double *q = m->q, *v = m->v;
     return (struct world){
-        .cup = {x - die_share * q[Q_X], y - die_share * q[Q_Y],
+        .cup = {x - of_die * q[Q_X], y - of_die * q[Q_Y],
                 q[Q_CUP] + 2 * M_PI * m->cup_turns + sys->cup_turned},
-        .die = {x + cup_share * q[Q_X], y + cup_share * q[Q_Y],
+        .die = {x + of_cup * q[Q_X], y + of_cup * q[Q_Y],
                 q[Q_DIE] + 2 * M_PI * m->die_turns + sys->die_turned},
-        .cup_velocity = {vx - die_share * v[Q_X], vy - die_share * v[Q_Y], v[Q_CUP]},
-        .die_velocity = {vx + cup_share * v[Q_X], vy + cup_share * v[Q_Y], v[Q_DIE]},
+        .cup_velocity = {vx - of_die * v[Q_X], vy - of_die * v[Q_Y], v[Q_CUP]},
+        .die_velocity = {vx + of_cup * v[Q_X], vy + of_cup * v[Q_Y], v[Q_DIE]},
     };
 }
 
@@ -179,7 +223,7 @@ static double body_kinetic(double mass, double inertia, struct body v) {
 struct energy cup_world_energy(const struct cup_params *c, const struct system *sys,
                                const struct world *w) {
     return (struct energy){
-        body_kinetic(c->cup_mass, sys->mass[Q_CUP], w->cup_velocity) +
+        body_kinetic(is_moved(sys) ? 0 : c->cup_mass, sys->mass[Q_CUP], w->cup_velocity) +
             body_kinetic(c->die_mass, sys->mass[Q_DIE], w->die_velocity),
-        c->gravity * (c->die_mass * w->die.y + (1 - c->cup_lift) * c->cup_mass * w->cup.y)};
+        c->gravity * (c->die_mass * w->die.y + (1 - lift_of(c)) * c->cup_mass * w->cup.y)};
 }

@@ -25,14 +25,17 @@ static inline int world_corner(const struct system *sys, int corner) {
 
 void cup_world_start(const struct cup_params *c, struct system *sys, struct motion *m);
 
+/* The same once the shaking has ended. */
+struct system cup_world_calmed(const struct cup_params *c, const struct system *shaken);
+
 /* Whether the die starts inside the cup, as a model's `screen` tells it. */
 enum status cup_world_check(const struct system *sys, const struct motion *m, char *reason);
 
-/* Adds the centre of mass, which is in closed form for all time. */
+/* Adds the centre of mass, which is in closed form for all time. The system is the first. */
 struct world cup_world_of(const struct cup_params *c, const struct system *sys,
                           const struct motion *m);
 
-/* The potential is that of gravity and the lift. */
+/* The potential is that of gravity and the lift. A cup that is moved does not count. */
 struct energy cup_world_energy(const struct cup_params *c, const struct system *sys,
                                const struct world *w);
 

@@ -1,0 +1,26 @@
+/* Coulomb's law at several corners at once, for impulses or for forces. */
+#ifndef ROLLSWEEP_CUP_FRICTION_H
+#define ROLLSWEEP_CUP_FRICTION_H
+
+#include "model/cup/contacts.h"
+
+struct coulomb_problem {
+    gap_set gaps;        /* that may push */
+    const double *bias;  /* their rates or accelerations without contact, and their tangents' */
+    int slipping[WALLS]; /* the sign of a slip that goes on whatever the force; else 0 */
+    double negligible;   /* of a bias */
+    bool must_push;      /* for a jam, where no impulse at all would do too */
+};
+
+struct coulomb_solution {
+    struct basis basis;
+    double lambda[MAX_RANK];
+    double effect[FREEDOMS]; /* on the velocity or the acceleration */
+    double miss;             /* by which the law fails, as a bias; infinite if nothing was tried */
+};
+
+/* Of several motions that obey the law, gives the one with the least sum of squared forces. */
+void cup_coulomb(const struct system *sys, const struct contacts *contacts,
+                 const struct coulomb_problem *problem, struct coulomb_solution *solution);
+
+#endif

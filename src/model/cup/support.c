@@ -1,0 +1,156 @@
+#include "model/cup/support.h"
+
+#include "model/cup/friction.h"
+
+/* Over the agitation. An acceleration below NEGLIGIBLE is round-off. Forces that fail the law by
+ * PARADOX, or that are as large as JAMMING, cannot hold a sliding corner. */
+static const double NEGLIGIBLE = 1e-13, PARADOX = 1e-11, JAMMING = 1e5;
+
+/* Of these gaps, in flight under the given shaking. */
+static void find_accelerations(const struct system *sys, const struct contacts *c, gap_set set,
+                               const double *v, double steady, double shaking, double *bias) {
+    const struct pose *pose = &c->pose;
+    const double a[] = {forcing(sys, Q_X, steady, shaking), forcing(sys, Q_Y, steady, shaking)};
+    const double along[] = {along_normal(pose, 0, v), along_normal(pose, 1, v)};
+    const double spin = v[Q_CUP], tilt_rate = v[Q_DIE] - spin;
+    struct pose second = {0};
+    for (int i = 0; i < 2; i++) {
+        second.offset[i] =
+            along_normal(pose, i, a) + spin * (2 * quarter(along, i + 1) - spin * pose->offset[i]);
+        second.reach[i] = -tilt_rate * tilt_rate * pose->reach[i];
+    }
+    FOR_EACH_GAP (i, set)
+        bias[i] = gap_excess(&second, i);
+}
+
+static void solve_forces(const struct system *sys, const struct contacts *c,
+                         struct coulomb_problem problem, const double *v, double shaking,
+                         struct coulomb_solution *x) {
+    double bias[GAPS];
+    find_accelerations(sys, c, problem.gaps | gaps_tangents(problem.gaps), v, 1, shaking, bias);
+    problem.bias = bias;
+    problem.negligible = NEGLIGIBLE * agitation(sys, v);
+    cup_coulomb(sys, c, &problem, x);
+}
+
+static bool support_with_friction(const struct system *sys, const struct contacts *c,
+                                  gap_set resting, double shaking, struct motion *m,
+                                  struct basis *basis) {
+    struct coulomb_problem problem = {.gaps = resting};
+    const double slight = slip_speed(sys, m), scale = agitation(sys, m->v);
+    bool slides = false;
+    FOR_EACH_GAP (i, resting) {
+        const double slip = gap_rate(&c->gradient[gap_tangent(i)], m->v);
+        problem.slipping[gap_wall(i)] = (slip > slight) - (slip < -slight);
+        slides |= fabs(slip) > slight;
+    }
+    struct coulomb_solution x;
+    solve_forces(sys, c, problem, m->v, shaking, &x);
+    double largest = 0;
+    for (int i = 0; i < x.basis.count; i++)
+        largest = real_max(largest, fabs(x.lambda[i]) * sys->mobility[Q_X]);
+    if (slides && (x.miss > PARADOX * scale || largest > JAMMING * scale))
+        return false;
+
+    /* A slide that begins may still have a trace of slip the other way. */
+    *basis = x.basis;
+    gap_set stopped = basis_gaps(basis);
+    for (int i = 0; i < basis->count; i++) {
+        const int tangent = gap_tangent(basis->gap[i]);
+        if (basis->drag[i] * gap_rate(&c->gradient[tangent], m->v) > 0 &&
+            stopped == basis_gaps(basis) && basis->count < MAX_RANK)
+            stopped |= 1U << tangent;
+    }
+    cup_impact_arrest(sys, c, resting, stopped, m);
+    return true;
+}
+
+bool cup_support(const struct system *sys, const struct contacts *c, gap_set resting,
+                 struct motion *m, struct basis *basis) {
+    basis->count = 0;
+    if (!resting)
+        return true;
+    const double shaking = wave_at(sys, m->phase).even;
+    if (sys->friction > 0)
+        return support_with_friction(sys, c, resting, shaking, m, basis);
+
+    double bias[GAPS], force[GAPS];
+    find_accelerations(sys, c, resting, m->v, 1, shaking, bias);
+    const gap_set held =
+        cup_contacts_solve(sys, c, resting, 0, bias, NEGLIGIBLE * agitation(sys, m->v), force);
+    if (held)
+        cup_contacts_basis(sys, c, held, basis);
+    cup_impact_arrest(sys, c, resting, held, m);
+    return true;
+}
+
+/* The forces of a basis at rest, for gravity or for a unit of shaking. False if they leave an
+ * acceleration. In a free cup even round-off is one, since its balance is unstable. */
+static bool balance(const struct system *sys, const struct contacts *c, const struct basis *b,
+                    double steady, double shaking, double *lambda) {
+    double bias[GAPS],
+        a[FREEDOMS] = {forcing(sys, Q_X, steady, shaking), forcing(sys, Q_Y, steady, shaking)};
+    const double size = fabs(a[Q_X]) + fabs(a[Q_Y]);
+    find_accelerations(sys, c, basis_gaps(b), (double[FREEDOMS]){0}, steady, shaking, bias);
+    for (int i = 0; i < b->count; i++) {
+        lambda[i] = 0;
+        for (int j = 0; j < b->count; j++)
+            lambda[i] -= b->inverse[i][j] * bias[b->gap[j]];
+        const struct gradient column = basis_column(c, b, i);
+        for (int j = 0; j < FREEDOMS; j++)
+            a[j] += sys->mobility[j] * column.by[j] * lambda[i];
+    }
+    const bool moved = is_moved(sys);
+    const double turning = sys->die_radius * fabs(a[Q_DIE]) + sys->cup_radius * fabs(a[Q_CUP]);
+    return (moved && b->count == MAX_RANK) ||
+           (fabs(a[Q_X]) + fabs(a[Q_Y]) <= 1e-15 * size && turning <= (moved ? 1e-15 * size : 0));
+}
+
+/* The time until steady + shaken cos(phase) falls below 0; it is above now. */
+static double time_to_fall(const struct system *sys, const struct motion *m, double steady,
+                           double shaken) {
+    if (fabs(shaken) <= steady || sys->shake_omega == 0)
+        return INFINITY;
+    const double phase = copysign(acos(real_min(real_max(-steady / shaken, -1), 1)), shaken);
+    const double ahead = remainder(phase - m->phase - M_PI, 2 * M_PI) + M_PI;
+    return ahead / sys->shake_omega;
+}
+
+/* Friction may hold the die by other corners at the two ends of the shaking, and so in between. */
+static bool holds_for_ever(const struct system *sys, const struct contacts *c, gap_set resting) {
+    for (int sign = -1; sign <= 1; sign += 2) {
+        struct coulomb_solution x;
+        solve_forces(sys, c, (struct coulomb_problem){.gaps = resting}, (double[FREEDOMS]){0},
+                     sign * sys->shake, &x);
+        if (x.miss > 0 || x.basis.count < MAX_RANK)
+            return false;
+    }
+    return true;
+}
+
+double cup_still_time(const struct system *sys, const struct contacts *c, gap_set resting,
+                      const struct basis *b, const struct motion *m, double limit) {
+    for (int j = 0; j < FREEDOMS; j++)
+        if (m->v[j] != 0)
+            return 0;
+    const double now = wave_at(sys, m->phase).even;
+    const bool swings = sys->shake_omega > 0;
+    double steady[MAX_RANK + 1] = {0}, shaken[MAX_RANK + 1] = {0};
+    if (!balance(sys, c, b, 1, swings ? 0 : now, steady) ||
+        (swings && !balance(sys, c, b, 0, sys->shake, shaken)))
+        return 0;
+
+    struct limit limits[MAX_LIMITS];
+    const double cosine = swings && sys->shake != 0 ? now / sys->shake : 0;
+    double time = limit;
+    for (int i = cup_basis_limits(sys, c, b, limits); i-- > 0;) {
+        const double part = limit_margin(&limits[i], shaken);
+        const double lowest = real_min(limit_margin(&limits[i], steady) + part * cosine, 0);
+        const double release = RELEASE * agitation(sys, m->v) - lowest;
+        time =
+            real_min(time, time_to_fall(sys, m, limit_margin(&limits[i], steady) + release, part));
+    }
+    return time < limit && is_moved(sys) && sys->friction > 0 && holds_for_ever(sys, c, resting)
+               ? limit
+               : time;
+}
