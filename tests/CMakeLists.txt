@@ -30,6 +30,6 @@ target_link_libraries(no_threads PRIVATE test_support)
 add_library(fuzz_targets OBJECT fuzz/fuzz_config.c fuzz/fuzz_table.c)
 target_link_libraries(fuzz_targets PRIVATE test_support)
 
-# reference/ball_moreau.py compiles this itself; here it only meets the warnings and clang-tidy.
-add_library(ball_moreau OBJECT reference/ball_moreau.c)
-target_link_libraries(ball_moreau PRIVATE test_support)
+# The scripts that use these compile them; here they only meet the warnings and clang-tidy.
+add_library(script_parts OBJECT reference/ball_moreau.c reference/cup_moreau.c)
+target_link_libraries(script_parts PRIVATE test_support)

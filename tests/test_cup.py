@@ -50,6 +50,22 @@ def test_impacts_match_the_reference(sweep, name, isa):
             impact["contacts"][0]["wall"] == wall for impact in case["impacts"])
 
 
+@pytest.mark.parametrize("isa", [{}, {"ROLLSWEEP_ISA": "baseline"}], ids=["best", "baseline"])
+@pytest.mark.parametrize("name", reference("cup_friction"))
+def test_motion_with_friction_matches_the_reference(sweep, name, isa):
+    case, rate = reference("cup_friction")[name], 20
+    duration = case["samples"][-1]["t"]
+    path = sweep({"model": "cup", "trajectories": {"frames": round(rate * duration) + 1},
+                  "parameters": {**case["parameters"], "duration": duration}}, env=isa)
+    assert read(path, "cup")["status"] == 1
+    frames = read(path, "cup/trajectories")
+    for sample in case["samples"]:
+        for key in ("position", "velocity"):
+            np.testing.assert_allclose(frames[key][0, round(rate * sample["t"])], sample[key],
+                                       atol=1e-4 + 3 * case["error"], rtol=0,
+                                       err_msg=f"{key} at {sample['t']}")
+
+
 def test_same_bits_for_any_ranks_and_threads(sweep):
     alone = sweep(MIXED, "--threads", 1)
     assert set(read(alone, "cup")["status"].flat) == {1, 3, 4}

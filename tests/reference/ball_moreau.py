@@ -1,35 +1,15 @@
 """The free ball by Moreau's time-stepping. Its millions of steps are taken by ball_moreau.c."""
 
-import ctypes
-import functools
-import os
-import shlex
-import subprocess
-import tempfile
-from pathlib import Path
-
 import numpy as np
 import sympy
 from scipy.spatial.transform import Rotation
 
 from ball_setup import street_height, unit_normal, with_defaults
+from stepper import stepper
 
 STEP = 5e-7
 FREE_DEFAULTS = {"contact": "free", "friction": 0.5, "restitution": 0.5, "initial_height": 0,
                  "initial_vx": None, "initial_vy": None, "initial_vz": None}
-
-
-@functools.cache
-def stepper():
-    with tempfile.TemporaryDirectory() as folder:
-        library = f"{folder}/ball_moreau.so"
-        subprocess.run([*shlex.split(os.environ.get("CC", "cc")), "-O3", "-shared", "-fPIC",
-                        Path(__file__).with_suffix(".c"), "-o", library, "-lm"], check=True)
-        advance = ctypes.CDLL(library).ball_advance
-    doubles = np.ctypeslib.ndpointer(np.float64, flags="C")
-    advance.argtypes = [doubles, doubles, ctypes.c_double, ctypes.c_double, ctypes.c_long]
-    advance.restype = None
-    return advance
 
 
 def start(p, offset, inertia):
@@ -63,7 +43,7 @@ def motion(p, times, step):
                            np.linalg.inv(inertia).ravel()])
     body, rows = start(p, offset, inertia), []
     for begin, end in zip([0, *times], times):
-        stepper()(constants, body, begin, step, round((end - begin) / step))
+        stepper("ball")(constants, body, begin, step, round((end - begin) / step))
         position, _, momentum, *axes = body[:18].reshape(6, 3)
         rows.append([position - offset @ axes, np.linalg.solve(inertia, axes @ momentum)])
     return np.array(rows), body[-2:] / times[-1]

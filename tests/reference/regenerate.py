@@ -10,6 +10,7 @@ import ball_kane
 import ball_moreau
 import ball_newton_euler
 import cup_impacts
+import cup_moreau
 import curvature
 
 
@@ -22,12 +23,15 @@ def motions(route):
     return compute
 
 
-def free_motions(stored):
-    return {label: ball_moreau.entry(entry["parameters"], [s["t"] for s in entry["samples"]])
-            for label, entry in stored.items()}
+def stepped(route):
+    def compute(stored):
+        return {label: route(entry["parameters"], [s["t"] for s in entry["samples"]])
+                for label, entry in stored.items()}
+
+    return compute
 
 
-def free_tolerance(entry, key):
+def stepped_tolerance(entry, key):
     """`error` is an estimate that belongs to each route, and is not compared."""
     fixed = {"error": math.inf, "flight_fraction": 0.02, "slip_fraction": 0.02}
     return fixed.get(key, 1e-4 + 3 * entry["error"])
@@ -49,8 +53,9 @@ def radii(stored):
 FILES = {
     "ball_arc_length": (motions(ball_kane.samples), lambda entry, key: 1e-6),
     "ball_exact": (motions(ball_newton_euler.samples), lambda entry, key: 1e-6),
-    "ball_free": (free_motions, free_tolerance),
+    "ball_free": (stepped(ball_moreau.entry), stepped_tolerance),
     "cup": (impacts, lambda entry, key: 1e-9 if key == "t" else 1e-6),
+    "cup_friction": (stepped(cup_moreau.entry), stepped_tolerance),
     "osculating_radius": (radii, lambda entry, key: 1e-9 * entry["min_osculating_radius"]),
 }
 
