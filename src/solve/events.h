@@ -20,6 +20,10 @@ struct verdict {
 
 #ifdef SYSTEM_EVENTS
 
+/* The quartic's error may outweigh a guard that is near zero, and put a root right at the start of
+ * every long step. So a step is cut to this fraction at the least, and then judged anew. */
+#define LEAST_CUT 0.03
+
 /* The highest maximum inside the segment and after `from`; its value is -infinity without one. */
 static inline struct peak guard_bulge(const struct quartic *guard, wide from) {
     enum {
@@ -75,7 +79,7 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
     const wide level = wide_only(starts_on & ~returns, noise);
 
     /* The quartic may be wrong by `doubt`, so a step ends on a bulge to see the truth there. */
-    const struct peak bulge = guard_bulge(&guard, wide_only(starts_on, wide_all(0.03)));
+    const struct peak bulge = guard_bulge(&guard, wide_only(starts_on, wide_all(LEAST_CUT)));
     const struct interval range = samples_range(samples);
     const wide doubt = 0.2 * (range.high - range.low) * bulge.at * (1 - bulge.at);
     const wide_mask bulges = lanes & (bulge.value + doubt > noise);
@@ -104,7 +108,8 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
             wide_update(&guard.c[i], returns, i + 1 < NODES ? guard.c[i + 1] : wide_all(0));
         const wide root = guard_root(&guard, wide_select(bulges, bulge.at, wide_all(1)));
         const wide fraction = wide_select(bulges & (bulge.value <= noise), bulge.at, root);
-        const wide aim = wide_min(fraction * step->h, step->h - step->shortest_h);
+        const wide aim =
+            wide_min(wide_max(fraction, wide_all(LEAST_CUT)) * step->h, step->h - step->shortest_h);
         wide_update(&verdict->aim, retake & ~verdict->retake, step->h);
         wide_update(&verdict->aim, retake, wide_min(wide_max(aim, step->shortest_h), verdict->aim));
         verdict->retake |= retake;
