@@ -10,11 +10,29 @@
 /* No step turns the forces further than this many segments would. */
 static const double STEP_SEGMENTS = 3;
 
+/* msbdf keeps a Jacobian for as long as its corrections are small. One that is far too stiff, as
+ * from the start of a slide, makes them so however wrong the step is. A restart renews it. */
+static void drop_stale_jacobian(struct gsl_case *c, struct knot knot, double h) {
+    struct adapter *adapter = &c->adapter;
+    const double kept = adapter->stiffness;
+    if (c->main->s->type != gsl_odeiv2_step_msbdf || !system_moves_all(adapter->needs) ||
+        h * kept < 1)
+        return;
+    double by_state[STATES * STATES], by_time[STATES];
+    adapter_lend(adapter, c->main->s, knot.y);
+    single_jacobian(knot.t, knot.y, by_state, by_time, adapter);
+    if (adapter->stiffness < 0.25 * kept)
+        gsl_odeiv2_driver_reset(c->main);
+    else
+        adapter->stiffness = kept;
+}
+
 /* Takes a step of at most h that keeps pace with the forces, and sets h for the next. */
 static bool take_step(struct gsl_case *c, const struct knot *from, struct knot *to, double *h) {
     gsl_odeiv2_driver *driver = c->main;
     const double radians = STEP_SEGMENTS * SEGMENT_RADIANS;
     double longest_h = radians / knot_pace(c, from);
+    drop_stale_jacobian(c, *from, *h);
     for (;;) {
         *h = fmin(*h, longest_h);
         if (!(*h > 4 * DBL_EPSILON * from->t))

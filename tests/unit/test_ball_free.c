@@ -209,6 +209,45 @@ static void check_impact_at_the_start(int integrator) {
     CHECK(trial_result(&t, "bounces") == 1 && trial_result(&t, "liftoff_time") == 0);
 }
 
+static struct trial bumpy(int integrator) {
+    return BALL(FREE, {"street_amplitude", 0.2}, {"street_frequency", 1}, {"street_bowl", 0.05},
+                {"ball_radius", 0.5}, {"integrator", integrator});
+}
+
+/* Each has a guard that lingers at zero, where a slide lifts off or begins. Creeping past it takes
+ * thousands of steps. */
+static void check_lingering_guards(int integrator) {
+    const struct trial plain = BALL(FREE, {"restitution", 0}, {"integrator", integrator});
+    const struct trial cases[] = {
+        WITH(bumpy(integrator), {"friction", 0.05}, {"restitution", 0}, {"observer_mass", 0.3},
+             {"initial_u1", 0}, {"initial_u3", 12}, {"duration", 4}),
+        WITH(bumpy(integrator), {"friction", 0.3}, {"duration", 3}),
+        WITH(bumpy(integrator), {"friction", 1e6}, {"observer_mass", 100}, {"duration", 6}),
+        WITH(plain, {"friction", 0.2}, {"street_amplitude", 0.5}, {"duration", 8}),
+        WITH(plain, {"friction", 0.05}, {"street_amplitude", 0.015}, {"duration", 2}),
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct trial limited = WITH(cases[i], {"max_steps", 3000});
+        for (int digits = 4; digits <= 10; digits++)
+            if (!CHECK(solved(WITH(limited, {"tolerance", pow(10, -digits)}), 0).status ==
+                       STATUS_OK))
+                fprintf(stderr, "    case %zu at 1e-%d\n", i, digits);
+    }
+}
+
+/* A slide from no slip, whose heading starts out singular and has no friction to settle it. */
+static void check_slide_on_ice(int integrator) {
+    const struct trial ice =
+        WITH(bumpy(integrator), {"friction", 0}, {"initial_u3", 0}, {"duration", 6});
+    for (int digits = 5; digits <= 9; digits += 2) {
+        const double tolerance = pow(10, -digits);
+        const double error = (integrator == INTEGRATOR_MSBDF ? 1000 : 50) * tolerance;
+        const struct trial t = solved(WITH(ice, {"tolerance", tolerance}), 0);
+        CHECK_NEAR(trial_result(&t, "energy_error_max"), 0, error);
+        CHECK_NEAR(trial_result(&t, "final_x"), -1.16770637, 10 * error);
+    }
+}
+
 int main(void) {
     for (int integrator = 0; integrator < INTEGRATORS; integrator++) {
         const int failed = checks_failed;
@@ -227,6 +266,9 @@ int main(void) {
         check_period_doubling(integrator, integrator % 2 ? 1e-3 : 1);
         check_jam(integrator);
         check_impact_at_the_start(integrator);
+        check_slide_on_ice(integrator);
+        if (integrator <= INTEGRATOR_RK8PD)
+            check_lingering_guards(integrator);
         if (checks_failed > failed)
             fprintf(stderr, "    with integrator %d\n", integrator);
     }

@@ -188,11 +188,25 @@ static void check_free_balls(int count) {
     gsl_rng_free(rng);
 }
 
+/* At t = 0.99 the slip passes zero by some micrometres a second, and its heading swings round. */
+static void check_slide_that_nearly_stops(void) {
+    const struct trial trial =
+        BALL({"contact", CONTACT_FREE}, {"street_amplitude", 0.2}, {"street_frequency", 1},
+             {"street_bowl", 0.05}, {"ball_radius", 0.5}, {"friction", 0.2}, {"restitution", 0},
+             {"observer_mass", 3}, {"initial_u1", 0}, {"initial_u3", -3}, {"duration", 4},
+             {"lyapunov", 1});
+    CHECK_NEAR(agreed_exponent(trial), 0.8413, 2e-4);
+    for (int digits = 8; digits <= 12; digits++)
+        CHECK_NEAR(result_of(WITH(trial, {"tolerance", pow(10, -digits)}), "lyapunov_exponent"),
+                   0.8413, 2e-4);
+}
+
 int main(int argc, char **argv) {
     check_regular_motion();
     check_chaos();
     check_predictable_time();
     check_calm_balls();
+    check_slide_that_nearly_stops();
     check_free_balls(argc > 1 ? (int)strtol(argv[1], NULL, 10) : 60);
     for (int integrator = 0; integrator < INTEGRATORS; integrator++) {
         check_balanced_ball(integrator, 2);

@@ -23,7 +23,8 @@ typedef union {
         quat attitude; /* turns the carried axes into world axes */
         wide clearance;
         /* The velocity of the ball's own contact point. While it slides, y is its speed instead,
-         * and x and z are those of its heading, times spin_unit. */
+         * and x and z are those of a vector along its heading, whose length starts as spin_unit and
+         * has no effect. */
         vec3 slip;
         wide work, dissipated;
     };
@@ -105,8 +106,8 @@ WIDE_INLINE struct contact ball_contact(const struct ball *ball, struct needs ne
 /* How fast the contact point moves, and how fast the normal turns as it does. */
 struct rolling {
     vec3 contact_rate, n_rate;
-    vec3 slip, heading; /* where loose; a ball that does not slide has any heading */
-    wide rise;
+    vec3 slip, heading;        /* where loose; a ball that does not slide has any heading */
+    wide rise, heading_length; /* the latter of the vector in the state */
 };
 
 WIDE_INLINE vec3 along_street(const struct contact *at, wide x_rate, wide z_rate) {
@@ -143,11 +144,13 @@ WIDE_INLINE struct rolling roll_loosely(const struct ball *ball, const struct co
                                         const state *y) {
     const vec3 along = along_street(at, wide_select(ball->sliding, y->slip.x, wide_all(1)),
                                     wide_only(ball->sliding, y->slip.z));
-    const vec3 heading = vec3_scale(1 / wide_sqrt(vec3_dot(along, along)), along);
+    const wide length = wide_sqrt(vec3_dot(along, along));
+    const vec3 heading = vec3_scale(1 / length, along);
     const vec3 slip = vec3_select(ball->sliding, vec3_scale(y->slip.y, heading), y->slip);
     struct rolling rolling = roll_exactly(at, vec3_add(vec3_cross(y->spin, at->n), slip));
     rolling.slip = slip;
     rolling.heading = heading;
+    rolling.heading_length = length;
     rolling.rise = wide_only(ball->flying, slip.y - along_street(at, slip.x, slip.z).y);
     rolling.n_rate.y -= rolling.rise;
     return rolling;

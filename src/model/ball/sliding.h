@@ -151,7 +151,8 @@ WIDE_INLINE struct motion motion_loosened(const struct motion *held, const struc
     const vec3 n = m->axes[0], heading = m->axes[1];
     const vec3 veering = vec3_scale_add(-vec3_dot(heading, rolling->n_rate), n,
                                         vec3_scale(sliding->turning, m->axes[2]));
-    const vec3 slides = {ball->spin_unit * veering.x, slip_rate.y, ball->spin_unit * veering.z};
+    const wide length = rolling->heading_length;
+    const vec3 slides = {length * veering.x, slip_rate.y, length * veering.z};
     const wide loss = wide_only(ball->sliding, -F.y * y->slip.y);
 
     state *rate = &motion.rate;

@@ -232,13 +232,21 @@ WIDE_INLINE state system_size2(const state *unit, const state *y) {
     return state_of(position, spin, wide_all(1), wide_all(0));
 }
 
-/* The heading matters by the slip that it turns, and an error in it also by the force meanwhile. */
+/* The heading matters by the slip that it turns, and an error in it also by the force meanwhile.
+ * An offset in the length of its vector is none. */
 WIDE_INLINE void system_weigh(const struct system *system, const state *y, bool error,
                               state *change) {
     const struct ball *ball = &system->ball;
-    const wide weight = wide_abs(y->slip.y) / ball->spin_unit + (error ? 0.1 : 0) * ball->settling;
-    wide_update(&change->slip.x, ball->sliding, weight * change->slip.x);
-    wide_update(&change->slip.z, ball->sliding, weight * change->slip.z);
+    const wide x = y->slip.x, z = y->slip.z, speed = wide_abs(y->slip.y);
+    vec3 weighed = change->slip;
+    if (error) {
+        const wide weight = speed / ball->spin_unit + 0.1 * ball->settling;
+        weighed.x *= weight, weighed.z *= weight;
+    } else {
+        const wide angle = (x * weighed.z - z * weighed.x) / wide_fma(x, x, z * z);
+        weighed.x = speed * angle, weighed.z = wide_all(0);
+    }
+    change->slip = vec3_select(ball->sliding, weighed, change->slip);
 }
 
 /* One Newton step takes the attitude back to unit length. */
