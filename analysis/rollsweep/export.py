@@ -32,11 +32,12 @@ def _column(block: Block, name: str) -> list[str]:
 
 
 def write_csv(selections: Sequence[Selection], results: Sequence[str], stream: TextIO) -> None:
-    """A parameter has a column if it varies within a sweep or differs between two."""
+    """A parameter has a column if it varies within a sweep or differs between two. A file
+    leaves out a parameter that is unset or switched off, and that is a difference too."""
     sweeps = [selection.sweep for selection in selections]
     parameters = [name for sweep in sweeps for name in sweep.varied]
     parameters += [name for sweep in sweeps for name, value in sweep.fixed.items()
-                   if any(str(other.fixed.get(name, value)) != str(value) for other in sweeps
+                   if any(str(other.fixed.get(name)) != str(value) for other in sweeps
                           if other.model == sweep.model)]
     results = results or [name for sweep in sweeps for name in sweep.results]
     columns = list(dict.fromkeys(["sweep", "case", *parameters, "status", *results]))
