@@ -21,6 +21,11 @@ ENVIRONMENT = {
     "HWLOC_COMPONENTS": "-gl",
 }
 
+# A 16 mm die in a cup that a hand shakes.
+THROW = {"drive": "motion", "shake_acceleration": 30, "shake_omega": "8*pi", "shake_elevation": 1,
+         "cup_width": 0.07, "cup_height": 0.09, "die_size": 0.016, "die_mass": 0.004,
+         "friction": 0.3, "restitution": 0.5, "duration": 2}
+
 
 def environment(**extra):
     return {**os.environ, **ENVIRONMENT, **extra}

@@ -74,7 +74,7 @@ def run_map(file: ResultsFile, options: Namespace) -> None:
     from .figures import map_figure
 
     request = maps.MapRequest(options.result, options.x, options.y, options.panels, options.reduce,
-                              options.where, options.bins, options.scale)
+                              options.where, options.bins, options.scale, options.intervals)
     selection = _selection(file, options, options.result, options.x, options.y, *options.panels)
     _picture(file, options,
              lambda: map_figure.draw(maps.compute(selection, request), options.limits))

@@ -9,7 +9,7 @@ import pytest
 
 from rollsweep import cli
 from rollsweep.figures import style
-from support import BINARY, ENVIRONMENT, rollsweep, write_config
+from support import BINARY, ENVIRONMENT, THROW, rollsweep, write_config
 
 SHORT = {"duration": 2}
 CONFIGS = {
@@ -47,6 +47,13 @@ CONFIGS = {
     "ensemble": {"model": "cup", "parameters": {"duration": [1, 2, 3], "shake_force": [50, 100]},
                  "sample": {"method": "latin", "count": 24, "seed": 1,
                             "ranges": {"initial_die_angle": {"from": 0.2, "to": 0.4}}}},
+    "throws": {"model": "cup", "parameters": {**THROW, "shake_duration": [0, 0.1, 0.2, 0.3]},
+               "sample": {"method": "random", "count": 40,
+                          "ranges": {"initial_die_angle": {"from": 0.29, "to": 0.31}}}},
+    "drives": {"sweeps": {
+        name: {"model": "cup", "trajectories": {"frames": 6}, "parameters": {**THROW, **own}}
+        for name, own in [("both", {"drive": ["force", "motion"], "shake_duration": 0.3}),
+                          ("endless", {}), ("moved", {"shake_duration": 0.3})]}},
     "table": {"model": "ball", "parameters": SHORT, "sample": {"table": "cases.csv"}},
 }
 TABLE = "kinematics,initial_u1\nexact,1\narc_length,2\nexact,3\narc_length,4.5\nexact,7\n"

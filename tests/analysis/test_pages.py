@@ -244,9 +244,10 @@ def test_the_3d_scene_ends_where_the_case_stopped(files, visit, case, frames, la
     assert page.value("document.querySelectorAll('#mode').length") == labels
 
 
-def test_the_cup_scene_follows_the_cup(files, visit):
-    page = visit("animate", files("cup"))
-    position = read(files("cup"), "cup/trajectories")["position"][0, -1]
+@pytest.mark.parametrize("file, name", [("cup", "cup"), ("drives", "moved")])
+def test_the_cup_scene_follows_the_cup(files, visit, file, name):
+    page = visit("animate", files(file), "--sweep", name)
+    position = read(files(file), f"{name}/trajectories")["position"][0, -1]
     page.wait("document.getElementById('clock').textContent")
     page.find("#scrub").send_keys(Keys.END)
     assert_allclose(page.trace("die", "x", "y", plot="#scene")[:, :4].mean(1), position[3:5])

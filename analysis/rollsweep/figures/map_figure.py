@@ -147,10 +147,20 @@ class _Painter:
                                 linestyle="-" if joined else "", gid=name or "values")
             if name:
                 self.legend[name] = line
+            if name in self.map.intervals:
+                low, high = (np.atleast_1d(end[panel]) for end in self.map.intervals[name])
+                look = {"color": line.get_color(), "gid": f"interval of {name}"}
+                if joined:
+                    axes.fill_between(x, low, high, alpha=0.2, linewidth=0, **look)
+                # A band has no width at a point without neighbours.
+                axes.vlines(x, low, high, linewidth=0.8 if x.size <= 60 else 0.3, **look)
             if not self.map.axes and np.isfinite(shown[0]):
                 axes.annotate(f"{shown[0]:.4g}", (0, shown[0]), (8, -3), textcoords="offset points")
             for mark, where in classify(self.map, status, values):
                 self._rug(axes, x[where], mark, mark.label)
+        if self.map.equal_share:
+            self.legend["equal shares"] = axes.axhline(
+                self.map.equal_share, color="black", linestyle=":", linewidth=1, gid="equal shares")
         for code, mark in self.map.marks.items():
             if (other == code).any():
                 self._rug(axes, x[other == code], mark, f"some cases: {mark.label}")

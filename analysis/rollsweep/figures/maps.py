@@ -11,7 +11,7 @@ import numpy as np
 from .. import labels, models
 from ..messages import InputError, choose, listing
 from ..reading.dimensions import FEW_VALUES, Dimension, divide, finite_values
-from ..reading.reduce import Cells, Condition, parse_condition
+from ..reading.reduce import Cells, Condition, parse_condition, wilson_interval
 from ..reading.results import OK, SAMPLE, Array
 from ..reading.selection import Selection
 
@@ -31,6 +31,7 @@ class MapRequest:
     where: str | None = None
     bins: int | None = None
     scale: str | None = None
+    intervals: bool = False
 
 
 @dataclass
@@ -58,6 +59,8 @@ class Map:
     counts: Array
     marks: dict[int, labels.Mark]  # by status
     layers: dict[str, Array] = field(default_factory=dict)
+    intervals: dict[str, tuple[Array, Array]] = field(default_factory=dict)  # by layer
+    equal_share: float | None = None  # what each layer would be if no class were favoured
     is_share: bool = False
     is_class: bool = False
     points: Points | None = None  # drawn instead of the layers
@@ -118,11 +121,31 @@ def _classes(selection: Selection, result: str, where: str | None) -> dict[str, 
         condition = where.strip()
         return {f"{name} {'is ' * (condition == 'finite')}{condition}": parse_condition(condition)}
     values = finite_values(selection, result)
+    if known := models.view(selection.sweep).classes.get(result):
+        values = np.union1d(values, known.values)  # a class that never came up has a share too
     if values.size > FEW_VALUES:
         raise InputError(f"{result} has too many values for a share of each; "
                          "give a condition, such as --where '<1e-8' or --where finite")
     return {f"{name} = {labels.value_text(value)}": parse_condition(f"={value!r}")
             for value in values.tolist()} or {name: np.isfinite}
+
+
+def _doubts(cells: Cells, result: str) -> str:
+    """Such as "of 50 ok cases: 2 still moving". Empty if the file has no results that tell."""
+    sweep = cells.selection.sweep
+    known = models.view(sweep).classes.get(result)
+    doubts = [doubt for doubt in (known.doubts if known else ())
+              if all(name in sweep.results for name in doubt.results)]
+    if not doubts:
+        return ""
+    total, counts = 0, np.zeros(len(doubts), int)
+    for block, _, inside in cells.located("counting"):
+        shown = inside & block.having(OK)
+        total += int(shown.sum())
+        counts += [(doubt.holds(*map(block.values, doubt.results)) & shown).sum()
+                   for doubt in doubts]
+    return f"among {labels.counted(total, 'ok case')}: " + ", ".join(
+        f"{count:,} {doubt.label}" for count, doubt in zip(counts, doubts))
 
 
 def _points(cells: Cells, axes: Sequence[Dimension], result: str, ratio_name: str | None) -> Points:
@@ -180,6 +203,10 @@ def compute(selection: Selection, request: MapRequest) -> Map:
     is_class = result.name in view.classes
     how = request.reduce or ("share" if request.where or (is_class and reduces) else
                              view.usual_reduction(result.name))
+    if request.intervals and how != "share":
+        raise InputError("--intervals is for shares; give --where or --reduce share")
+    if request.intervals and len(axes) > 1:
+        raise InputError("--intervals is for curves; give -x without -y")
 
     title = [f"{sweep.name}: {result.name}", labels.settings(sweep.varied, selection.values)]
     label = labels.result_label(result)
@@ -191,7 +218,9 @@ def compute(selection: Selection, request: MapRequest) -> Map:
             over.append("the cases in each cell")
         gaps = how != "share" and (cells.reduce(result.name, "mean", np.isnan) > 0).any()
         title.append(f"{REDUCTION_WORDS.get(how, how)} over {', '.join(over)}"
-                     + ", where there is a value" * bool(gaps))
+                     + ", where there is a value" * bool(gaps)
+                     + ", with 95% intervals" * request.intervals)
+    title.append(_doubts(cells, result.name))
     if left_out := selection.size - int(counts.sum()):
         results = " or ".join(labels.words(name) for name in names if name in sweep.results)
         title.append(f"not shown: {labels.counted(left_out, 'case')} without a place on {results}")
@@ -205,6 +234,10 @@ def compute(selection: Selection, request: MapRequest) -> Map:
         classes = _classes(selection, result.name, request.where)
         found.layers = {name: cells.reduce(result.name, "mean", condition).reshape(shape)
                         for name, condition in classes.items()}
+        if request.intervals:
+            found.intervals = {name: wilson_interval(shares, counts[..., OK])
+                               for name, shares in found.layers.items()}
+            found.equal_share = 1 / len(classes) if is_class and not request.where else None
     elif not as_points:
         found.layers = {"": cells.reduce(result.name, how).reshape(shape)}
         if reduces and how in ("mean", "std") and np.isinf(found.layers[""]).any():

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..reading.cases import Case
+from ..reading.results import Array
 
 Movie = tuple[Any, Callable[[int], None]]  # a figure, and the function that sets it to a frame
 
@@ -21,6 +22,23 @@ class Limit:
     depends_on: Callable[[str], bool]  # whether a parameter changes it
     label: str
     among_several: str  # what the line means where a cell holds several values
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Cases whose class is not clear-cut, which a map of that class counts."""
+
+    label: str  # follows their number
+    results: tuple[str, ...]
+    holds: Callable[..., Array]  # takes those results
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Of a result whose values name a class, so that a mean says nothing."""
+
+    values: tuple[int, ...]
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,7 +56,7 @@ class View:
 
     errors: tuple[str, ...] = ("energy_spread",)  # besides energy_error_*
     often_infinite: tuple[str, ...] = ("predictable_time",)
-    classes: tuple[str, ...] = ()  # results whose values name a class, so that a mean says nothing
+    classes: Mapping[str, Classes] = {}  # by result
     methods: tuple[str, ...] = ("integrator",)  # choices that change the energy error
     limit: Limit | None = None
     quantities: tuple[str, ...] = ()  # of a trajectory, without which its pictures cannot be drawn

@@ -15,7 +15,7 @@ import numpy as np
 
 from ..labels import settings, words
 from ..messages import InputError, listing, note, progress
-from .results import OK, PENDING, REJECTIONS, SAMPLE, Array, Quantity, ResultsFile, Sweep
+from .results import OK, PENDING, REJECTIONS, SAMPLE, Array, Quantity, ResultsFile, Sweep, Value
 from .selection import Selection
 from .summary import summarise
 
@@ -39,8 +39,13 @@ class Case:
         """NaN if the file lacks it."""
         return self.results.get(name, np.nan)
 
+    @property
+    def parameters(self) -> dict[str, Value]:
+        """Without those that a choice switches off, or that are newer than the file."""
+        return {**self.sweep.fixed, **self.sweep.varied_values(self.index)}
+
     def parameter(self, name: str) -> float:
-        return float({**self.sweep.fixed, **self.sweep.varied_values(self.index)}[name])
+        return float(self.parameters[name])
 
     @property
     def title(self) -> str:

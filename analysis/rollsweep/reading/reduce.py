@@ -7,6 +7,7 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,16 @@ def parse_condition(text: str) -> Condition:
         raise InputError(f"no condition {text!r}; give finite, or a number after one of: "
                          + " ".join(_COMPARISONS)) from None
     return lambda values: np.asarray(compare(values, number) & ~np.isnan(values))
+
+
+def wilson_interval(share: Array, count: Array) -> tuple[Array, Array]:
+    """The ends of the 95% interval of a share of `count` independent cases. Unlike the share plus
+    or minus its standard errors, it stays within 0 to 1 and keeps a width there."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        weight = NormalDist().inv_cdf(0.975)**2 / count
+        centre = (share + weight / 2) / (1 + weight)
+        half = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return np.clip(centre - half, 0, share), np.clip(centre + half, share, 1)
 
 
 def _extreme(pick: Any, batches: Batches, size: int) -> Array:
@@ -104,7 +115,8 @@ class Cells:
     def shape(self) -> tuple[int, ...]:
         return tuple(dimension.size for dimension in self.dimensions)
 
-    def _located(self, task: str) -> Iterator[tuple[Block, Array, Array]]:
+    def located(self, task: str) -> Iterator[tuple[Block, Array, Array]]:
+        """Each block, with the cell of each case and whether it has one."""
         for block in self.selection.blocks(task):
             cells, inside = np.zeros(block.status.shape, np.int32), block.chosen
             for dimension in self.dimensions:
@@ -116,7 +128,7 @@ class Cells:
         """The number of cases in each cell, by status along a last axis."""
         statuses = len(self.selection.sweep.statuses)
         counts = np.zeros(math.prod(self.shape) * statuses, np.int64)
-        for block, cells, inside in self._located("counting"):
+        for block, cells, inside in self.located("counting"):
             counts += np.bincount(cells[inside] * statuses + block.status[inside],
                                   minlength=counts.size)
         return counts.reshape(*self.shape, statuses)
@@ -126,7 +138,7 @@ class Cells:
         """Reduces the cases that have a value; NaN in a cell without any. A `condition` first
         turns each case into 1 or 0, so that the mean is the share that meets it."""
         def batches() -> Batches:
-            for block, cells, inside in self._located(f"{how} of {name}"):
+            for block, cells, inside in self.located(f"{how} of {name}"):
                 values = block.values(name)
                 if condition:
                     values = np.asarray(condition(values), float)

@@ -14,8 +14,8 @@ QUANTITIES = ("mode", "clearance", "slip", "impact_time", "impact_x", "impact_z"
 
 def is_free(case: Case) -> bool:
     """A glued case has these quantities too, if its sweep holds free ones."""
-    values = {**case.sweep.fixed, **case.sweep.varied_values(case.index)}
-    return values.get("contact") == "free" and all(name in case.series for name in QUANTITIES)
+    return (case.parameters.get("contact") == "free"
+            and all(name in case.series for name in QUANTITIES))
 
 
 def spans(case: Case, mode: int) -> list[tuple[float, float]]:

@@ -1,16 +1,31 @@
 """The die in the cup."""
 
+import math
 from typing import Any
+
+import numpy as np
 
 from ...pages import web
 from ...reading.cases import Case
-from ..views import AnimatedView, Movie, Scene, View
+from ...reading.results import Array
+from ..views import AnimatedView, Classes, Doubt, Movie, Scene, View
 from . import geometry
+
+COCKED_DEGREES = 1
+
+
+def _is_cocked(rest_time: Array, tilt: Array) -> Array:
+    return np.asarray(np.isfinite(rest_time) & (tilt > math.radians(COCKED_DEGREES)))
+
+
+FACES = Classes((0, 1, 2, 3), (
+    Doubt(f"cocked by over {COCKED_DEGREES}°", ("rest_time", "final_tilt"), _is_cocked),
+    Doubt("still moving", ("rest_time",), np.isnan)))
 
 
 class Cup(AnimatedView):
     errors = (*View.errors, "penetration_max")
-    classes = ("final_face",)
+    classes = {"final_face": FACES}
     quantities = ("kinetic", "potential", "work", "dissipated", "energy_error", "position",
                   "impact_time", "impact_corner", "impact_wall", "impact_impulse",
                   "impact_position")

@@ -1,5 +1,6 @@
 """Pictures of one case of the die in the cup."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,19 @@ def _tally(axes: Any, case: Case) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
 
 
+def _mark_events(figure: Any, panels: Sequence[Any], case: Case) -> None:
+    """The end of the shaking and the die's coming to rest, if the frames reach them."""
+    events = (("shaking ends", float(case.parameters.get("shake_duration", np.nan)), "--"),
+              ("die at rest", case.result("rest_time"), ":"))
+    legend = {}
+    for name, time, dashes in events:
+        if time <= case.series["time"][-1]:
+            for axes in panels:
+                legend[f"{name}, {time:.3g} s"] = axes.axvline(
+                    time, color="#555555", linestyle=dashes, linewidth=0.8, gid=name)
+    style.legend_below(figure, legend)
+
+
 def case_figure(case: Case) -> Any:
     figure = style.new_figure(12.5, 7.2, case.title, case.subtitle)
     coordinates, energies, (inside, impacts, tally) = figure.subplots(3, 3).T
@@ -55,8 +69,10 @@ def case_figure(case: Case) -> Any:
                      {"cup": position[:, number], "die": position[:, number + 3]})
         coordinates[number].lines[1].set_linestyle("--")  # the two are often close
         style.legend_above(coordinates[number])
-    case_panels.energies(energies[0], case, "energy, world frame (J)")
-    case_panels.ledger(energies[1], case, "energy transferred,\ncentre-of-mass frame (J)")
+    moved = case.parameters.get("drive") == "motion"
+    whose, frame = ("die's ", "cup's") if moved else ("", "centre-of-mass")
+    case_panels.energies(energies[0], case, f"{whose}energy, world frame (J)")
+    case_panels.ledger(energies[1], case, f"energy transferred,\n{frame} frame (J)")
     case_panels.energy_error(energies[2], case)
     relative = geometry.to_body(position[:, 3:5], position[:, :3])
     against_time(inside, case, "die in the cup's axes (m)",
@@ -64,6 +80,7 @@ def case_figure(case: Case) -> Any:
     impacts.set_xlim(inside.get_xlim())
     _impacts(impacts, case)
     _tally(tally, case)
+    _mark_events(figure, [*coordinates, *energies, inside, impacts], case)
     figure.align_ylabels()
     return figure
 
