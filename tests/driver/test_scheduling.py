@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from support import assert_same_bits, read, rollsweep
+from support import THROW, assert_same_bits, read, rollsweep
 
 BALL = {"model": "ball", "parameters": {
     "street_frequency": 0.8, "street_amplitude": {"from": 0, "to": 0.8, "count": 9},
@@ -14,7 +14,12 @@ BALL = {"model": "ball", "parameters": {
 CUP = {"model": "cup", "parameters": {
     "duration": 3, "shake_force": {"from": 0, "to": 100, "count": 21},
     "initial_die_angle": [0, 0.3], "restitution": [0, 0.5, 1]}}
-MIXED = {"sweeps": {"a": BALL, "b": CUP, "c": {"model": "cup"}, "d": {"model": "ball"}}}
+THROWS = {"model": "cup", "parameters": {
+    **THROW, "duration": 1, "drive": ["force", "motion"], "friction": [0, 0.3, 1.5],
+    "restitution": [0, 0.5], "shake_duration": [0.1, 0.4], "initial_die_angle": [0, 0.3, 0.7],
+    "lyapunov": ["off", "on"], "cup_mass": 0.1, "shake_force": 3}}
+MIXED = {"sweeps": {"a": BALL, "b": CUP, "c": {"model": "cup"}, "d": {"model": "ball"},
+                    "e": THROWS}}
 
 
 @pytest.mark.parametrize("ranks, threads", [(1, 2), (2, 1), (3, 2)])
@@ -22,7 +27,7 @@ def test_the_same_bits_for_any_layout(sweep, ranks, threads):
     assert_same_bits(sweep(MIXED, "--threads", 1), sweep(MIXED, "--threads", threads, ranks=ranks))
 
 
-@pytest.mark.parametrize("config", [BALL, CUP], ids=["ball", "cup"])
+@pytest.mark.parametrize("config", [BALL, CUP, THROWS], ids=["ball", "cup", "throws"])
 def test_the_same_bits_with_and_without_trajectories_and_in_replay(sweep, tmp_path, config):
     name = config["model"]
     bare = sweep({**config, "trajectories": {"cases": 0}})
@@ -57,7 +62,7 @@ def test_an_endless_case_costs_only_itself(sweep, tmp_path, integrator, ranks, t
 
 def test_a_resume_computes_only_the_pending_cases(sweep, forget):
     whole, resumed = sweep(MIXED), sweep(MIXED)
-    lost = forget(resumed, "a", seed=2) + forget(resumed, "b", seed=3)
+    lost = sum(forget(resumed, name, seed) for seed, name in enumerate("abe", 2))
     done = rollsweep("run", resumed.with_suffix(".yaml"), "-o", resumed, "--resume", ranks=2)
     assert f"computed {lost} cases" in done.stdout
     assert_same_bits(whole, resumed)

@@ -27,6 +27,11 @@ def medium(tmp_path_factory):
     return computed(tmp_path_factory, running.MEDIUM)
 
 
+@pytest.fixture(scope="session")
+def throws(tmp_path_factory):
+    return computed(tmp_path_factory, running.THROWS)
+
+
 @pytest.fixture
 def endless(tmp_path):
     return write_config(tmp_path / "endless.yaml", running.ENDLESS)

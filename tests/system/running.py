@@ -14,7 +14,7 @@ import h5py
 import numpy as np
 import pytest
 
-from support import BINARY, command, environment, rollsweep
+from support import BINARY, THROW, command, environment, rollsweep
 
 
 def study(size):
@@ -29,6 +29,9 @@ def study(size):
 
 SMALL = study(3)
 MEDIUM = study(300)  # a second or two on one core
+THROWS = {"model": "cup", "trajectories": {"cases": 3, "frames": 20}, "parameters": {
+    **THROW, "shake_duration": 1, "lyapunov": "on", "friction": [0.3, 1.5],
+    "initial_die_angle": {"from": 0, "to": 0.7, "count": 1500}}}  # as long
 
 # Four quick cases, then four that would take days.
 ENDLESS = {"model": "ball", "trajectories": {"cases": 0}, "parameters": {

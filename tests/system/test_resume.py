@@ -35,16 +35,18 @@ def partial(small, output):
     return output
 
 
-def test_short_runs_in_changing_layouts_give_the_same_bits(medium, output):
+@pytest.mark.parametrize("name", ["medium", "throws"])
+def test_short_runs_in_changing_layouts_give_the_same_bits(request, output, name):
+    study = request.getfixturevalue(name)
     for ranks, threads in [(None, 1), (2, 1), (1, 2)]:
-        with start(medium.config, output, "--resume", ranks=ranks, threads=threads) as run:
+        with start(study.config, output, "--resume", ranks=ranks, threads=threads) as run:
             until(lambda: "cases on" in run.text() or not run.running())
             time.sleep(0.1)
             run.process.send_signal(signal.SIGUSR1)
             assert run.end(None) in (0, 3), run.text()
-        assert_finished_cases_match(output, medium.complete)
-    resume(medium.config, output, "--threads", 2, ranks=3)
-    assert_same_bits(output, medium.complete)
+        assert_finished_cases_match(output, study.complete)
+    resume(study.config, output, "--threads", 2, ranks=3)
+    assert_same_bits(output, study.complete)
     history = runs(output)
     assert [(run["ranks"], run["threads"]) for run in history] == [(1, 1), (2, 1), (1, 2), (3, 2)]
     assert sum(run["cases"] for run in history) == progress(output)[1]
