@@ -16,6 +16,7 @@ typedef wide_mask real_mask;
 #define real_max wide_max
 #define real_select wide_select
 #define real_only wide_only
+#define real_any wide_any
 #define real_sincos wide_sincos
 
 /* x times the sign of `by`. */
@@ -32,6 +33,7 @@ typedef bool real_mask;
 #define real_sqrt sqrt
 #define real_select(condition, yes, no) ((condition) ? (yes) : (no))
 #define real_only(condition, x) ((condition) ? (x) : 0)
+#define real_any(condition) (condition)
 #define real_signed(x, by) (copysign(1, by) * (x))
 
 WIDE_INLINE double real_min(double a, double b) {

@@ -293,7 +293,8 @@ static void test_a_tiny_tilt_tips_the_cup(void) {
     static const double TILTS[] = {1e-15, 1e-13};
     for (size_t i = 0; i < COUNT_OF(TILTS); i++) {
         const struct trial drop =
-            CUP({"initial_die_angle", TILTS[i]}, {"shake_force", 0}, {"restitution", 0.5});
+            CUP({"initial_cup_angle", TILTS[i]}, {"initial_die_angle", TILTS[i]},
+                {"shake_force", 0}, {"restitution", 0.5});
         const struct trial early = cup_solved(VARY(drop, {"duration", 10})),
                            late = cup_solved(VARY(drop, {"duration", 13}));
         CHECK_NEAR(

@@ -142,15 +142,23 @@ static void leave_kernel(struct cup_case *c) {
     c->active->phase = PHASE_FLIGHT;
 }
 
+static void log_kernel_impact(struct cup_case *c) {
+    const struct flight *f = &c->main.flight;
+    const struct nearest nearest = nearest_gap(c->main.sys, pose_of(c->main.sys, f->motion.q));
+    const int gap = nearest_index(nearest);
+    const int partner = (gap + (nearest.partner_before ? GAPS - WALLS : WALLS)) % GAPS;
+    FOR_EACH_GAP (i, 1U << gap | (gap_set)(f->impulse[1] > 0) << partner)
+        cup_record_impact(c, i, f->impulse[i == partner]);
+}
+
 static enum need flight_turn(struct cup_case *c) {
     struct simulation *sim = c->active;
     struct flight *f = &sim->flight;
     if (over_limit(c))
         return end_simulation(c, STATUS_STEP_LIMIT);
-    if (f->impulse > 0 && logs_impacts(c))
-        cup_record_impact(c, nearest_index(nearest_gap(sim->sys, pose_of(sim->sys, f->motion.q))),
-                          f->impulse);
-    f->impulse = 0;
+    if (f->impulse[0] > 0 && logs_impacts(c))
+        log_kernel_impact(c);
+    f->impulse[0] = 0;
     if (f->stuck != 0) {
         sim->phase = PHASE_STALLED;
         return NEED_TURN;

@@ -6,6 +6,12 @@
  * below this: a hundred times its round-off. */
 static const double REDUNDANT = 1e-13;
 
+/* Calls an inline function with the rank as a constant, so that its loops unroll. */
+#define FOR_RANK(rank, function, ...)                                                              \
+    ((rank) == 1   ? function(__VA_ARGS__, 1)                                                      \
+     : (rank) == 2 ? function(__VA_ARGS__, 2)                                                      \
+                   : function(__VA_ARGS__, MAX_RANK))
+
 void cup_contacts_find(const struct system *sys, const double *q, gap_set also_near,
                        struct contacts *c) {
     c->pose = pose_of(sys, q);
@@ -30,32 +36,37 @@ void cup_contacts_find(const struct system *sys, const double *q, gap_set also_n
 }
 
 /* Cofactors treat the contacts alike, so a symmetric landing stays symmetric to the last bit. */
-bool cup_basis_invert(const struct system *sys, const struct contacts *c, struct basis *b) {
+WIDE_INLINE bool invert(const struct system *sys, const struct contacts *c, struct basis *b,
+                        int count) {
     double a[MAX_RANK][MAX_RANK], size = 1;
-    for (int j = 0; j < b->count; j++) {
+    for (int j = 0; j < count; j++) {
         const struct gradient column = basis_column(c, b, j), *own = &c->gradient[b->gap[j]];
-        for (int i = 0; i < b->count; i++)
+        for (int i = 0; i < count; i++)
             a[i][j] = i < j && b->drag[i] == 0 && b->drag[j] == 0
                           ? a[j][i]
                           : coupling(sys, &c->gradient[b->gap[i]], &column);
         size *= b->drag[j] == 0 ? a[j][j] : coupling(sys, own, own);
     }
     double cofactor[MAX_RANK][MAX_RANK] = {{1}}, determinant = 0;
-    if (b->count == 2) {
+    if (count == 2) {
         cofactor[0][0] = a[1][1], cofactor[0][1] = -a[1][0];
         cofactor[1][0] = -a[0][1], cofactor[1][1] = a[0][0];
     }
-    for (int i = 0; i < MAX_RANK && b->count == 3; i++)
+    for (int i = 0; i < MAX_RANK && count == 3; i++)
         for (int j = 0; j < MAX_RANK; j++)
             cofactor[i][j] = a[(i + 1) % 3][(j + 1) % 3] * a[(i + 2) % 3][(j + 2) % 3] -
                              a[(i + 1) % 3][(j + 2) % 3] * a[(i + 2) % 3][(j + 1) % 3];
-    for (int j = 0; j < b->count; j++)
+    for (int j = 0; j < count; j++)
         determinant += a[0][j] * cofactor[0][j];
     const double reciprocal = 1 / determinant;
-    for (int i = 0; i < b->count; i++)
-        for (int j = 0; j < b->count; j++)
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < count; j++)
             b->inverse[i][j] = cofactor[j][i] * reciprocal;
     return fabs(determinant) > REDUNDANT * size;
+}
+
+bool cup_basis_invert(const struct system *sys, const struct contacts *c, struct basis *b) {
+    return FOR_RANK(b->count, invert, sys, c, b);
 }
 
 bool cup_contacts_basis(const struct system *sys, const struct contacts *c, gap_set set,
@@ -87,68 +98,84 @@ int cup_basis_limits(const struct system *sys, const struct contacts *c, const s
     return count;
 }
 
-void cup_contacts_push(const struct system *sys, const struct contacts *c, gap_set set,
-                       const double lambda[GAPS], double *vector) {
-    double total[FREEDOMS] = {0};
-    FOR_EACH_GAP (i, set) {
+/* A second pass mends the first's residual. */
+WIDE_INLINE void solve(const struct system *sys, const struct contacts *c, const struct basis *b,
+                       const double *bias, struct response *response, int count) {
+    struct gradient column[MAX_RANK];
+    struct response r = {0};
+    for (int i = 0; i < count; i++)
+        column[i] = basis_column(c, b, i);
+    for (int pass = 0; pass < (count > 1 ? 2 : 1); pass++) {
+        double w[MAX_RANK], total[FREEDOMS] = {0};
+        for (int i = 0; i < count; i++)
+            w[i] = bias[b->gap[i]] + gap_rate(&c->gradient[b->gap[i]], r.effect);
+        for (int i = 0; i < count; i++) {
+            double change = 0;
+            for (int j = 0; j < count; j++)
+                change -= b->inverse[i][j] * w[j];
+            r.lambda[i] += change;
+            for (int j = 0; j < FREEDOMS; j++)
+                total[j] += change * column[i].by[j];
+        }
         for (int j = 0; j < FREEDOMS; j++)
-            total[j] += lambda[i] * c->gradient[i].by[j];
+            r.effect[j] += sys->mobility[j] * total[j];
     }
-    for (int j = 0; j < FREEDOMS; j++)
-        vector[j] += sys->mobility[j] * total[j];
+    *response = r;
 }
 
-/* Solves w = 0 on a basis, and gives lambda's effect. A second pass mends the first's residual. */
-static void solve_on(const struct system *sys, const struct contacts *c, gap_set set,
-                     const struct basis *b, const double *bias, double *lambda, double *effect) {
-    for (int i = 0; i < b->count; i++)
-        lambda[b->gap[i]] = 0;
-    for (int pass = 0; pass < (b->count > 1 ? 2 : 1); pass++) {
-        double w[MAX_RANK], change[GAPS];
-        for (int i = 0; i < b->count; i++)
-            w[i] = bias[b->gap[i]] + gap_rate(&c->gradient[b->gap[i]], effect);
-        for (int i = 0; i < b->count; i++) {
-            double sum = 0;
-            for (int j = 0; j < b->count; j++)
-                sum -= b->inverse[i][j] * w[j];
-            change[b->gap[i]] = sum;
-            lambda[b->gap[i]] += sum;
-        }
-        cup_contacts_push(sys, c, set, change, effect);
+struct response cup_basis_solve(const struct system *sys, const struct contacts *c,
+                                const struct basis *b, const double bias[GAPS]) {
+    struct response r = {0};
+    if (b->count > 0)
+        FOR_RANK(b->count, solve, sys, c, b, bias, &r);
+    return r;
+}
+
+/* By how much a response fails the law over `unilateral`. Each of its own forces counts as that
+ * much less than it is. */
+static double miss_of(const struct system *sys, const struct contacts *c, gap_set unilateral,
+                      const struct basis *b, const double *bias, const struct response *r,
+                      double less) {
+    double miss = 0;
+    for (int i = 0; i < b->count; i++) {
+        const struct gradient *g = &c->gradient[b->gap[i]];
+        if (unilateral >> b->gap[i] & 1)
+            miss = real_max(miss, less - r->lambda[i] * coupling(sys, g, g));
     }
+    FOR_EACH_GAP (i, unilateral & ~basis_gaps(b))
+        miss = real_max(miss, -(bias[i] + gap_rate(&c->gradient[i], r->effect)));
+    return miss;
 }
 
 /* Some solution rests on at most three contacts, so trying every such set finds one, and cannot
  * cycle as pivoting can. Where round-off leaves none exact, the nearest miss is taken. */
-gap_set cup_contacts_solve(const struct system *sys, const struct contacts *c, gap_set unilateral,
-                           gap_set bilateral, const double bias[GAPS], double negligible,
-                           double lambda[GAPS]) {
-    unilateral &= ~bilateral;
-    memset(lambda, 0, GAPS * sizeof *lambda);
-    gap_set best = 0, subset = 0;
+struct response cup_contacts_solve(const struct system *sys, const struct contacts *c,
+                                   struct complementarity problem, struct basis *best) {
+    const gap_set unilateral = problem.unilateral & ~problem.bilateral;
+    struct response found = {0};
+    const gap_set guess = problem.guess | problem.bilateral;
+    if (guess && cup_contacts_basis(sys, c, guess, best)) {
+        found = cup_basis_solve(sys, c, best, problem.bias);
+        if (miss_of(sys, c, unilateral, best, problem.bias, &found, 2 * problem.negligible) <=
+            problem.negligible)
+            return found;
+    }
+    best->count = 0;
+    found = (struct response){0};
+    gap_set subset = 0;
     double least_miss = INFINITY;
     do {
-        const gap_set set = subset | bilateral;
-        double trial[GAPS], effect[FREEDOMS] = {0}, miss = 0;
         struct basis basis;
-        if (set && !cup_contacts_basis(sys, c, set, &basis))
+        basis.count = 0;
+        if ((subset | problem.bilateral) &&
+            !cup_contacts_basis(sys, c, subset | problem.bilateral, &basis))
             continue;
-        if (set)
-            solve_on(sys, c, set, &basis, bias, trial, effect);
-        FOR_EACH_GAP (i, unilateral) {
-            const struct gradient *g = &c->gradient[i];
-            const double margin =
-                set >> i & 1 ? trial[i] * coupling(sys, g, g) : bias[i] + gap_rate(g, effect);
-            miss = real_max(miss, -margin);
-        }
-        if (miss < least_miss) {
-            least_miss = miss;
-            FOR_EACH_GAP (i, best | set)
-                lambda[i] = set >> i & 1 ? trial[i] : 0;
-            best = set;
-        }
-    } while (least_miss > negligible && (subset = next_subset(subset, unilateral)));
-    return best;
+        const struct response r = cup_basis_solve(sys, c, &basis, problem.bias);
+        const double miss = miss_of(sys, c, unilateral, &basis, problem.bias, &r, 0);
+        if (miss < least_miss)
+            least_miss = miss, *best = basis, found = r;
+    } while (least_miss > problem.negligible && (subset = next_subset(subset, unilateral)));
+    return found;
 }
 
 static double dot_over(gap_set set, const double *a, const double *b) {

@@ -110,16 +110,31 @@ static inline double limit_margin(const struct limit *limit, const double *lambd
 int cup_basis_limits(const struct system *sys, const struct contacts *contacts,
                      const struct basis *basis, struct limit limits[MAX_LIMITS]);
 
-/* With w = bias + coupling lambda, solves 0 <= lambda, 0 <= w, lambda w = 0 over `unilateral` and
- * w = 0 over `bilateral`, for impulses, forces or displacements alike. A w above -negligible counts
- * as zero. Gives the independent contacts that carry the solution; lambda is zero elsewhere. */
-gap_set cup_contacts_solve(const struct system *sys, const struct contacts *contacts,
-                           gap_set unilateral, gap_set bilateral, const double bias[GAPS],
-                           double negligible, double lambda[GAPS]);
+/* The forces, impulses or displacements of a basis, and what they add to the freedoms. */
+struct response {
+    double lambda[MAX_RANK], effect[FREEDOMS];
+};
 
-/* Adds to a velocity or a position the effect of lambda at a set of contacts. */
-void cup_contacts_push(const struct system *sys, const struct contacts *contacts, gap_set set,
-                       const double lambda[GAPS], double *vector);
+static inline void response_apply(struct response response, double *vector) {
+    for (int j = 0; j < FREEDOMS; j++)
+        vector[j] += response.effect[j];
+}
+
+/* Makes w = bias + coupling lambda zero at the gaps of a basis. */
+struct response cup_basis_solve(const struct system *sys, const struct contacts *contacts,
+                                const struct basis *basis, const double bias[GAPS]);
+
+/* 0 <= lambda, 0 <= w and lambda w = 0 over `unilateral`, and w = 0 over `bilateral`. */
+struct complementarity {
+    gap_set unilateral, bilateral;
+    gap_set guess; /* of those that push, which is tried first */
+    const double *bias;
+    double negligible; /* a w above its negative counts as zero */
+};
+
+/* Without friction. Also gives the independent contacts that carry the solution. */
+struct response cup_contacts_solve(const struct system *sys, const struct contacts *contacts,
+                                   struct complementarity problem, struct basis *basis);
 
 /* Replaces lambda >= 0 on a set by the least in norm that has the same effect. */
 void cup_contacts_spread(const struct system *sys, const struct contacts *contacts, gap_set set,

@@ -243,12 +243,14 @@ WIDE_INLINE void turn_pair(real pair[2], real_mask odd, real sign) {
     pair[0] = real_signed(first, sign);
 }
 
-/* The smallest gap, and the width of the next. */
+/* The smallest gap, and those that may be next. */
 struct nearest {
-    real width, second;
-    struct gradient gradient, tangent;
+    real width, partner; /* the latter is the other corner's on that edge of the die */
+    real elsewhere;      /* the smallest gap at any other wall */
+    struct gradient gradient, tangent, partner_gradient;
     real_mask sideways, far; /* bits 0 and 1 of its wall */
     real_mask odd, behind;   /* and of its reach */
+    real_mask partner_before;
 };
 
 /* Renumbers the walls and the corners so that this gap is the first, which needs no branch. */
@@ -265,10 +267,15 @@ WIDE_INLINE struct nearest nearest_gap(const struct system *sys, struct pose pos
     turn_pair(pose.offset, sideways, side);
     turn_pair(pose.reach, odd, facing);
     const real next_room = real_min(half - pose.offset[0], real_max(room[0], room[1]));
+    struct pose other = pose;
+    other.reach[0] = real_abs(pose.reach[1]);
+    other.reach[1] = real_signed(-pose.reach[0], pose.reach[1]);
     return (struct nearest){
         .width = gap_width(&half, &pose, 0),
-        .second = real_min(real_min(room[0], room[1]) - real_min(reach[0], reach[1]),
-                           next_room - pose.reach[0]),
+        .partner = gap_width(&half, &other, 0),
+        .elsewhere = next_room - pose.reach[0],
+        .partner_gradient = gap_gradient(&other, 0),
+        .partner_before = pose.reach[1] < 0,
         .gradient = gap_gradient(&pose, 0),
         .tangent = gap_gradient(&pose, gap_tangent(0)),
         .sideways = sideways,
@@ -354,6 +361,50 @@ WIDE_INLINE real corner_impact(const struct system *sys, const struct gradient *
         m->v[j] += sys->mobility[j] * normal->by[j] * impulse;
     m->dissipated += impact_loss(restitution, impulse, u, real_all(0));
     return impulse;
+}
+
+/* The same for an edge that lands flat: an impact at its middle, while a couple stops its turning.
+ * A lane is left alone unless it is `wanted`, both corners push, and the law has no other solution.
+ * Gives the two normal impulses, or zeros. A symmetric landing stays so to the last bit. */
+WIDE_INLINE void edge_impact(const struct system *sys, const struct nearest *gap, real_mask wanted,
+                             struct motion *m, real impulses[2]) {
+    struct gradient middle, couple;
+    const struct gradient *tangent = &gap->tangent;
+    for (int j = 0; j < FREEDOMS; j++) {
+        middle.by[j] = (gap->gradient.by[j] + gap->partner_gradient.by[j]) * 0.5;
+        couple.by[j] = (gap->gradient.by[j] - gap->partner_gradient.by[j]) * 0.5;
+    }
+    const real nn = coupling(sys, &middle, &middle), nc = coupling(sys, &middle, &couple);
+    const real cc = coupling(sys, &couple, &couple), ct = coupling(sys, &couple, tangent);
+    const real nt = coupling(sys, &middle, tangent), tt = coupling(sys, tangent, tangent);
+    const real u = gap_rate(&middle, m->v), turning = gap_rate(&couple, m->v);
+    const real slip = gap_rate(tangent, m->v), per_couple = 1 / cc;
+    const real n_share = nc * per_couple, t_share = ct * per_couple;
+    const real held_nn = nn - n_share * nc, held_nt = nt - n_share * ct;
+    const real held_tt = tt - t_share * ct;
+    const real held_u = u - n_share * turning, held_slip = slip - t_share * turning;
+
+    real grip = real_all(0);
+    if (real_any(wanted & (sys->friction > 0)))
+        grip = real_only(sys->friction > 0,
+                         corner_grip(sys->friction, held_nn, held_nt, held_tt, held_u, held_slip));
+    real push = -(held_u + held_nt * grip) / held_nn;
+    real twist = -(turning + nc * push + ct * grip) * per_couple;
+    const real_mask done =
+        wanted & (held_u < 0) & (0.999 * push > real_abs(twist)) &
+        (sys->friction * (real_abs(nt) + real_abs(ct)) < nn + cc - 2 * real_abs(nc));
+    const real e = sys->restitution;
+    const real left = real_only(done, held_slip + held_nt * push + held_tt * grip);
+    push = real_only(done, impact_drop(e, push));
+    twist = real_only(done, impact_drop(e, twist));
+    grip = real_only(done, impact_drop(e, grip));
+    for (int j = 0; j < FREEDOMS; j++)
+        m->v[j] +=
+            sys->mobility[j] * (middle.by[j] * push + couple.by[j] * twist + tangent->by[j] * grip);
+    m->dissipated += impact_loss(e, push, u, real_all(0)) +
+                     impact_loss(e, twist, turning, real_all(0)) + impact_loss(e, grip, slip, left);
+    impulses[0] = (push + twist) * 0.5;
+    impulses[1] = (push - twist) * 0.5;
 }
 
 /* What the results say of the impacts so far. */

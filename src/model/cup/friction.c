@@ -22,32 +22,11 @@ struct search {
 };
 
 static double rate_after(const struct search *s, const struct coulomb_solution *x, int gap) {
-    return s->problem->bias[gap] + gap_rate(&s->c->gradient[gap], x->effect);
+    return s->problem->bias[gap] + gap_rate(&s->c->gradient[gap], x->response.effect);
 }
 
 static double self_coupling(const struct search *s, int gap) {
     return coupling(s->sys, &s->c->gradient[gap], &s->c->gradient[gap]);
-}
-
-/* A second pass mends the first's residual. */
-static void solve_basis(const struct search *s, struct coulomb_solution *x) {
-    const struct basis *b = &x->basis;
-    for (int pass = 0; pass < 2; pass++) {
-        double w[MAX_RANK], total[FREEDOMS] = {0};
-        for (int i = 0; i < b->count; i++)
-            w[i] = rate_after(s, x, b->gap[i]);
-        for (int i = 0; i < b->count; i++) {
-            double change = 0;
-            for (int j = 0; j < b->count; j++)
-                change -= b->inverse[i][j] * w[j];
-            x->lambda[i] += change;
-            const struct gradient column = basis_column(s->c, b, i);
-            for (int j = 0; j < FREEDOMS; j++)
-                total[j] += change * column.by[j];
-        }
-        for (int j = 0; j < FREEDOMS; j++)
-            x->effect[j] += s->sys->mobility[j] * total[j];
-    }
 }
 
 static double find_miss(const struct search *s, const struct coulomb_solution *x) {
@@ -55,11 +34,11 @@ static double find_miss(const struct search *s, const struct coulomb_solution *x
     double miss = 0;
     for (int i = 0; i < b->count; i++) {
         const int gap = b->gap[i], wall = gap_wall(gap);
-        double margin = x->lambda[i];
+        double margin = x->response.lambda[i];
         if (b->grips[i] > 0) {
-            margin = -fabs(x->lambda[i]);
+            margin = -fabs(x->response.lambda[i]);
             for (int j = i - b->grips[i]; j < i; j++)
-                margin += s->sys->friction * x->lambda[j];
+                margin += s->sys->friction * x->response.lambda[j];
         } else if (b->drag[i] != 0 && !s->problem->slipping[wall]) {
             miss = real_max(miss, copysign(1, b->drag[i]) * rate_after(s, x, gap_tangent(gap)));
         }
@@ -76,10 +55,10 @@ static void list_forces(const struct coulomb_solution *x, double forces[PARTS]) 
     memset(forces, 0, PARTS * sizeof *forces);
     for (int i = 0; i < b->count; i++) {
         for (int j = i - b->grips[i]; j < i; j++)
-            forces[GAPS + b->gap[j]] = x->lambda[i] / b->grips[i];
+            forces[GAPS + b->gap[j]] = x->response.lambda[i] / b->grips[i];
         if (b->grips[i] == 0) {
-            forces[b->gap[i]] = x->lambda[i];
-            forces[GAPS + b->gap[i]] = b->drag[i] * x->lambda[i];
+            forces[b->gap[i]] = x->response.lambda[i];
+            forces[GAPS + b->gap[i]] = b->drag[i] * x->response.lambda[i];
         }
     }
 }
@@ -95,10 +74,10 @@ static void try_basis(struct search *s, const struct basis *basis) {
     struct coulomb_solution x = {.basis = *basis};
     if (basis->count > 0 && !cup_basis_invert(s->sys, s->c, &x.basis))
         return;
-    solve_basis(s, &x);
+    x.response = cup_basis_solve(s->sys, s->c, &x.basis, s->problem->bias);
     double push = 0;
     for (int i = 0; i < basis->count; i++)
-        push = real_max(push, fabs(x.lambda[i]) * self_coupling(s, basis->gap[i]));
+        push = real_max(push, fabs(x.response.lambda[i]) * self_coupling(s, basis->gap[i]));
     if (s->problem->must_push && push <= s->problem->negligible)
         return;
 

@@ -14,9 +14,8 @@ struct coulomb_problem {
 
 struct coulomb_solution {
     struct basis basis;
-    double lambda[MAX_RANK];
-    double effect[FREEDOMS]; /* on the velocity or the acceleration */
-    double miss;             /* by which the law fails, as a bias; infinite if nothing was tried */
+    struct response response;
+    double miss; /* by which the law fails, as a bias; infinite if nothing was tried */
 };
 
 /* Of several motions that obey the law, gives the one with the least sum of squared forces. */

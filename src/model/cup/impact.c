@@ -20,21 +20,39 @@ struct exchange {
     gap_set pushing;
 };
 
+static void take_impulses(const struct basis *basis, struct response response, double restitution,
+                          const double *rate, struct motion *m) {
+    response_apply(response, m->v);
+    for (int i = 0; i < basis->count; i++)
+        m->dissipated += impact_loss(restitution, response.lambda[i], rate[basis->gap[i]], 0);
+}
+
 /* Solves 0 <= impulse, 0 <= rate after + restitution rate before, complementary. At the `held`
  * gaps the second is an equation, and the impulse may pull. */
 static void apply_law(const struct system *sys, const struct contacts *c, gap_set set, gap_set held,
                       double restitution, struct motion *m, struct exchange *x) {
-    double bias[GAPS] = {0};
+    double bias[GAPS];
     x->largest = 0;
     FOR_EACH_GAP (i, set | held) {
+        x->impulse[i] = 0;
+
         x->rate[i] = gap_rate(&c->gradient[i], m->v);
         x->largest = real_max(x->largest, fabs(x->rate[i]));
         bias[i] = impact_drop(restitution, x->rate[i]);
     }
-    x->pushing = cup_contacts_solve(sys, c, set, held, bias, NEGLIGIBLE * x->largest, x->impulse);
-    cup_contacts_push(sys, c, x->pushing, x->impulse, m->v);
-    FOR_EACH_GAP (i, x->pushing)
-        m->dissipated += impact_loss(restitution, x->impulse[i], x->rate[i], 0);
+    struct basis basis;
+    const struct response response =
+        cup_contacts_solve(sys, c,
+                           (struct complementarity){.unilateral = set,
+                                                    .bilateral = held,
+                                                    .guess = held ? 0 : set,
+                                                    .bias = bias,
+                                                    .negligible = NEGLIGIBLE * x->largest},
+                           &basis);
+    x->pushing = basis_gaps(&basis);
+    for (int i = 0; i < basis.count; i++)
+        x->impulse[basis.gap[i]] = response.lambda[i];
+    take_impulses(&basis, response, restitution, x->rate, m);
 }
 
 static void add_impulse(struct impact *impact, int gap, double impulse) {
@@ -61,17 +79,17 @@ static bool collide_rough(const struct system *sys, const struct contacts *c, ga
 
     double inelastic[FREEDOMS];
     for (int j = 0; j < FREEDOMS; j++)
-        inelastic[j] = m->v[j] + x.effect[j];
+        inelastic[j] = m->v[j] + x.response.effect[j];
     for (int i = 0; i < x.basis.count; i++) {
         const struct gradient column = basis_column(c, &x.basis, i);
-        const double impulse = impact_drop(restitution, x.lambda[i]);
+        const double impulse = impact_drop(restitution, x.response.lambda[i]);
         m->dissipated += impact_loss(restitution, impulse, gap_rate(&column, m->v),
                                      gap_rate(&column, inelastic));
         if (x.basis.grips[i] == 0 && impulse > 0)
             add_impulse(impact, x.basis.gap[i], impulse);
     }
     for (int j = 0; j < FREEDOMS; j++)
-        m->v[j] += impact_drop(restitution, x.effect[j]);
+        m->v[j] += impact_drop(restitution, x.response.effect[j]);
     return true;
 }
 
@@ -130,8 +148,16 @@ bool cup_impact_resolve(const struct system *sys, const struct contacts *c, stru
         collide(sys, c, set, sys->restitution, m, impact);
         set = approaching(c, m->v, speed);
     }
-    if (set || approaching(c, m->v, 0))
+    if (set || approaching(c, m->v, 1e-6 * speed))
         collide(sys, c, c->touching, 0, m, impact);
+
+    /* Round-off is no reason to name a corner. */
+    double largest = 0;
+    FOR_EACH_GAP (i, impact->gaps)
+        largest = real_max(largest, impact->impulse[i]);
+    FOR_EACH_GAP (i, impact->gaps)
+        impact->gaps ^= (gap_set)(impact->impulse[i] < TIGHT * largest) << i;
+
     return impact->gaps && !approaching(c, m->v, speed);
 }
 
@@ -139,6 +165,14 @@ void cup_impact_arrest(const struct system *sys, const struct contacts *c, gap_s
                        gap_set held, struct motion *m) {
     struct exchange x;
     apply_law(sys, c, touching, held, 0, m, &x);
+}
+
+void cup_impact_stop(const struct system *sys, const struct contacts *c, const struct basis *basis,
+                     struct motion *m) {
+    double rate[GAPS];
+    FOR_EACH_GAP (i, basis_gaps(basis))
+        rate[i] = gap_rate(&c->gradient[i], m->v);
+    take_impulses(basis, cup_basis_solve(sys, c, basis, rate), 0, rate, m);
 }
 
 double cup_impact_jam(const struct system *sys, const struct contacts *c, gap_set resting,

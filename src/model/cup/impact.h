@@ -31,6 +31,10 @@ bool cup_impact_resolve(const struct system *sys, const struct contacts *contact
 void cup_impact_arrest(const struct system *sys, const struct contacts *contacts, gap_set touching,
                        gap_set held, struct motion *motion);
 
+/* The same for the gaps of a basis without drag, and no others. */
+void cup_impact_stop(const struct system *sys, const struct contacts *contacts,
+                     const struct basis *basis, struct motion *motion);
+
 /* Stops the slip that no force can hold, inelastically. Gives the largest normal impulse. */
 double cup_impact_jam(const struct system *sys, const struct contacts *contacts, gap_set resting,
                       struct motion *motion);

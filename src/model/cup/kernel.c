@@ -10,8 +10,7 @@
 #endif
 
 enum {
-    PACKS = 4 /* independent vectors, which hide each other's latency */
-        ,
+    PACKS = 4,            /* independent vectors, which hide each other's latency */
     MAX_SHORT_STEPS = 16, /* between two impacts; a corner that needs more skims a wall */
 };
 _Static_assert(PACKS *LANES <= POOL_MAX_LANES, "the pool has a lane for each");
@@ -19,8 +18,8 @@ _Static_assert(PACKS *LANES <= POOL_MAX_LANES, "the pool has a lane for each");
 /* What one stage of a round hands to the next. */
 struct geometry {
     struct pose pose;
-    wide nearest, second; /* the two smallest gaps */
-    wide nearest_rate;
+    wide_mask cornered; /* the die touches two walls */
+    wide_mask halted;   /* a corner rests, or its impact is one for the scalar path */
 };
 
 /* A step of flight, as far as the power of the shaking depends on it. */
@@ -99,31 +98,48 @@ STAGE void locate(const struct pack *pack, struct geometry *at) {
     at->pose = pose_of(&pack->sys, pack->flight.motion.q);
 }
 
-/* Resolves an impact of the nearest corner, unless another gap touches as well. */
+/* Resolves an impact of the nearest corner or of its whole edge, unless another wall touches. */
 STAGE void bounce(struct pack *pack, struct geometry *at) {
     const struct system *sys = &pack->sys;
     struct flight *f = &pack->flight;
     struct motion *m = &f->motion;
     const struct nearest gap = nearest_gap(sys, at->pose);
     const wide rate = gap_rate(&gap.gradient, m->v);
-    const wide_mask hit = (gap.width <= sys->closed) & (rate < 0) & (gap.second > sys->touching) &
-                          (rate * rate > 2 * agitation(sys, m->v) * sys->touching);
-    const wide u = wide_only(hit, rate);
-    const wide impulse = corner_impact(sys, &gap.gradient, &gap.tangent,
-                                       wide_any(hit & (sys->friction > 0)), sys->restitution, u, m);
+    const wide rest = 2 * agitation(sys, m->v) * sys->touching; /* the square of a speed */
+    const wide_mask arrives = (gap.width <= sys->closed) & (rate < 0);
+    const wide_mask flat = gap.partner <= sys->touching, cornered = gap.elsewhere <= sys->touching;
+    const wide_mask strikes = arrives & (rate * rate > rest) & ~cornered;
+    wide_mask hit = strikes & ~flat, halted = {0};
+    f->impulse[0] =
+        corner_impact(sys, &gap.gradient, &gap.tangent, wide_any(hit & (sys->friction > 0)),
+                      sys->restitution, wide_only(hit, rate), m);
+    f->impulse[1] = wide_all(0);
+    if (wide_any(flat)) {
+        wide other = gap_rate(&gap.partner_gradient, m->v);
+        const wide_mask both = strikes & flat & (other < 0) & (other * other > rest);
+        if (wide_any(both)) {
+            wide impulses[2];
+            edge_impact(sys, &gap, both, m, impulses);
+            f->impulse[0] += impulses[0];
+            f->impulse[1] = impulses[1];
+            hit |= impulses[1] > 0;
+            other = wide_select(hit, -sys->restitution * other, other);
+        }
+        halted = flat & (other * other <= rest);
+    }
     f->short_steps = wide_only(~hit, f->short_steps);
 
-    count_impact(&f->impacts, hit, m->time, impulse);
+    count_impact(&f->impacts, hit, m->time, wide_max(f->impulse[0], f->impulse[1]));
     for (int wall = 0; wall < WALLS; wall++) {
         const wide_mask here =
             (wall & 1 ? gap.sideways : ~gap.sideways) & (wall & 2 ? gap.far : ~gap.far);
         f->impacts.at_wall[wall] += wide_only(here, wide_only(hit, wide_all(1)));
     }
     f->penetration_max = wide_max(-gap.width, f->penetration_max);
-    f->impulse = impulse;
-    at->nearest = gap.width;
-    at->second = gap.second;
-    at->nearest_rate = rate - impact_drop(sys->restitution, u);
+    const wide after = wide_select(hit, -sys->restitution * rate, rate);
+    at->cornered = cornered;
+    at->halted =
+        halted | (arrives & ~hit) | ((gap.width <= sys->touching) & (after * after <= rest));
 }
 
 /* A lower bound on a gap is gap + rate h - bound h^2 / 2; a line is that without the last term. */
@@ -213,14 +229,13 @@ STAGE unsigned search(struct pack *pack, const struct geometry *at) {
     }
     f->step = step;
 
-    const wide scale = agitation(sys, v), distance = scale * step * step;
-    const wide_mask rests = (at->nearest <= sys->touching) &
-                            (at->nearest_rate * at->nearest_rate <= 2 * scale * sys->touching);
+    const wide distance = agitation(sys, v) * step * step;
     const wide_mask is_short = distance <= sys->skimming;
     f->short_steps += wide_only(is_short, wide_all(1));
-    const wide_mask crowded = (at->second <= sys->touching) & is_short;
+
     const wide_mask finite = distance + f->ledger.error_max < INFINITY;
-    const wide_mask stuck = rests | crowded | (f->short_steps > MAX_SHORT_STEPS) | ~finite;
+    const wide_mask stuck =
+        at->halted | (at->cornered & is_short) | (f->short_steps > MAX_SHORT_STEPS) | ~finite;
     f->stuck = wide_only(stuck, wide_all(1));
     return wide_lanes(stuck | (limit <= 0) | (f->motion.time + step > f->alarm_time) |
                       (f->impacts.count >= f->alarm_impacts) | (f->searches >= f->alarm_searches) |

@@ -1,4 +1,4 @@
-/* The vector kernel: flight, the impact search and impacts at one corner, a case in each lane. */
+/* The vector kernel: flight, the impact search and impacts at one wall, a case in each lane. */
 #ifndef ROLLSWEEP_CUP_KERNEL_H
 #define ROLLSWEEP_CUP_KERNEL_H
 
@@ -14,7 +14,7 @@ struct flight {
     real until;       /* the time at which it ends */
     real step;        /* the next, proven free of impacts */
     real searches;    /* steps taken in flight */
-    real impulse;     /* of the last round's impact */
+    real impulse[2];  /* of the last round's impact, at the nearest corner and its partner */
     real short_steps; /* since the last impact */
     real stuck;       /* 1 if the scalar path must take over */
 

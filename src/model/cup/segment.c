@@ -4,7 +4,6 @@
 #include "model/cup/series.h"
 
 #include <float.h>
-#include <string.h>
 
 /* The order is as low as the next event allows, since in chatter that is near. In flight, `reach`
  * (in units of time) keeps the gaps' remainders at round-off. In contact the tolerance decides, and
@@ -145,39 +144,49 @@ static double first_stop(const struct planning *p, double reach) {
     return reach;
 }
 
-/* Adds the integral of a times b, whose terms after those of the segment's order are 0. It takes
- * the whole product, as its terms fall off more slowly than theirs. */
-static void add_integral(double *integral, const double *a, const double *b, int order) {
-    double padded[3 * TERMS + 4] = {0};
-    memcpy(&padded[TERMS], b, (size_t)order * sizeof *b);
-    for (int n = 0; n < 2 * order; n += 4) {
-        quad sum = {0};
-        for (int i = n < order ? 0 : n - order + 1; i <= order && i < n + 4; i++)
-            sum += a[i] * *(const quad *)&padded[TERMS + n - i];
-        *(quad *)&integral[n] += sum * *(const quad *)&RECIPROCAL[n + 1];
+/* Sets or adds the integral of a times b, whose terms after those of the segment's order are 0. It
+ * takes the whole product, as its terms fall off more slowly than theirs. */
+static void integrate_product(double *integral, bool adds, const double *a, const double *b,
+                              int order) {
+    quad sums[SEGMENT_ORDER / 2];
+    double padded[SEGMENT_ORDER + 8];
+    *(quad *)padded = (quad){0};
+    for (int k = 0; k < SEGMENT_ORDER + 4; k++)
+        padded[4 + k] = k < order ? b[k] : 0;
+    for (int n = 0; n < SEGMENT_ORDER / 2; n++)
+        sums[n] = (quad){0};
+#pragma GCC unroll 17
+    for (int i = 0; i <= SEGMENT_ORDER; i++) {
+        if (i > order)
+            break;
+#pragma GCC unroll 5
+        for (int n = i / 4; 4 * n < i + SEGMENT_ORDER; n++)
+            sums[n] += a[i] * *(const quad *)&padded[4 + 4 * n - i];
+    }
+    for (int n = 0; n < SEGMENT_ORDER / 2; n++) {
+        const quad before = adds ? *(quad *)&integral[4 * n] : (quad){0};
+        *(quad *)&integral[4 * n] = before + sums[n] * *(const quad *)&RECIPROCAL[4 * n + 1];
     }
 }
 
 static void expand_energy(struct planning *p) {
     struct segment *s = p->s;
     const struct system *sys = p->sys;
-    double first[TERMS] = {0}, second[TERMS];
-    memset(s->work, 0, sizeof s->work);
+    double first[TERMS], second[TERMS];
+
     for (int k = 0; k < s->order; k++)
         second[k] = -sys->mass[Q_X] * (k + 1) *
                     along_shake(sys, (double[]){s->q[k + 1][0], s->q[k + 1][1]});
-    if (sys->shake != 0)
-        add_integral(s->work, p->e.shake, second, s->order);
+    integrate_product(s->work, false, p->e.shake, second, s->order);
     for (int i = 0; i < p->basis->count; i++) {
         if (p->basis->drag[i] == 0)
             continue;
-        if (!s->rubs)
-            memset(s->loss, 0, sizeof s->loss);
-        s->rubs = true;
-        for (int k = 0; k <= s->order - 2; k++)
-            first[k] = p->e.lambda[k][i];
+
+        for (int k = 0; k <= s->order; k++)
+            first[k] = k <= s->order - 2 ? p->e.lambda[k][i] : 0;
         expand_slip(p, i, -p->basis->drag[i] / (s->unit * s->unit), second);
-        add_integral(s->loss, first, second, s->order);
+        integrate_product(s->loss, s->rubs, first, second, s->order);
+        s->rubs = true;
     }
 }
 

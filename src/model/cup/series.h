@@ -84,8 +84,13 @@ static void expansion_begin(struct expansion *e, const struct system *sys, const
     e->shake[0] = wave.even;
     e->shake[1] = -wave.odd * sys->shake_omega * s->unit;
 
-    quad rows[MAX_RANK + 1] = {0}, columns[MAX_RANK + 1] = {0};
-    for (int i = 0; i < b->count; i++) {
+    quad rows[MAX_RANK], columns[MAX_RANK + 1];
+    columns[MAX_RANK] = (quad){0};
+#pragma GCC unroll 3
+    for (int i = 0; i < MAX_RANK; i++) {
+        rows[i] = columns[i] = (quad){0};
+        if (i >= b->count)
+            continue;
         for (int j = 0; j < b->count; j++)
             rows[i] -= b->inverse[i][j] * quad_of_gap(b->gap[j]);
         columns[i] = quad_of_gap(b->gap[i]) + b->drag[i] * quad_of_gap(gap_tangent(b->gap[i]));

@@ -43,15 +43,16 @@ static void restore_held(struct simulation *sim, const struct system *sys, struc
     double *q = sim->flight.motion.q;
     cup_contacts_find(sys, q, sim->held, c);
     for (int i = 0; i < MAX_CORRECTIONS; i++) {
-        double drift[GAPS] = {0}, shift[GAPS], largest = 0;
+        double drift[GAPS], largest = 0;
         FOR_EACH_GAP (gap, sim->held) {
             drift[gap] = c->gap[gap] - sim->held_gap[gap];
             largest = real_max(largest, fabs(drift[gap]));
         }
-        if (largest <= 4 * sys->closed)
+        struct basis basis;
+        if (largest <= real_max(4 * sys->closed, sys->touching / 64) ||
+            !cup_contacts_basis(sys, c, sim->held, &basis))
             return;
-        cup_contacts_push(sys, c, cup_contacts_solve(sys, c, 0, sim->held, drift, 0, shift), shift,
-                          q);
+        response_apply(cup_basis_solve(sys, c, &basis, drift), q);
         cup_contacts_find(sys, q, sim->held, c);
     }
 }
@@ -60,9 +61,10 @@ static void restore_held(struct simulation *sim, const struct system *sys, struc
 static void push_out(struct simulation *sim, const struct system *sys, struct contacts *c) {
     double *q = sim->flight.motion.q;
     for (int i = 0; i < MAX_CORRECTIONS && c->depth > sys->touching / 2; i++) {
-        double shift[GAPS];
-        cup_contacts_push(
-            sys, c, cup_contacts_solve(sys, c, c->near, 0, c->gap, sys->closed, shift), shift, q);
+        const struct complementarity problem = {
+            .unilateral = c->near, .bias = c->gap, .negligible = sys->closed};
+        struct basis basis;
+        response_apply(cup_contacts_solve(sys, c, problem, &basis), q);
         cup_contacts_find(sys, q, sim->held, c);
     }
 }
@@ -157,19 +159,19 @@ void cup_plan(struct simulation *sim, const struct contacts *c, struct segment *
     FOR_EACH_GAP (i, c->touching) {
         const double rate = gap_rate(&c->gradient[i], m->v);
         resting |= (gap_set)(fabs(rate) <= speed) << i;
-        leaving |= (gap_set)(rate > 2 * speed) << i;
+        leaving |= (gap_set)(rate > 1.01 * speed) << i;
     }
     /* The kernel makes headway if every corner that touches is clearly leaving. */
     if (sim->phase != PHASE_STALLED && leaving == c->touching && !floats(sys, c, m, speed)) {
         sim->held = 0;
         sim->rest_time = INFINITY;
         sim->phase = PHASE_FLIGHT;
-        f->step = f->stuck = f->impulse = f->short_steps = 0;
+        f->step = f->stuck = f->impulse[0] = f->short_steps = 0;
         return;
     }
 
     struct basis basis;
-    if (!cup_support(sys, c, resting, m, &basis)) {
+    if (!cup_support(sys, c, resting, sim->held, m, &basis)) {
         f->impacts.impulse_max =
             real_max(cup_impact_jam(sys, c, resting, m), f->impacts.impulse_max);
         book_step(sys, m, &f->ledger, 0);

@@ -48,7 +48,7 @@ static bool support_with_friction(const struct system *sys, const struct contact
     solve_forces(sys, c, problem, m->v, shaking, &x);
     double largest = 0;
     for (int i = 0; i < x.basis.count; i++)
-        largest = real_max(largest, fabs(x.lambda[i]) * sys->mobility[Q_X]);
+        largest = real_max(largest, fabs(x.response.lambda[i]) * sys->mobility[Q_X]);
     if (slides && (x.miss > PARADOX * scale || largest > JAMMING * scale))
         return false;
 
@@ -65,7 +65,7 @@ static bool support_with_friction(const struct system *sys, const struct contact
     return true;
 }
 
-bool cup_support(const struct system *sys, const struct contacts *c, gap_set resting,
+bool cup_support(const struct system *sys, const struct contacts *c, gap_set resting, gap_set held,
                  struct motion *m, struct basis *basis) {
     basis->count = 0;
     if (!resting)
@@ -74,13 +74,20 @@ bool cup_support(const struct system *sys, const struct contacts *c, gap_set res
     if (sys->friction > 0)
         return support_with_friction(sys, c, resting, shaking, m, basis);
 
-    double bias[GAPS], force[GAPS];
+    double bias[GAPS];
     find_accelerations(sys, c, resting, m->v, 1, shaking, bias);
-    const gap_set held =
-        cup_contacts_solve(sys, c, resting, 0, bias, NEGLIGIBLE * agitation(sys, m->v), force);
-    if (held)
-        cup_contacts_basis(sys, c, held, basis);
-    cup_impact_arrest(sys, c, resting, held, m);
+    cup_contacts_solve(sys, c,
+                       (struct complementarity){.unilateral = resting,
+                                                .guess = __builtin_popcount(resting) < MAX_RANK
+                                                             ? resting
+                                                             : held & resting,
+                                                .bias = bias,
+                                                .negligible = NEGLIGIBLE * agitation(sys, m->v)},
+                       basis);
+    if (basis_gaps(basis) == resting || basis->count == MAX_RANK)
+        cup_impact_stop(sys, c, basis, m);
+    else
+        cup_impact_arrest(sys, c, resting, basis_gaps(basis), m);
     return true;
 }
 

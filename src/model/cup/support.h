@@ -5,9 +5,9 @@
 #include "model/cup/impact.h"
 
 /* Chooses the basis of the forces, and removes what is left of its gaps' rates. False if a sliding
- * corner jams instead, for want of a finite force. */
+ * corner jams instead, for want of a finite force. `held` are those that bore one until now. */
 bool cup_support(const struct system *sys, const struct contacts *contacts, gap_set resting,
-                 struct motion *motion, struct basis *basis);
+                 gap_set held, struct motion *motion, struct basis *basis);
 
 /* If the bodies stand still and stay so under the forces of this basis, gives for how long, up to
  * `limit`. Otherwise 0. */
