@@ -81,7 +81,8 @@ struct segment {
 #ifdef SYSTEM_ADMITS
 /* Does what the model's screen does. It may also change its copy of the parameters, and set the
  * results that are known beforehand, which come first and which system_results leaves NaN. */
-static inline enum status system_admit(const struct model *model, double *params, double *results);
+UNUSED static inline enum status system_admit(const struct model *model, double *params,
+                                              double *results);
 #else
 static inline enum status system_admit(const struct model *model, double *params,
                                        UNUSED double *results) {
@@ -111,8 +112,8 @@ struct stage_kind {
     bool rate_only; /* nothing is watched */
 };
 #ifdef SYSTEM_PARTS
-WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scratch,
-                               const state *y);
+UNUSED WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scratch,
+                                      const state *y);
 WIDE_INLINE void system_part(const struct system *system, struct needs needs,
                              struct scratch *scratch, int part, struct stage_kind kind, wide t,
                              const state *y);
@@ -135,7 +136,7 @@ WIDE_INLINE state system_size2(const state *unit, const state *y);
 WIDE_INLINE void system_weigh(const struct system *system, const state *y, bool error,
                               state *change);
 /* Takes the end of a step back onto the constraints. */
-WIDE_INLINE void system_project(state *y);
+UNUSED WIDE_INLINE void system_project(state *y);
 /* Takes from an offset to y what would leave the constraints. */
 WIDE_INLINE void system_project_offset(const struct system *system, const state *y, state *offset);
 #else
