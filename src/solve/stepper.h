@@ -7,13 +7,13 @@
 
 /* A step under way: from y at segment.t to `end`, segment.h later. */
 struct step {
-    const struct system *system;
     struct segment segment;
     state y, end;
     struct energy energy; /* at the end */
     state stage;          /* the one in hand */
     struct scratch scratch;
     state rates[VERNER_STAGES];
+    const struct system *system;
 };
 
 /* The segment's node that each stage samples, or 0 for none. */
@@ -155,11 +155,12 @@ WIDE_INLINE wide step_pace(const struct step *step) {
 }
 
 /* The factor for the next step size, about 0.8 error^(-1/8), given the error's square over the
- * tolerance's. It is between 0.1 and 4, and the least for NaN. */
+ * tolerance's. It is between 0.1 and 4, and the least for NaN. A smaller error than gives 4 may be
+ * mere round-off, by which the same case in other units would take other steps. */
 WIDE_INLINE wide step_factor(wide error2) {
     wide power;
     const wide mantissa =
-        wide_split(wide_max(wide_min(error2, wide_all(1e12)), wide_all(1e-14)), &power);
+        wide_split(wide_max(wide_min(error2, wide_all(1e12)), wide_all(1e-12)), &power);
     const wide log2_error2 = power + mantissa - 1;
     const wide x =
         wide_fma(log2_error2, wide_all(-M_LN2 / (2 * VERNER_ERROR_POWER)), wide_all(-0.223));
