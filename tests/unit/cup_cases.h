@@ -81,7 +81,7 @@ static inline void describe(const struct trial *t) {
 }
 
 /* The same motion, k times as large and sqrt(k) times as slow. */
-static inline struct trial rescaled(struct trial t, double k) {
+static inline struct trial cup_rescaled(struct trial t, double k) {
     static const struct {
         const char *unit;
         double power;

@@ -51,8 +51,13 @@ static struct trial random_ball(gsl_rng *rng, int index) {
 }
 
 static struct trial random_cup(gsl_rng *rng, int index) {
-    const struct trial trial =
-        WITH(random_cup_case(rng), {"duration", between(rng, 0.1, 4)}, {"max_steps", 2000});
+    struct trial trial = WITH(random_cup_case(rng), {"max_steps", 2000});
+    maybe_set(&trial, rng, 1, "duration", 0.1, 4);
+    maybe_set(&trial, rng, 0.6, "friction", 0, 2);
+    maybe_set(&trial, rng, 0.3, "shake_duration", 0, 3);
+    if (index % 3 == 0)
+        trial = WITH(trial, {"drive", 1}, {"initial_cup_spin", 0});
+
     return index % 20 == 0   ? WITH(trial, {"initial_die_x", 100})
            : index % 20 == 1 ? WITH(trial, {"initial_die_vy", 1e200})
                              : trial;

@@ -31,7 +31,7 @@ static void test_endings(gsl_rng *rng, size_t count) {
     struct trial *trials = malloc(count * sizeof *trials);
     for (size_t i = 0; i < count; i++) {
         const struct trial drawn = VARY(random_cup_case(rng), {"duration", i % 50 ? 1.5 : 25});
-        trials[i] = i % 2 ? rescaled(drawn, log_between(rng, 1e-3, 1)) : drawn;
+        trials[i] = i % 2 ? cup_rescaled(drawn, log_between(rng, 1e-3, 1)) : drawn;
     }
     trials_solve(trials, count, isa_best());
     double worst = 0;

@@ -176,7 +176,8 @@ int main(int argc, char **argv) {
         if (!CHECK(depth < 1e-8) || !CHECK(!rests || trial_result(t, "rest_time") >= 0) ||
             !CHECK(never_gains(*t, &impacts)) ||
             !CHECK(same_events(events, events_of(mirrored(*t), true))) ||
-            !CHECK(same_events(events, events_of(rescaled(*t, log_between(rng, 0.1, 10)), false))))
+            !CHECK(
+                same_events(events, events_of(cup_rescaled(*t, log_between(rng, 0.1, 10)), false))))
             describe(t);
     }
     printf("%zu of %zu throws are ok, %zu jam, and %zu must rest; %zu have an energy error under "

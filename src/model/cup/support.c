@@ -39,10 +39,12 @@ static bool support_with_friction(const struct system *sys, const struct contact
     struct coulomb_problem problem = {.gaps = resting};
     const double slight = slip_speed(sys, m), scale = agitation(sys, m->v);
     bool slides = false;
-    FOR_EACH_GAP (i, resting) {
+    FOR_EACH_GAP (i, resting)
+        slides |= fabs(gap_rate(&c->gradient[gap_tangent(i)], m->v)) > slight;
+    /* Between two walls the slips are geared together, so that a slow one is real too. */
+    FOR_EACH_GAP (i, slides ? resting : 0) {
         const double slip = gap_rate(&c->gradient[gap_tangent(i)], m->v);
-        problem.slipping[gap_wall(i)] = (slip > slight) - (slip < -slight);
-        slides |= fabs(slip) > slight;
+        problem.slipping[gap_wall(i)] = (slip > 1e-4 * slight) - (slip < -1e-4 * slight);
     }
     struct coulomb_solution x;
     solve_forces(sys, c, problem, m->v, shaking, &x);
@@ -55,7 +57,7 @@ static bool support_with_friction(const struct system *sys, const struct contact
     /* A slide that begins may still have a trace of slip the other way. */
     *basis = x.basis;
     gap_set stopped = basis_gaps(basis);
-    for (int i = 0; i < basis->count; i++) {
+    for (int i = 0; i < basis->count && !slides; i++) {
         const int tangent = gap_tangent(basis->gap[i]);
         if (basis->drag[i] * gap_rate(&c->gradient[tangent], m->v) > 0 &&
             stopped == basis_gaps(basis) && basis->count < MAX_RANK)
