@@ -142,8 +142,27 @@ static double least_lock_cost(const struct search *s) {
     return dot(mix, mix);
 }
 
+/* Several ways to lock the die may cost the same, and round-off must not choose among them. */
+static void share_normals(const struct search *s, const struct coulomb_solution *x,
+                          double normal[GAPS]) {
+    double sum[PARTS];
+    list_forces(x, sum);
+    int ties = 1;
+    for (int k = 0; k < s->locks && x->basis.count == MAX_RANK; k++) {
+        const double *other = s->lock_forces[k];
+        if (dot(other, other) > (1 + 1e-6) * s->lock_cost)
+            continue;
+        for (int i = 0; i < GAPS; i++)
+            sum[i] += other[i];
+        ties++;
+    }
+    for (int i = 0; i < GAPS; i++)
+        normal[i] = sum[i] / ties;
+}
+
 void cup_coulomb(const struct system *sys, const struct contacts *c,
-                 const struct coulomb_problem *problem, struct coulomb_solution *solution) {
+                 const struct coulomb_problem *problem, struct coulomb_solution *solution,
+                 double *normal) {
     struct search s;
     s.sys = sys, s.c = c, s.problem = problem, s.best = solution;
     s.cost = s.lock_cost = INFINITY;
@@ -152,4 +171,6 @@ void cup_coulomb(const struct system *sys, const struct contacts *c,
     try_walls(&s, (struct basis){0}, 0);
     if (s.locks > 1 && s.cost < s.lock_cost && least_lock_cost(&s) < (1 - 1e-9) * s.cost)
         *solution = s.best_lock;
+    if (normal)
+        share_normals(&s, solution, normal);
 }

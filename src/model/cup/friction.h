@@ -18,8 +18,10 @@ struct coulomb_solution {
     double miss; /* by which the law fails, as a bias; infinite if nothing was tried */
 };
 
-/* Of several motions that obey the law, gives the one with the least sum of squared forces. */
+/* Of several motions that obey the law, gives the one with the least sum of squared forces. Unless
+ * it is NULL, `normal` gets the normal force at every gap. */
 void cup_coulomb(const struct system *sys, const struct contacts *contacts,
-                 const struct coulomb_problem *problem, struct coulomb_solution *solution);
+                 const struct coulomb_problem *problem, struct coulomb_solution *solution,
+                 double *normal);
 
 #endif

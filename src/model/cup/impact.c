@@ -73,7 +73,8 @@ static bool collide_rough(const struct system *sys, const struct contacts *c, ga
     const struct coulomb_problem problem = {
         .gaps = set, .bias = rate, .negligible = NEGLIGIBLE * largest, .must_push = must_push};
     struct coulomb_solution x;
-    cup_coulomb(sys, c, &problem, &x);
+    double normal[GAPS];
+    cup_coulomb(sys, c, &problem, &x, normal);
     if (must_push && x.miss > TIGHT * largest)
         return false;
 
@@ -85,9 +86,10 @@ static bool collide_rough(const struct system *sys, const struct contacts *c, ga
         const double impulse = impact_drop(restitution, x.response.lambda[i]);
         m->dissipated += impact_loss(restitution, impulse, gap_rate(&column, m->v),
                                      gap_rate(&column, inelastic));
-        if (x.basis.grips[i] == 0 && impulse > 0)
-            add_impulse(impact, x.basis.gap[i], impulse);
     }
+    FOR_EACH_GAP (i, set)
+        if (normal[i] > 0)
+            add_impulse(impact, i, impact_drop(restitution, normal[i]));
     for (int j = 0; j < FREEDOMS; j++)
         m->v[j] += impact_drop(restitution, x.response.effect[j]);
     return true;

@@ -2,6 +2,8 @@
 
 #include "model/cup/friction.h"
 
+#include <stddef.h>
+
 /* Over the agitation. An acceleration below NEGLIGIBLE is round-off. Forces that fail the law by
  * PARADOX, or that are as large as JAMMING, cannot hold a sliding corner. */
 static const double NEGLIGIBLE = 1e-13, PARADOX = 1e-11, JAMMING = 1e5;
@@ -30,7 +32,7 @@ static void solve_forces(const struct system *sys, const struct contacts *c,
     find_accelerations(sys, c, problem.gaps | gaps_tangents(problem.gaps), v, 1, shaking, bias);
     problem.bias = bias;
     problem.negligible = NEGLIGIBLE * agitation(sys, v);
-    cup_coulomb(sys, c, &problem, x);
+    cup_coulomb(sys, c, &problem, x, NULL);
 }
 
 static bool support_with_friction(const struct system *sys, const struct contacts *c,
