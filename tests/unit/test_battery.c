@@ -233,7 +233,7 @@ int main(void) {
          "final_angle", "angle", 0},
     };
     for (size_t m = 0; models[m]; m++)
-        CHECK(subjects[m].smooth.model == models[m]);
+        CHECK(m < COUNT_OF(subjects) && subjects[m].smooth.model == models[m]);
     gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
     for (enum isa isa = ISA_BASELINE; isa < ISA_COUNT; isa++) {
         if (isa > isa_best())

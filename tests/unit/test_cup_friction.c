@@ -38,8 +38,9 @@ static void test_tilted(double size, double mu) {
     const struct trial holds = tilted(size, mu, atan(mu) * (1 - 1e-6), 1e9);
     CHECK(trial_result(&holds, "rest_time") == 0 && trial_result(&holds, "slip_fraction") == 0);
     CHECK(trial_result(&holds, "steps") <= 2);
-    for (double excess = 1e-6; excess < 0.5; excess *= 100) {
-        const double angle = atan(mu) * (1 + excess), a = G * (sin(angle) - mu * cos(angle));
+    for (int digits = 2; digits <= 6; digits += 2) {
+        const double angle = atan(mu) * (1 + pow(10, -digits)),
+                     a = G * (sin(angle) - mu * cos(angle));
         const struct trial t = tilted(size, mu, angle, time);
         CHECK_NEAR(trial_result(&t, "final_die_vx") / (-a * time * cos(angle)), 1, 1e-8);
         CHECK(isnan(trial_result(&t, "rest_time")));

@@ -134,7 +134,7 @@ struct complementarity {
 
 /* Without friction. Also gives the independent contacts that carry the solution. */
 struct response cup_contacts_solve(const struct system *sys, const struct contacts *contacts,
-                                   struct complementarity problem, struct basis *basis);
+                                   struct complementarity problem, struct basis *best);
 
 /* Replaces lambda >= 0 on a set by the least in norm that has the same effect. */
 void cup_contacts_spread(const struct system *sys, const struct contacts *contacts, gap_set set,

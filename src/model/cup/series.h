@@ -105,7 +105,7 @@ static void expansion_begin(struct expansion *e, const struct system *sys, const
 static void expansion_raise(struct expansion *e, const struct system *sys, struct segment *s,
                             int order) {
     const double unit2 = s->unit * s->unit, phase2 = sys->shake_omega * sys->shake_omega * unit2;
-    for (int n = s->order + 1; n <= order; n++) {
+    for (int n = s->order > 1 ? s->order + 1 : 2; n <= order && n < TERMS; n++) {
         const int k = n - 2;
         const double share = RECIPROCAL[n] * RECIPROCAL[n - 1];
         e->shake[n] = -phase2 * share * e->shake[k];
