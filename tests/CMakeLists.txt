@@ -31,5 +31,5 @@ add_library(fuzz_targets OBJECT fuzz/fuzz_config.c fuzz/fuzz_table.c)
 target_link_libraries(fuzz_targets PRIVATE test_support)
 
 # The scripts that use these compile them; here they only meet the warnings and clang-tidy.
-add_library(script_parts OBJECT reference/ball_moreau.c reference/cup_moreau.c)
+add_library(script_parts OBJECT reference/ball_moreau.c reference/cup_moreau.c bench/throw_plugin.c)
 target_link_libraries(script_parts PRIVATE test_support)

@@ -1,16 +1,19 @@
 #!/bin/bash
 # Builds and runs the benchmarks, and prints their results as Markdown. Use a quiet machine.
 #
-#   tests/bench/run.sh [ball | cup | scaling | writer | plots]...
+#   tests/bench/run.sh [ball | cup | throw | release | scaling | writer | plots]...
 #
-# They need a Python with heyoka.py, h5py and matplotlib. Name one in ROLLSWEEP_BENCH_PYTHON, or
-# micromamba installs one from conda-forge into the build folder.
+# throw needs Siconos, which apt installs. release builds the first release from the Git history,
+# unless ROLLSWEEP_BENCH_RELEASE names that program. The others need a Python with heyoka.py, h5py
+# and matplotlib. Name one in ROLLSWEEP_BENCH_PYTHON, or micromamba installs one from conda-forge
+# into the build folder.
 set -eu
 
 # shellcheck source=jobs/lib/build.sh
 source "$(dirname "$(realpath "$0")")/../../jobs/lib/build.sh"
 
 bench=$root/tests/bench
+first_release=43e605e
 case ${1:-} in -h | --help) usage && exit ;; esac
 scripts=()
 for part; do
@@ -19,24 +22,59 @@ for part; do
 done
 ((${#scripts[@]} > 0)) || scripts=("$bench"/bench_*.py)
 
-has_peer() { "$1" -c 'import heyoka, h5py, matplotlib' 2>/dev/null; }
+has_heyoka() { "$1" -c 'import heyoka, h5py, matplotlib' 2>/dev/null; }
 
-peer_python=${ROLLSWEEP_BENCH_PYTHON:-$build/heyoka/bin/python}
-if ! has_peer "$peer_python"; then
-    [[ -z ${ROLLSWEEP_BENCH_PYTHON:-} ]] ||
-        fail 2 "$peer_python cannot import heyoka, h5py and matplotlib"
+provide_heyoka() {
+    python=${ROLLSWEEP_BENCH_PYTHON:-$build/heyoka/bin/python}
+    has_heyoka "$python" && return
+    [[ -z ${ROLLSWEEP_BENCH_PYTHON:-} ]] || fail 2 "$python cannot import heyoka, h5py and matplotlib"
     have micromamba ||
         fail 1 "install micromamba, or set ROLLSWEEP_BENCH_PYTHON to a Python with heyoka.py"
     say "installing heyoka.py from conda-forge into $build/heyoka"
     micromamba create --yes --quiet --prefix "$build/heyoka" --override-channels \
         --channel conda-forge heyoka.py h5py matplotlib-base >&2
-fi
+}
+
+provide_release() {
+    local source=$build/release
+    if [[ -n ${ROLLSWEEP_BENCH_RELEASE:-} ]]; then
+        [[ -f $ROLLSWEEP_BENCH_RELEASE && -x $ROLLSWEEP_BENCH_RELEASE ]] ||
+            fail 2 "ROLLSWEEP_BENCH_RELEASE is not a program: $ROLLSWEEP_BENCH_RELEASE"
+        return
+    fi
+    git -C "$root" cat-file -e "$first_release^{commit}" 2>/dev/null ||
+        fail 1 "no commit $first_release here; fetch the history, or set ROLLSWEEP_BENCH_RELEASE"
+    mkdir -p "$source"
+    git -C "$root" archive "$first_release" | tar -x -C "$source"
+    root=$source configure "$source/build" -DCMAKE_BUILD_TYPE=Release
+    compile "$source/build" --target rollsweep
+    export ROLLSWEEP_BENCH_RELEASE=$source/build/rollsweep
+}
+
+throw_needs() { need_python numpy h5py siconos; }
+release_needs() { need_python numpy h5py; }
+
+declare -A python_of
+for script in "${scripts[@]}"; do
+    case ${script##*/} in
+    bench_throw.py)
+        provide "for the comparison with Siconos" throw_needs || exit 1
+        export OPENBLAS_NUM_THREADS=1 # an idle thread would spin, and count as Siconos's time
+        ;;
+    bench_release.py)
+        provide "for the comparison with the first release" release_needs || exit 1
+        provide_release
+        ;;
+    *) provide_heyoka ;;
+    esac
+    python_of[$script]=$python
+done
 
 build_program -DROLLSWEEP_TESTS=ON -DROLLSWEEP_SANITIZE=OFF -DCMAKE_BUILD_TYPE=Release
 for script in "${scripts[@]}"; do
     [[ ! -f ${script%.py}.c ]] || compile "$build" --target "$(basename "$script" .py)"
 done
 for script in "${scripts[@]}"; do
-    ROLLSWEEP_BUILD=$build PYTHONPATH=$root/tests:$bench "$peer_python" -B -u "$script"
+    ROLLSWEEP_BUILD=$build PYTHONPATH=$root/tests:$bench "${python_of[$script]}" -B -u "$script"
     echo
 done
