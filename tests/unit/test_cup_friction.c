@@ -152,6 +152,42 @@ static void test_force_stops(void) {
     CHECK_NEAR(trial_result(&t, "work"), trial_result(&at_stop, "work"), 1e-9);
 }
 
+static struct trial small_throw(double friction, double restitution) {
+    return CUP({"drive", 1}, {"cup_width", 0.07}, {"cup_height", 0.09}, {"die_size", 0.016},
+               {"die_mass", 0.004}, {"friction", friction}, {"restitution", restitution},
+               {"max_steps", 20000});
+}
+
+/* A die that lands almost flat on a slope, where it neither gains nor loses speed, stops rattling
+ * and slides. */
+static void test_rattle_ends(double mu, double restitution) {
+    for (int k = -10; k <= 10; k++) {
+        const struct trial t = cup_solved(VARY(small_throw(mu, restitution), {"cup_width", 2},
+                                               {"initial_die_y", -0.0369}, {"initial_die_vx", 0.5},
+                                               {"initial_die_angle", 5e-4 * k}, {"shake_omega", 0},
+                                               {"shake_acceleration", -mu * G}, {"duration", 1}));
+        if (!CHECK(trial_result(&t, "impacts") < 3000 && trial_result(&t, "slip_fraction") > 0.8))
+            describe(&t);
+    }
+}
+
+/* At the critical friction, and at a huge one, throws end like any others. */
+static void test_awkward_friction(gsl_rng *rng, double mu) {
+    for (int i = 0; i < 300; i++) {
+        struct trial t =
+            VARY(small_throw(mu, 0), {"shake_omega", 25}, {"shake_duration", 0.5}, {"duration", 3});
+        maybe_set(&t, rng, 1, "initial_die_angle", 0, 1.5);
+        maybe_set(&t, rng, 1, "initial_die_vx", -0.5, 0.5);
+        maybe_set(&t, rng, 1, "initial_die_spin", -30, 30);
+        maybe_set(&t, rng, 1, "shake_elevation", 0, 1.5);
+        maybe_set(&t, rng, 1, "shake_acceleration", 10, 35);
+        t = cup_solved(t);
+        if (!CHECK(trial_result(&t, "rest_time") >= 0 &&
+                   trial_result(&t, "energy_error_max") < 1e-6))
+            describe(&t);
+    }
+}
+
 int main(void) {
     static const double SIZES[] = {0.005, 0.016, 0.5, 3};
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
@@ -165,6 +201,14 @@ int main(void) {
         }
         test_jam(SIZES[i]);
     }
+    test_rattle_ends(0.8, 0.5);
+    test_rattle_ends(0.75, 0.5);
+    test_rattle_ends(0.55, 0.7);
+    gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
+    static const double AWKWARD[] = {4. / 3, 1.3334, 1e6, 1e9};
+    for (size_t i = 0; i < COUNT_OF(AWKWARD); i++)
+        test_awkward_friction(rng, AWKWARD[i]);
+    gsl_rng_free(rng);
     test_no_gain();
     test_hand_stops();
     test_force_stops();

@@ -86,7 +86,8 @@ int cup_basis_limits(const struct system *sys, const struct contacts *c, const s
     for (int i = 0; i < b->count; i++) {
         /* What the gap would do if it were let go, but never more than by itself */
         const struct gradient *own = &c->gradient[b->gap[i]];
-        const double scale = real_min(1 / fabs(b->inverse[i][i]), coupling(sys, own, own));
+        const double scale = real_min(1 / fabs(b->inverse[i][i]), coupling(sys, own, own)) /
+                             (b->grips[i] ? real_max(sys->friction, 1) : 1);
         for (int sign = 1; sign >= (b->grips[i] ? -1 : 1); sign -= 2) {
             struct limit *limit = &limits[count++];
             *limit = (struct limit){0};

@@ -39,6 +39,8 @@ static double find_miss(const struct search *s, const struct coulomb_solution *x
             margin = -fabs(x->response.lambda[i]);
             for (int j = i - b->grips[i]; j < i; j++)
                 margin += s->sys->friction * x->response.lambda[j];
+            margin /= real_max(s->sys->friction, 1);
+
         } else if (b->drag[i] != 0 && !s->problem->slipping[wall]) {
             miss = real_max(miss, copysign(1, b->drag[i]) * rate_after(s, x, gap_tangent(gap)));
         }

@@ -13,6 +13,8 @@ enum {
  * no impulse is redundant rather than separating. */
 static const double NEGLIGIBLE = 1e-14, TIGHT = 1e-9;
 
+static const double SETTLING = 32; /* over the rest speed */
+
 /* One solve of the impact law: the rates before it, and what it did. */
 struct exchange {
     double rate[GAPS], impulse[GAPS];
@@ -131,6 +133,18 @@ static gap_set approaching(const struct contacts *c, const double *v, double spe
     return set;
 }
 
+/* Friction can feed an edge's chatter as long as one of its corners counts as resting. That would
+ * keep it just above the rest speed for ever, so such slow impacts are inelastic. */
+static double restitution_now(const struct system *sys, const struct contacts *c, const double *v,
+                              double speed) {
+    if (sys->friction == 0 || sys->restitution == 1 || approaching(c, v, SETTLING * speed))
+        return sys->restitution;
+    FOR_EACH_GAP (i, c->touching)
+        if (fabs(gap_rate(&c->gradient[i], v)) <= speed)
+            return 0;
+    return sys->restitution;
+}
+
 bool cup_impact_resolve(const struct system *sys, const struct contacts *c, struct motion *m,
                         struct impact *impact) {
     impact->gaps = 0;
@@ -145,9 +159,10 @@ bool cup_impact_resolve(const struct system *sys, const struct contacts *c, stru
     if (!closed)
         return true;
 
+    const double restitution = restitution_now(sys, c, m->v, speed);
     memset(impact->impulse, 0, sizeof impact->impulse);
     for (; set && impact->repeats < MAX_REPEATS; impact->repeats++) {
-        collide(sys, c, set, sys->restitution, m, impact);
+        collide(sys, c, set, restitution, m, impact);
         set = approaching(c, m->v, speed);
     }
     if (set || approaching(c, m->v, 1e-6 * speed))

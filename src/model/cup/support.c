@@ -35,6 +35,20 @@ static void solve_forces(const struct system *sys, const struct contacts *c,
     cup_coulomb(sys, c, &problem, x, NULL);
 }
 
+/* The paradox can also be reached with a force that stays finite, as 0 / 0. So it counts too if a
+ * force has almost lost its effect on its own gap. */
+static bool jams(const struct system *sys, const struct contacts *c,
+                 const struct coulomb_solution *x, double scale) {
+    bool jammed = x->miss > PARADOX * scale;
+    for (int i = 0; i < x->basis.count; i++) {
+        const struct gradient *own = &c->gradient[x->basis.gap[i]];
+        jammed |= fabs(x->response.lambda[i]) * sys->mobility[Q_X] > JAMMING * scale;
+        jammed |= x->basis.drag[i] != 0 &&
+                  fabs(x->basis.inverse[i][i]) * coupling(sys, own, own) > JAMMING;
+    }
+    return jammed;
+}
+
 static bool support_with_friction(const struct system *sys, const struct contacts *c,
                                   gap_set resting, double shaking, struct motion *m,
                                   struct basis *basis) {
@@ -50,10 +64,7 @@ static bool support_with_friction(const struct system *sys, const struct contact
     }
     struct coulomb_solution x;
     solve_forces(sys, c, problem, m->v, shaking, &x);
-    double largest = 0;
-    for (int i = 0; i < x.basis.count; i++)
-        largest = real_max(largest, fabs(x.response.lambda[i]) * sys->mobility[Q_X]);
-    if (slides && (x.miss > PARADOX * scale || largest > JAMMING * scale))
+    if (slides && jams(sys, c, &x, scale))
         return false;
 
     /* A slide that begins may still have a trace of slip the other way. */
