@@ -43,8 +43,9 @@ static struct trial random_throw(gsl_rng *rng) {
     const double size = log_between(rng, 0.005, 0.5), unit = sqrt(size / G);
     const double mass = 1200 * pow(size, 3), a = between(rng, 0, 4 * G);
     const bool moved = chance(rng, 0.5);
-    struct trial t = CUP({"drive", moved}, {"die_size", size}, {"die_mass", mass},
-                         {"shake_duration", 50 * unit}, {"duration", (moved ? 2000 : 60) * unit});
+    struct trial t =
+        CUP({"drive", moved}, {"die_size", size}, {"die_mass", mass}, {"max_steps", 1e6},
+            {"shake_duration", 50 * unit}, {"duration", (moved ? 2000 : 60) * unit});
     trial_set(&t, "cup_width", size * between(rng, 1.5, 8));
     trial_set(&t, "cup_height", size * between(rng, 1.5, 8));
     trial_set(&t, "friction", chance(rng, 0.05) ? 0 : between(rng, 0, 2));

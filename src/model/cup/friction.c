@@ -80,7 +80,7 @@ static void try_basis(struct search *s, const struct basis *basis) {
     double push = 0;
     for (int i = 0; i < basis->count; i++)
         push = real_max(push, fabs(x.response.lambda[i]) * self_coupling(s, basis->gap[i]));
-    if (s->problem->must_push && push <= s->problem->negligible)
+    if (push < s->problem->least_push)
         return;
 
     /* Large forces that nearly cancel bring their own round-off. */

@@ -9,7 +9,7 @@ struct coulomb_problem {
     const double *bias;  /* their rates or accelerations without contact, and their tangents' */
     int slipping[WALLS]; /* the sign of a slip that goes on whatever the force; else 0 */
     double negligible;   /* of a bias */
-    bool must_push;      /* for a jam, where no impulse at all would do too */
+    double least_push;   /* as a bias; for a jam, where no impulse at all would do too */
 };
 
 struct coulomb_solution {

@@ -72,8 +72,10 @@ static bool collide_rough(const struct system *sys, const struct contacts *c, ga
         rate[i] = gap_rate(&c->gradient[i], m->v);
         largest = real_max(largest, fabs(rate[i]));
     }
-    const struct coulomb_problem problem = {
-        .gaps = set, .bias = rate, .negligible = NEGLIGIBLE * largest, .must_push = must_push};
+    const struct coulomb_problem problem = {.gaps = set,
+                                            .bias = rate,
+                                            .negligible = NEGLIGIBLE * largest,
+                                            .least_push = must_push ? 1e-3 * largest : 0};
     struct coulomb_solution x;
     double normal[GAPS];
     cup_coulomb(sys, c, &problem, &x, normal);

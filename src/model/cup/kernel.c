@@ -98,6 +98,24 @@ STAGE void locate(const struct pack *pack, struct geometry *at) {
     at->pose = pose_of(&pack->sys, pack->flight.motion.q);
 }
 
+/* Where the nearest corner strikes and its partner does too. Gives the lanes in which that partner
+ * is then slower than the rest speed, whose square is `rest`. */
+STAGE wide_mask bounce_edge(struct pack *pack, const struct geometry *at, wide_mask strikes,
+                            wide rest) {
+    struct flight *f = &pack->flight;
+    const struct nearest gap = nearest_gap(&pack->sys, at->pose);
+    wide rate = gap_rate(&gap.partner_gradient, f->motion.v);
+    const wide_mask both = strikes & (rate < 0) & (rate * rate > rest);
+    if (wide_any(both)) {
+        wide impulses[2];
+        edge_impact(&pack->sys, &gap, both, &f->motion, impulses);
+        f->impulse[0] += impulses[0];
+        f->impulse[1] = impulses[1];
+        rate = wide_select(impulses[1] > 0, -pack->sys.restitution * rate, rate);
+    }
+    return rate * rate <= rest;
+}
+
 /* Resolves an impact of the nearest corner or of its whole edge, unless another wall touches. */
 STAGE void bounce(struct pack *pack, struct geometry *at) {
     const struct system *sys = &pack->sys;
@@ -115,17 +133,8 @@ STAGE void bounce(struct pack *pack, struct geometry *at) {
                       sys->restitution, wide_only(hit, rate), m);
     f->impulse[1] = wide_all(0);
     if (wide_any(flat)) {
-        wide other = gap_rate(&gap.partner_gradient, m->v);
-        const wide_mask both = strikes & flat & (other < 0) & (other * other > rest);
-        if (wide_any(both)) {
-            wide impulses[2];
-            edge_impact(sys, &gap, both, m, impulses);
-            f->impulse[0] += impulses[0];
-            f->impulse[1] = impulses[1];
-            hit |= impulses[1] > 0;
-            other = wide_select(hit, -sys->restitution * other, other);
-        }
-        halted = flat & (other * other <= rest);
+        halted = flat & bounce_edge(pack, at, strikes & flat, rest);
+        hit |= f->impulse[1] > 0;
     }
     f->short_steps = wide_only(~hit, f->short_steps);
 

@@ -43,7 +43,7 @@ static bool jams(const struct system *sys, const struct contacts *c,
     for (int i = 0; i < x->basis.count; i++) {
         const struct gradient *own = &c->gradient[x->basis.gap[i]];
         jammed |= fabs(x->response.lambda[i]) * sys->mobility[Q_X] > JAMMING * scale;
-        jammed |= x->basis.drag[i] != 0 &&
+        jammed |= x->basis.count < MAX_RANK && x->basis.drag[i] != 0 &&
                   fabs(x->basis.inverse[i][i]) * coupling(sys, own, own) > JAMMING;
     }
     return jammed;
