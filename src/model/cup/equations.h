@@ -337,25 +337,26 @@ WIDE_INLINE real corner_grip(real friction, real nn, real nt, real tt, real u, r
                        -drag * u / (nn + drag * nt));
 }
 
-/* An impact at one corner that approaches at the rate u, if that is not 0. Gives the normal
- * impulse. Only a `rough` one has a tangent. */
+/* An impact at one corner that approaches at the rate u, if that is not 0, has two parts. This is
+ * the tangential one, and gives the rate that is then left for the normal one to stop. */
+WIDE_INLINE real corner_rub(const struct system *sys, const struct gradient *normal,
+                            const struct gradient *tangent, real restitution, real u,
+                            struct motion *m) {
+    const real nn = coupling(sys, normal, normal), nt = coupling(sys, normal, tangent);
+    const real tt = coupling(sys, tangent, tangent), slip = gap_rate(tangent, m->v);
+    const real grip =
+        real_only((u < 0) & (sys->friction > 0), corner_grip(sys->friction, nn, nt, tt, u, slip));
+    const real along = impact_drop(restitution, grip), to_stop = u + nt * grip;
+    for (int j = 0; j < FREEDOMS; j++)
+        m->v[j] += sys->mobility[j] * tangent->by[j] * along;
+    m->dissipated += impact_loss(restitution, along, slip, slip + tt * grip - nt * to_stop / nn);
+    return to_stop;
+}
+
+/* Gives the normal impulse. Without friction, `to_stop` is u. */
 WIDE_INLINE real corner_impact(const struct system *sys, const struct gradient *normal,
-                               const struct gradient *tangent, bool rough, real restitution, real u,
-                               struct motion *m) {
+                               real restitution, real u, real to_stop, struct motion *m) {
     const real nn = coupling(sys, normal, normal);
-    real to_stop = u;
-    if (rough) {
-        const real nt = coupling(sys, normal, tangent), tt = coupling(sys, tangent, tangent);
-        const real slip = gap_rate(tangent, m->v);
-        const real grip = real_only((u < 0) & (sys->friction > 0),
-                                    corner_grip(sys->friction, nn, nt, tt, u, slip));
-        const real along = impact_drop(restitution, grip);
-        to_stop += nt * grip;
-        for (int j = 0; j < FREEDOMS; j++)
-            m->v[j] += sys->mobility[j] * tangent->by[j] * along;
-        m->dissipated +=
-            impact_loss(restitution, along, slip, slip + tt * grip - nt * to_stop / nn);
-    }
     const real impulse = -impact_drop(restitution, to_stop) / nn;
     for (int j = 0; j < FREEDOMS; j++)
         m->v[j] += sys->mobility[j] * normal->by[j] * impulse;

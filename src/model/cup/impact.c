@@ -104,10 +104,11 @@ static void collide(const struct system *sys, const struct contacts *c, gap_set 
                     double restitution, struct motion *m, struct impact *impact) {
     if (!(set & (set - 1))) {
         const int i = __builtin_ctz(set);
-        add_impulse(impact, i,
-                    corner_impact(sys, &c->gradient[i], &c->gradient[gap_tangent(i)],
-                                  sys->friction > 0, restitution,
-                                  real_min(gap_rate(&c->gradient[i], m->v), 0), m));
+        const struct gradient *normal = &c->gradient[i], *tangent = &c->gradient[gap_tangent(i)];
+        const double u = real_min(gap_rate(normal, m->v), 0);
+        const double to_stop =
+            sys->friction > 0 ? corner_rub(sys, normal, tangent, restitution, u, m) : u;
+        add_impulse(impact, i, corner_impact(sys, normal, restitution, u, to_stop, m));
         return;
     }
     if (sys->friction > 0) {

@@ -116,6 +116,12 @@ STAGE wide_mask bounce_edge(struct pack *pack, const struct geometry *at, wide_m
     return rate * rate <= rest;
 }
 
+STAGE wide rub(struct pack *pack, const struct geometry *at, wide u) {
+    const struct nearest gap = nearest_gap(&pack->sys, at->pose);
+    return corner_rub(&pack->sys, &gap.gradient, &gap.tangent, pack->sys.restitution, u,
+                      &pack->flight.motion);
+}
+
 /* Resolves an impact of the nearest corner or of its whole edge, unless another wall touches. */
 STAGE void bounce(struct pack *pack, struct geometry *at) {
     const struct system *sys = &pack->sys;
@@ -128,11 +134,13 @@ STAGE void bounce(struct pack *pack, struct geometry *at) {
     const wide_mask flat = gap.partner <= sys->touching, cornered = gap.elsewhere <= sys->touching;
     const wide_mask strikes = arrives & (rate * rate > rest) & ~cornered;
     wide_mask hit = strikes & ~flat, halted = {0};
-    f->impulse[0] =
-        corner_impact(sys, &gap.gradient, &gap.tangent, wide_any(hit & (sys->friction > 0)),
-                      sys->restitution, wide_only(hit, rate), m);
+    const wide u = wide_only(hit, rate);
+    wide to_stop = u;
+    if (__builtin_expect(wide_any(sys->friction > 0), 0) && wide_any(hit))
+        to_stop = rub(pack, at, u);
+    f->impulse[0] = corner_impact(sys, &gap.gradient, sys->restitution, u, to_stop, m);
     f->impulse[1] = wide_all(0);
-    if (wide_any(flat)) {
+    if (__builtin_expect(wide_any(flat), 0)) {
         halted = flat & bounce_edge(pack, at, strikes & flat, rest);
         hit |= f->impulse[1] > 0;
     }
