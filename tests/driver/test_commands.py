@@ -193,11 +193,15 @@ def test_a_config_from_a_pipe(tmp_path):
     assert read(tmp_path / "c.h5", "cup")["status"] == 1
 
 
+CUP_SHAKING = ("shake_force shake_omega shake_phase shake_elevation "
+               "shake_acceleration shake_duration")
+
+
 @pytest.mark.parametrize("model, typed, meant", [
     ("ball", "shake_amplitude",
      "shake_acceleration shake_omega shake_phase shake_azimuth shake_elevation"),
-    ("cup", "shake_amplitude", "shake_force shake_omega shake_phase shake_elevation"),
-    ("cup", "shaking_frequency", "shake_force shake_omega shake_phase shake_elevation"),
+    ("cup", "shake_amplitude", CUP_SHAKING),
+    ("cup", "shaking_frequency", CUP_SHAKING),
     ("cup", "die_radius", "die_size die_mass die_inertia"),
     ("ball", "stret_amplitude", "street_amplitude"),
     ("ball", "shake_accel", "shake_acceleration"),
