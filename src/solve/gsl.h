@@ -14,10 +14,11 @@ static const double STEP_SEGMENTS = 3;
  * from the start of a slide, makes them so however wrong the step is. A restart renews it. */
 static void drop_stale_jacobian(struct gsl_case *c, struct knot knot, double h) {
     struct adapter *adapter = &c->adapter;
-    const double kept = adapter->stiffness;
     if (c->main->s->type != gsl_odeiv2_step_msbdf || !system_moves_all(adapter->needs) ||
-        h * kept < 1)
+        h * adapter->stiffness < 1)
         return;
+    const double kept = adapter->stiffness;
+
     double by_state[STATES * STATES], by_time[STATES];
     adapter_lend(adapter, c->main->s, knot.y);
     single_jacobian(knot.t, knot.y, by_state, by_time, adapter);

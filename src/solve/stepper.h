@@ -11,9 +11,9 @@ struct step {
     state y, end;
     struct energy energy; /* at the end */
     state stage;          /* the one in hand */
-    struct scratch scratch;
     state rates[VERNER_STAGES];
     const struct system *system;
+    struct scratch scratch;
 };
 
 /* The segment's node that each stage samples, or 0 for none. */
