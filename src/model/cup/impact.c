@@ -172,9 +172,8 @@ bool cup_impact_resolve(const struct system *sys, const struct contacts *c, stru
         collide(sys, c, c->touching, 0, m, impact);
 
     /* Round-off is no reason to name a corner. */
-    double largest = 0;
-    FOR_EACH_GAP (i, impact->gaps)
-        largest = real_max(largest, impact->impulse[i]);
+    const double largest = impact_largest(impact);
+
     FOR_EACH_GAP (i, impact->gaps)
         impact->gaps ^= (gap_set)(impact->impulse[i] < TIGHT * largest) << i;
 
@@ -211,8 +210,5 @@ double cup_impact_jam(const struct system *sys, const struct contacts *c, gap_se
         FOR_EACH_GAP (i, stopped & resting)
             add_impulse(&impact, i, x.impulse[i]);
     }
-    double largest = 0;
-    FOR_EACH_GAP (i, impact.gaps)
-        largest = real_max(largest, impact.impulse[i]);
-    return largest;
+    return impact_largest(&impact);
 }

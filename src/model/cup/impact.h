@@ -10,6 +10,13 @@ struct impact {
     int repeats;
 };
 
+static inline double impact_largest(const struct impact *impact) {
+    double largest = 0;
+    FOR_EACH_GAP (i, impact->gaps)
+        largest = real_max(largest, impact->impulse[i]);
+    return largest;
+}
+
 /* The speed below which a touching corner rests rather than bounces: at the scale of the gaps'
  * accelerations, it could not leave the touching distance. */
 static inline double rest_speed(const struct system *sys, const struct motion *motion) {

@@ -89,12 +89,9 @@ void cup_displace(struct simulation *sim, const struct motion *motion, gap_set h
 
 static void book_impact(const struct system *sys, struct flight *f, const struct impact *impact) {
     unsigned walls = 0;
-    double largest = 0;
-    FOR_EACH_GAP (i, impact->gaps) {
+    FOR_EACH_GAP (i, impact->gaps)
         walls |= 1U << gap_wall(i);
-        largest = real_max(largest, impact->impulse[i]);
-    }
-    count_impact(&f->impacts, true, f->motion.time, largest);
+    count_impact(&f->impacts, true, f->motion.time, impact_largest(impact));
     for (int wall = 0; wall < WALLS; wall++)
         f->impacts.at_wall[wall] += walls >> wall & 1;
     book_step(sys, &f->motion, &f->ledger, 0);
