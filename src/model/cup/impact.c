@@ -1,6 +1,7 @@
 #include "model/cup/impact.h"
 
 #include "model/cup/friction.h"
+#include "model/cup/impact_law.h"
 
 #include <string.h>
 

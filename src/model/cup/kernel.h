@@ -2,7 +2,7 @@
 #ifndef ROLLSWEEP_CUP_KERNEL_H
 #define ROLLSWEEP_CUP_KERNEL_H
 
-#include "model/cup/equations.h"
+#include "model/cup/impact_law.h"
 #include "solve/turns.h"
 
 /* A simulation, as far as the kernel knows it. */
