@@ -71,6 +71,14 @@ bool store_load(struct store *store, struct error *error) {
            FAIL_WITHIN(error, "cannot resume %s: ", store->output.name);
 }
 
+/* HDF5 leaves a hole there, which a later run could not fill on a full disk. */
+static int blank_runs(const struct store *store) {
+    char *blank = memory_zeroed(RUNS_SIZE, 1);
+    const int failure = writer_put_now(store->descriptor, store->run_entry, blank, RUNS_SIZE);
+    free(blank);
+    return failure;
+}
+
 bool store_create(struct store *store, const struct provenance *provenance, struct error *error) {
     struct output *output = &store->output;
     store->descriptor = output->fresh;
@@ -84,6 +92,8 @@ bool store_create(struct store *store, const struct provenance *provenance, stru
                    offsets_blank(&store->sweeps[s].offsets, &store->plan->sweeps[s], output->fresh),
                    error))
             return false;
+    if (!stop_requested() && !wrote(store, blank_runs(store), error))
+        return false;
     if (stop_requested()) {
         struct phrase what = {""};
         text_append(&what, "%s was created", output->name);

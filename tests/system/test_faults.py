@@ -60,6 +60,14 @@ def test_a_started_sweep_needs_no_more_space(medium, output, small_disk):
     assert_same_bits(output, medium.complete)
 
 
+def test_any_number_of_resumes_needs_no_more_space(small, output, small_disk):
+    rollsweep("run", small.config, "-o", output)
+    fill(output.parent)
+    for _ in range(16):  # their lines in `runs` reach into another page
+        rollsweep("run", small.config, "-o", output, "--resume")
+    assert_same_bits(output, small.complete)
+
+
 @needs("strace")
 @pytest.mark.parametrize("fault, cause", [
     ("pwrite64:error=ENOSPC:when=5+", "no space"), ("pwrite64:error=EDQUOT:when=5", "quota"),
