@@ -32,6 +32,11 @@ int model_result_index(const struct model *model, const char *name) {
     return -1;
 }
 
+void model_derive(const struct model *model, double *params) {
+    if (model->derive)
+        model->derive(model, params);
+}
+
 enum status model_screen(const struct model *model, const double *params, char *reason) {
     return model->screen ? model->screen(model, params, reason) : STATUS_OK;
 }
@@ -39,6 +44,11 @@ enum status model_screen(const struct model *model, const double *params, char *
 void model_presets(const struct model *model, double *params) {
     for (size_t i = 0; i < model->param_count; i++)
         params[i] = model->params[i].preset;
+}
+
+bool range_holds(const struct range *range, double value) {
+    return isfinite(value) && value >= range->min && value <= range->max &&
+           !(range->above_min && value == range->min) && !(range->whole && value != floor(value));
 }
 
 word_set word_set_of(double choice) {

@@ -59,6 +59,9 @@ struct param {
     const char *const *choices; /* NULL-terminated, lower case; NULL for a number */
     const char *replaces;       /* given instead of that parameter, which is then NaN */
     struct condition needs;
+    /* These are set by study/, for one sweep. */
+    const int *sources; /* of a formula: the parameters without one that it rests on; ends in -1 */
+    bool searched;      /* a threshold varies it, so a case has no value for it */
 };
 
 /* A case that is not ok has NaN for the results that it does not keep. */
@@ -139,6 +142,10 @@ struct model {
     void (*build)(struct model *model);
     void (*release)(struct model *model);
 
+    /* Sets the parameters that have a formula from the others. Cases are screened and simulated
+     * with those set. NULL if there are none. */
+    void (*derive)(const struct model *model, double *params);
+
     /* STATUS_OK if the case can run. Otherwise its status and, in `reason` unless that is NULL, a
      * phrase of under MODEL_REASON_SIZE bytes that gives the cause and the limit. Thread-safe.
      * NULL if every case can run. */
@@ -158,8 +165,11 @@ const struct model *model_find(const char *name);
 int model_param_index(const struct model *model, const char *name);
 int model_result_index(const struct model *model, const char *name);
 
+void model_derive(const struct model *model, double *params);
 enum status model_screen(const struct model *model, const double *params, char *reason);
 void model_presets(const struct model *model, double *params);
+
+bool range_holds(const struct range *range, double value);
 
 /* The words that a choice has in some cases, a bit each. Those from the 64th on share a bit. */
 typedef uint64_t word_set;

@@ -1,0 +1,62 @@
+/* The one language of formulas, which docs/formulas.md describes. A text is parsed, its names are
+ * bound to places in an array of values, and then it can be evaluated on any thread. */
+#ifndef ROLLSWEEP_FORMULA_H
+#define ROLLSWEEP_FORMULA_H
+
+#include "util/error.h"
+
+#include <stddef.h>
+
+enum {
+    FORMULA_MAX_BYTES = 100000,
+    FORMULA_MAX_DEPTH = 100,
+};
+
+enum reduction {
+    REDUCTION_MIN,
+    REDUCTION_MAX,
+    REDUCTION_MEAN,
+    REDUCTION_STD,
+    REDUCTION_RMS,
+    REDUCTION_LAST,
+};
+
+/* What a formula takes from outside: a name, or a reduction such as `max(x)`. Each mention is an
+ * input of its own. */
+struct formula_input {
+    char *name;               /* such as "gravity" or "centre.y"; of a reduction, the function's */
+    size_t column;            /* in the whole text, in characters from 1 */
+    struct formula *argument; /* of a reduction, and without any itself; NULL for a name */
+    enum reduction reduction;
+    size_t place; /* among the values; for the caller to set */
+};
+
+struct formula {
+    size_t input_count;
+    struct formula_input *inputs; /* in the order of the text */
+    size_t node_count;
+    struct formula_node *nodes;
+};
+
+/* NULL for a text that is no formula; *column then says where. What formula/number.h reads is that
+ * number. */
+struct formula *formula_parse(const char *text, size_t *column, struct error *error);
+/* Accepts NULL. */
+void formula_free(struct formula *formula);
+
+/* Whether a text is a name without a part, and whether the language has that word itself. */
+bool formula_is_name(const char *text);
+bool formula_reserves(const char *name);
+
+/* Whether its last operation gives true or false. */
+bool formula_is_condition(const struct formula *formula);
+
+/* True is 1 and false is 0. A formula without inputs needs no values. */
+double formula_value(const struct formula *formula, const double *values);
+
+/* Whether a value counts as true: it is neither 0 nor NaN. */
+static inline bool formula_holds(double value) {
+    return value < 0 || value > 0;
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* Numbers as people type them: 1e-3, 1_000, 2pi, 1/6. */
+#ifndef ROLLSWEEP_NUMBER_H
+#define ROLLSWEEP_NUMBER_H
+
+#include <stdbool.h>
+
+/* Whether the whole text is one. The value may be infinite, or NaN if no double can hold it. */
+bool number_read(const char *at, double *value);
+
+#endif

@@ -1,0 +1,55 @@
+/* What a sweep asks of its model, as plain text. From it, every rank and every reader of the
+ * results file builds the same model. docs/output.md lists the keys. */
+#ifndef ROLLSWEEP_RECIPE_H
+#define ROLLSWEEP_RECIPE_H
+
+#include "util/error.h"
+
+#include <stddef.h>
+
+struct recipe_entry {
+    char *key, *text;   /* without line breaks */
+    const void *origin; /* its writer's own, to tell where a fault is */
+};
+
+/* Starts zeroed. */
+struct recipe {
+    size_t count;
+    struct recipe_entry *entries;
+};
+
+/* What is wrong with a recipe. */
+struct recipe_fault {
+    const struct recipe_entry *entry;
+    size_t column; /* in its text; 0 for the entry as a whole */
+    struct error *error;
+};
+#define FAIL_IN(fault, at_entry, at_column, ...)                                                   \
+    ((fault)->entry = (at_entry), (fault)->column = (at_column), FAIL((fault)->error, __VA_ARGS__))
+
+/* The key is `prefix`, then `name`. */
+void recipe_add(struct recipe *recipe, const char *prefix, const char *name, const char *text,
+                const void *origin);
+const struct recipe_entry *recipe_find(const struct recipe *recipe, const char *prefix,
+                                       const char *name);
+/* What follows the prefix in an entry's key, or NULL if it has another. */
+const char *recipe_name(const struct recipe_entry *entry, const char *prefix);
+/* NaN if the entry is missing or no number. */
+double recipe_number(const struct recipe *recipe, const char *prefix, const char *name);
+
+/* A line "key: text" for each entry. The caller frees it. */
+char *recipe_format(const struct recipe *recipe);
+bool recipe_parse(struct recipe *recipe, const char *text, struct error *error);
+void recipe_free(struct recipe *recipe);
+
+/* The prefixes of the keys. */
+#define RECIPE_VARIABLE "variable." /* NAME, with no text */
+#define RECIPE_FORMULA "formula."   /* NAME of a parameter or variable */
+#define RECIPE_MEASURE "measure."   /* from, frames */
+#define RECIPE_RESULT "result."     /* NAME of a result of one's own */
+#define RECIPE_UNIT "unit."         /* NAME of such a result */
+#define RECIPE_HELP "help."
+#define RECIPE_TRAJECTORIES "trajectories." /* from */
+#define RECIPE_THRESHOLD "threshold."       /* vary, where, from, to, scale, scan, precision */
+
+#endif
