@@ -29,19 +29,35 @@ static void print_axis(const struct param *param, const struct axis *axis) {
     printf("%s\n", axis->interval.log ? " (log)" : "");
 }
 
+static void print_sample(const struct sample *sample, const struct model *model) {
+    const size_t size = sample_row_size(sample), rows = sample->count / size;
+    printf("  sample: %s (%s", text_count(sample->count, "point").text,
+           sample_method_names[sample->method]);
+    if (sample->method == SAMPLE_SALTELLI)
+        printf(", %s of %zu", text_count(rows, "row").text, size);
+    else if (sample->scrambled)
+        printf(", scrambled");
+    printf(") of");
+    for (size_t d = 0; d < sample->dimensions; d++)
+        printf("%s %s", d ? "," : "", model->params[sample->sampled[d].param].name);
+    putchar('\n');
+    size_t power = 1;
+    while (2 * power <= rows)
+        power *= 2;
+    if (sample->scrambled && power != rows)
+        printf("    a count that is a power of two, such as %zu or %zu, covers the ranges more "
+               "evenly\n",
+               power, 2 * power);
+}
+
 static void print_design(const struct sweep *sweep) {
     const struct model *model = sweep->model;
     const struct sample *sample = &sweep->sample;
     printf("%s: %s of model %s\n", sweep->name, text_count(sweep->cases, "case").text, model->name);
     for (size_t a = 0; a < sweep->axis_count; a++)
         print_axis(&model->params[sweep->axes[a].param], &sweep->axes[a]);
-    if (sample->count) {
-        printf("  sample: %s (%s) of", text_count(sample->count, "point").text,
-               sample_method_names[sample->method]);
-        for (size_t d = 0; d < sample->dimensions; d++)
-            printf("%s %s", d ? "," : "", model->params[sample->sampled[d].param].name);
-        putchar('\n');
-    }
+    if (sample->count)
+        print_sample(sample, model);
     printf("  trajectories: %s", text_count(sweep->tracks.count, "case").text);
     for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
         if (model->series[s].key && sweep->tracks.rows[s])

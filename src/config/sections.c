@@ -81,10 +81,44 @@ static bool read_ranges(const struct node *ranges, struct sweep *sweep, struct e
     return true;
 }
 
+static bool read_scramble(const struct node *node, struct sample *sample, struct error *error) {
+    static const char *const words[] = {"off", "on", NULL};
+    sample->scrambled = sample->method == SAMPLE_SALTELLI;
+    if (!node)
+        return true;
+    if (sample->method != SAMPLE_SOBOL)
+        return FAIL_AT(node, error,
+                       "'scramble' goes only with method sobol; remove it, since %s is %s",
+                       sample_method_names[sample->method],
+                       sample->scrambled ? "always scrambled" : "random already");
+    double on;
+    if (!values_scalar(node, &(struct param){.name = "scramble", .choices = words}, &on, error))
+        return false;
+    sample->scrambled = on != 0;
+    return true;
+}
+
+/* Turns a Saltelli design's count of rows into that of its points. */
+static bool count_saltelli_points(const struct node *node, struct sample *sample,
+                                  struct error *error) {
+    if (sample->dimensions > SALTELLI_MAX_DIMENSIONS)
+        return FAIL_AT(node_get(node, "ranges"), error,
+                       "method saltelli takes at most %d ranges, and here are %zu",
+                       SALTELLI_MAX_DIMENSIONS, sample->dimensions);
+    const size_t size = sample_row_size(sample), most = PLAN_MAX_CASES / size;
+    if (sample->count > most)
+        return FAIL_AT(
+            node_get(node, "count"), error,
+            "count must be at most %zu, since method saltelli makes count * %zu points of %s", most,
+            size, text_count(sample->dimensions, "range").text);
+    sample->count *= size;
+    return true;
+}
+
 bool sections_sample(const struct config *config, const struct node *node, struct sweep *sweep,
                      struct error *error) {
-    static const char *const keys[] = {"method", "count",  "seed", "ranges",
-                                       "table",  "ignore", NULL};
+    static const char *const keys[] = {"method", "count", "seed",   "scramble",
+                                       "ranges", "table", "ignore", NULL};
     if (!node_require_map(node, "sample", keys, error))
         return false;
     if (node_get(node, "table"))
@@ -111,9 +145,13 @@ bool sections_sample(const struct config *config, const struct node *node, struc
     if (seed && !values_whole(seed, "seed", 0, MAX_SEED, &seed_value, error))
         return false;
     sample->seed = seed_value;
-    const size_t most = sample->method == SAMPLE_SOBOL ? SOBOL_MAX_COUNT : PLAN_MAX_CASES;
+    if (!read_scramble(node_get(node, "scramble"), sample, error))
+        return false;
+    const size_t most = sample->method == SAMPLE_SOBOL ? (size_t)SOBOL_MAX_COUNT + sample->scrambled
+                                                       : PLAN_MAX_CASES;
     return values_whole(count, "count", 1, most, &sample->count, error) &&
-           read_ranges(ranges, sweep, error);
+           read_ranges(ranges, sweep, error) &&
+           (sample->method != SAMPLE_SALTELLI || count_saltelli_points(node, sample, error));
 }
 
 static bool read_tracked_cases(const struct node *node, struct sweep *sweep, struct error *error) {

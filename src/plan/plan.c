@@ -98,12 +98,31 @@ static void merge_cases(struct sweep *sweep, size_t count, size_t period) {
     sweep_sort_tracks(sweep);
 }
 
+/* A Saltelli row's point that differed from the first in this dimension alone now is the first. */
+static void drop_dimension(struct sweep *sweep, size_t dimension) {
+    struct tracks *tracks = &sweep->tracks;
+    const size_t size = sample_row_size(&sweep->sample), gone = dimension + 1;
+    sample_drop(&sweep->sample, dimension);
+    if (sample_row_size(&sweep->sample) == size)
+        return;
+    sweep->cases -= sweep->cases / size;
+    if (!tracks->list) {
+        tracks->count = size_min(tracks->count, sweep->cases);
+        return;
+    }
+    for (size_t *index = tracks->list; index < tracks->list + tracks->count; index++) {
+        const size_t member = *index % size;
+        *index = *index / size * (size - 1) + (member == gone ? 0 : member - (member > gone));
+    }
+    sweep_sort_tracks(sweep);
+}
+
 void sweep_drop_param(struct sweep *sweep, int param) {
     struct sample *sample = &sweep->sample;
     sweep->fixed[param] = sweep->model->params[param].preset;
     for (size_t d = sample->dimensions; d-- > 0;)
         if (sample->sampled[d].param == param)
-            sample_drop(sample, d);
+            drop_dimension(sweep, d);
     if (sample->count && !sample->dimensions) {
         merge_cases(sweep, sample->count, 1);
         sample_free(sample);

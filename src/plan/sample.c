@@ -7,12 +7,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-const char *const sample_method_names[] = {"sobol", "latin", "random", "table", NULL};
+const char *const sample_method_names[] = {"sobol", "latin", "random", "saltelli", "table", NULL};
 
 enum purpose {
     PURPOSE_SHIFT,
     PURPOSE_POINT,
-    PURPOSE_SHUFFLE, /* last: each round of the shuffle adds its number */
+    PURPOSE_SHUFFLE,       /* each round of the shuffle adds its number */
+    PURPOSE_SCRAMBLE = 16, /* and B adds 1 */
 };
 
 /* The output function of SplitMix64 (Steele, Lea and Flood, 2014). */
@@ -47,14 +48,35 @@ static uint64_t shuffle(uint64_t stream, uint64_t index, uint64_t count) {
     return index;
 }
 
-/* GSL's point n (from 1) is the XOR of the direction numbers that n's Gray code selects. */
-static double sobol(const struct sampled *sampled, size_t index) {
+/* Point n is the XOR of the direction numbers that n's Gray code selects. Point 0 is the origin,
+ * which GSL leaves out. */
+static uint32_t sobol(const uint32_t *directions, size_t n) {
     uint32_t numerator = 0;
-    size_t gray = (index + 1) ^ (index + 1) >> 1;
+    size_t gray = n ^ n >> 1;
     for (int bit = 0; gray; bit++, gray >>= 1)
         if (gray & 1)
-            numerator ^= sampled->directions[bit];
-    return ldexp(numerator, -SOBOL_BITS);
+            numerator ^= directions[bit];
+    return numerator;
+}
+
+/* Owen's nested scrambling (1995): each binary digit flips by a random bit that belongs to the
+ * digits before it. Those bits form a binary tree, and one draw covers six levels, 63 nodes. */
+static double scramble(uint64_t stream, unsigned purpose, uint32_t numerator) {
+    enum {
+        LEVELS = 6
+    };
+    _Static_assert(SOBOL_BITS % LEVELS == 0, "the draws must cover whole levels");
+    const uint32_t path = numerator | 1U << SOBOL_BITS; /* the 1 tells prefixes apart by length */
+    uint64_t digits = numerator;
+    for (int left = SOBOL_BITS; left > 0;) {
+        const uint64_t flips = draw(stream, purpose, path >> left);
+        for (unsigned node = 1; node < 1U << LEVELS; node = 2 * node + (path >> left & 1)) {
+            left--;
+            digits ^= (flips >> node & 1) << left;
+        }
+    }
+    /* Deeper down, no two points share a node. */
+    return unit_interval(digits << (64 - SOBOL_BITS) | draw(stream, purpose, path) >> SOBOL_BITS);
 }
 
 void sample_free(struct sample *sample) {
@@ -63,8 +85,24 @@ void sample_free(struct sample *sample) {
         fclose(sample->table);
 }
 
+size_t sample_row_size(const struct sample *sample) {
+    return sample->method == SAMPLE_SALTELLI ? sample->dimensions + 2 : 1;
+}
+
+char *sample_names(const struct sample *sample, const struct model *model) {
+    char *names;
+    size_t size;
+    FILE *text = memory_must(open_memstream(&names, &size));
+    for (size_t d = 0; d < sample->dimensions; d++)
+        fprintf(text, "%s%s", d ? " " : "", model->params[sample->sampled[d].param].name);
+    fclose(text);
+    return memory_must(names);
+}
+
 void sample_drop(struct sample *sample, size_t dimension) {
+    const size_t rows = sample->count / sample_row_size(sample);
     sample->dimensions--;
+    sample->count = rows * sample_row_size(sample);
     sample->dropped++;
     for (size_t d = dimension; d < sample->dimensions; d++) {
         sample->sampled[d] = sample->sampled[d + 1];
@@ -79,30 +117,42 @@ static size_t place_of(const struct sample *sample, size_t dimension) {
 
 /* Reads the direction numbers off GSL's sequence: number k turns point 2^k - 1 into point 2^k. */
 void sample_prepare(struct sample *sample) {
-    if (sample->count == 0 || sample->method != SAMPLE_SOBOL)
+    if (sample->count == 0 || (sample->method != SAMPLE_SOBOL && sample->method != SAMPLE_SALTELLI))
         return;
+    /* A and B take the sequence's dimensions in turn, so a range's values depend on no later one.
+     */
+    const size_t sides = sample->method == SAMPLE_SALTELLI ? 2 : 1;
+    const size_t last = sample->count / sample_row_size(sample) - sample->scrambled;
     gsl_qrng *generator =
-        memory_must(gsl_qrng_alloc(gsl_qrng_sobol, sample->dimensions + sample->dropped));
+        memory_must(gsl_qrng_alloc(gsl_qrng_sobol, sides * (sample->dimensions + sample->dropped)));
     double before[SOBOL_MAX_DIMENSIONS] = {0}, point[SOBOL_MAX_DIMENSIONS];
-    for (size_t bit = 0, n = 1; (size_t)1 << bit <= sample->count; bit++, n++) {
+    for (size_t bit = 0, n = 1; (size_t)1 << bit <= last; bit++, n++) {
         for (; n < (size_t)1 << bit; n++)
             gsl_qrng_get(generator, before);
         gsl_qrng_get(generator, point);
-        for (size_t d = 0; d < sample->dimensions; d++) {
-            const size_t at = place_of(sample, d);
-            sample->sampled[d].directions[bit] =
-                (uint32_t)ldexp(before[at], SOBOL_BITS) ^ (uint32_t)ldexp(point[at], SOBOL_BITS);
-            before[at] = point[at];
-        }
+        for (size_t d = 0; d < sample->dimensions; d++)
+            for (size_t side = 0; side < sides; side++) {
+                const size_t at = sides * place_of(sample, d) + side;
+                sample->sampled[d].directions[side][bit] = (uint32_t)ldexp(before[at], SOBOL_BITS) ^
+                                                           (uint32_t)ldexp(point[at], SOBOL_BITS);
+                before[at] = point[at];
+            }
     }
     gsl_qrng_free(generator);
 }
 
 static double share_of(const struct sample *sample, size_t dimension, size_t index) {
     const uint64_t stream = mix(mix(sample->seed) + place_of(sample, dimension));
+    const struct sampled *sampled = &sample->sampled[dimension];
+    if (sample->scrambled) {
+        const size_t size = sample_row_size(sample), member = index % size;
+        const bool from_b = member == dimension + 1 || member == sample->dimensions + 1;
+        return scramble(stream, PURPOSE_SCRAMBLE + from_b,
+                        sobol(sampled->directions[from_b], index / size));
+    }
     if (sample->method == SAMPLE_SOBOL) {
         const double shift = unit_interval(draw(stream, PURPOSE_SHIFT, 0));
-        return fmod(sobol(&sample->sampled[dimension], index) + shift, 1);
+        return fmod(ldexp(sobol(sampled->directions[0], index + 1), -SOBOL_BITS) + shift, 1);
     }
     const double random = unit_interval(draw(stream, PURPOSE_POINT, index));
     if (sample->method == SAMPLE_RANDOM)

@@ -12,6 +12,7 @@ enum sample_method {
     SAMPLE_SOBOL,
     SAMPLE_LATIN,
     SAMPLE_RANDOM,
+    SAMPLE_SALTELLI,
     SAMPLE_TABLE,
 };
 extern const char *const sample_method_names[]; /* NULL-terminated */
@@ -20,7 +21,8 @@ extern const char *const sample_method_names[]; /* NULL-terminated */
 enum {
     SOBOL_MAX_DIMENSIONS = 40,
     SOBOL_BITS = 30,
-    SOBOL_MAX_COUNT = (1 << SOBOL_BITS) - 1,
+    SOBOL_MAX_COUNT = (1 << SOBOL_BITS) - 1, /* without the origin */
+    SALTELLI_MAX_DIMENSIONS = SOBOL_MAX_DIMENSIONS / 2,
 };
 
 struct sampled {
@@ -30,12 +32,13 @@ struct sampled {
     word_set words;        /* those in a table's column of a choice */
     size_t dropped_before; /* see sample_drop */
     struct interval interval;
-    uint32_t directions[SOBOL_BITS];
+    uint32_t directions[2][SOBOL_BITS]; /* the second for a Saltelli design's B */
 };
 
 struct sample {
     enum sample_method method;
-    size_t count; /* 0 in a sweep without a sample */
+    size_t count; /* of points; 0 in a sweep without a sample */
+    bool scrambled;
     uint64_t seed;
     size_t dimensions, dropped;
     struct sampled *sampled; /* for each dimension */
@@ -44,7 +47,15 @@ struct sample {
 
 void sample_free(struct sample *sample);
 
-/* Takes a dimension away. The others keep their values. */
+/* The points for each of the config's `count`. A row of a Saltelli design is a point A, then A with
+ * each dimension in turn taken from a point B, then B. A row of any other sample is one point. */
+size_t sample_row_size(const struct sample *sample);
+
+/* The names of the dimensions in order, between spaces. The caller frees them. */
+char *sample_names(const struct sample *sample, const struct model *model);
+
+/* Takes a dimension away, and with it a point of each Saltelli row. The others keep their values.
+ */
 void sample_drop(struct sample *sample, size_t dimension);
 
 /* Once, before the first sample_points. A Sobol sample takes about a second per 10^8 points. */

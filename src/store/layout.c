@@ -171,6 +171,13 @@ static struct shape create_grid(hid_t group, const struct sweep *sweep) {
     h5_put_text(scale, "method", sample_method_names[sample->method]);
     if (sample->method != SAMPLE_TABLE)
         h5_put_scalar(scale, "seed", H5T_NATIVE_UINT64, &sample->seed);
+    if (sample->scrambled)
+        h5_put_text(scale, "scramble", "on");
+    if (sample->method == SAMPLE_SALTELLI) {
+        char *names = sample_names(sample, sweep->model);
+        h5_put_text(scale, "ranges", names);
+        free(names);
+    }
     for (size_t c = sweep->axis_count; c < coordinates_count(sweep); c++)
         h5_close(create_coordinate(group, coordinates_at(sweep, c), scale));
     return grid;

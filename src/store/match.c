@@ -68,16 +68,32 @@ static bool match_roles(const struct stored_sweep *stored, const struct sweep *s
     return true;
 }
 
-static bool match_sample(const struct stored_sweep *stored, const struct sample *sample,
+static bool match_design(hid_t scale, const struct sweep *sweep, struct error *error) {
+    const struct sample *sample = &sweep->sample;
+    if (sample->method != SAMPLE_SALTELLI)
+        return match_text("sample: scramble", sample->scrambled ? "on" : "off",
+                          *h5_get_text(scale, "scramble").text ? "on" : "off", error);
+    char *ours = sample_names(sample, sweep->model), *theirs = h5_copy_text(scale, "ranges");
+    const bool ok = match_text("sample: ranges", ours, theirs, error);
+    free(theirs);
+    free(ours);
+    return ok;
+}
+
+static bool match_sample(const struct stored_sweep *stored, const struct sweep *sweep,
                          struct error *error) {
-    const size_t count = h5_size(stored->group, "sample");
-    const hid_t scale = count ? H5Dopen2(stored->group, "sample", H5P_DEFAULT) : -1;
+    const struct sample *sample = &sweep->sample;
+    const size_t rows = sample->count / sample_row_size(sample);
+    const size_t count = h5_size(stored->group, "sample") / sample_row_size(sample);
+    const hid_t scale =
+        h5_size(stored->group, "sample") ? H5Dopen2(stored->group, "sample", H5P_DEFAULT) : -1;
     const bool table = sample->method == SAMPLE_TABLE;
     const bool ok =
         match_text("sample: method", sample->count ? sample_method_names[sample->method] : "",
                    h5_get_text(scale, "method").text, error) &&
-        match_number(table ? "the number of rows of the sample's table" : "sample: count",
-                     sample->count, count, error) &&
+        (!rows || match_design(scale, sweep, error)) &&
+        match_number(table ? "the number of rows of the sample's table" : "sample: count", rows,
+                     count, error) &&
         (!count || table ||
          match_number("sample: seed", sample->seed, h5_get_number(scale, "seed"), error));
     h5_close(scale);
@@ -156,7 +172,7 @@ static bool match_axes(const struct stored_sweep *stored, const struct sweep *sw
 static bool match_sweep(const struct stored_sweep *stored, const struct sweep *sweep,
                         struct error *error) {
     bool ok = match_text("model", sweep->model->name, stored->model->name, error) &&
-              match_sample(stored, &sweep->sample, error) && match_roles(stored, sweep, error) &&
+              match_sample(stored, sweep, error) && match_roles(stored, sweep, error) &&
               match_axes(stored, sweep, error);
     struct blocks *blocks = memory_zeroed(1, sizeof *blocks);
     for (size_t c = 0; ok && c < coordinates_count(sweep); c++) {

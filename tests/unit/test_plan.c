@@ -60,6 +60,70 @@ static void sobol_is_gsl_shifted(size_t count) {
     gsl_qrng_free(generator);
 }
 
+static struct sample scrambled_sample(enum sample_method method, size_t rows, size_t dimensions,
+                                      uint64_t seed) {
+    struct sample sample = unit_sample(SAMPLE_RANDOM, 1, dimensions);
+    sample.method = method;
+    sample.count = rows * sample_row_size(&sample);
+    sample.scrambled = true;
+    sample.seed = seed;
+    sample_prepare(&sample);
+    return sample;
+}
+
+static int shared_digits(double a, double b) {
+    int digits = 0;
+    while (digits < SOBOL_BITS && floor(ldexp(a, digits + 1)) == floor(ldexp(b, digits + 1)))
+        digits++;
+    return digits;
+}
+
+/* Nested scrambling keeps how many leading digits two points share, and so every net. */
+static void scrambling_is_nested_over_gsl(enum sample_method method, size_t rows) {
+    enum {
+        WIDTH = SOBOL_MAX_DIMENSIONS
+    };
+    const size_t sides = method == SAMPLE_SALTELLI ? 2 : 1;
+    const struct sample sample = scrambled_sample(method, rows, WIDTH / sides, 7);
+    const size_t size = sample_row_size(&sample);
+    double *ours = calloc(rows * WIDTH, sizeof *ours),
+           *theirs = calloc(rows * WIDTH, sizeof *theirs);
+    gsl_qrng *generator = gsl_qrng_alloc(gsl_qrng_sobol, WIDTH);
+    for (size_t i = 0; i < rows; i++) {
+        if (i > 0)
+            gsl_qrng_get(generator, theirs + i * WIDTH);
+        for (size_t d = 0; d < WIDTH; d++) {
+            const size_t at = i * WIDTH + d;
+            sample_column(&sample, d / sides, i * size + d % sides * (size - 1), 1, ours + at);
+            for (size_t other = d; other < at; other += WIDTH)
+                CHECK(shared_digits(ours[at], ours[other]) ==
+                      shared_digits(theirs[at], theirs[other]));
+        }
+    }
+    gsl_qrng_free(generator);
+    free(theirs);
+    free(ours);
+}
+
+/* The integral of exp(u1 + u2), on which the shifted points err by 7.5e-4. */
+static void scrambling_has_owens_error(void) {
+    enum {
+        SEEDS = 64,
+        COUNT = 4096
+    };
+    double squares = 0;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        const struct sample sample = scrambled_sample(SAMPLE_SOBOL, COUNT, 2, seed);
+        double mean = 0, u[2];
+        for (size_t i = 0; i < COUNT; i++) {
+            sample_points(&sample, i, 1, u);
+            mean += exp(u[0] + u[1]) / COUNT;
+        }
+        squares += pow(mean - pow(expm1(1), 2), 2);
+    }
+    CHECK_NEAR(sqrt(squares / SEEDS), 1e-5, 5e-6);
+}
+
 static void latin_fills_each_stratum_once(size_t count) {
     const struct sample sample = unit_sample(SAMPLE_LATIN, count, 3);
     for (size_t d = 0; d < sample.dimensions; d++) {
@@ -101,6 +165,11 @@ int main(void) {
         sobol_is_gsl_shifted(counts[i]);
         latin_fills_each_stratum_once(counts[i]);
     }
+    for (size_t rows = 1; rows <= 129; rows = 2 * rows - (rows > 1)) {
+        scrambling_is_nested_over_gsl(SAMPLE_SOBOL, rows);
+        scrambling_is_nested_over_gsl(SAMPLE_SALTELLI, rows);
+    }
+    scrambling_has_owens_error();
     for (size_t m = 0; models[m]; m++)
         tables_fit_the_driver(models[m]);
     gsl_rng_free(random);
