@@ -34,6 +34,9 @@ file(GLOB driver_sources CONFIGURE_DEPENDS util/*.c config/*.c formula/*.c plan/
      scheduler/*.c store/*.c study/*.c)
 add_library(driver STATIC ${driver_sources} model/create.c "${version_source}")
 add_dependencies(driver version)
+# Neither changes a value; they let square roots and comparisons of blocks use SIMD.
+set_source_files_properties(formula/evaluate.c PROPERTIES
+                            COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 target_include_directories(driver SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} "${YAML_INCLUDE_DIR}")
 target_link_libraries(driver PUBLIC models ${HDF5_C_HL_LIBRARIES} ${HDF5_C_LIBRARIES}
                       "${YAML_LIBRARY}" ${ICONV_LIBRARY} MPI::MPI_C OpenMP::OpenMP_C

@@ -36,6 +36,7 @@ struct formula {
     struct formula_input *inputs; /* in the order of the text */
     size_t node_count;
     struct formula_node *nodes;
+    size_t slot_count; /* of values that are held at once while it is evaluated */
 };
 
 /* NULL for a text that is no formula; *column then says where. What formula/number.h reads is that
@@ -53,6 +54,17 @@ bool formula_is_condition(const struct formula *formula);
 
 /* True is 1 and false is 0. A formula without inputs needs no values. */
 double formula_value(const struct formula *formula, const double *values);
+
+/* What a place holds over a block of points. */
+struct formula_column {
+    const double *values; /* one for each point, or NULL if all have `constant` */
+    double constant;
+};
+
+/* The bits of formula_value at each of `count` points. `columns` is indexed by place, and `out`
+ * overlaps none that the formula reads. */
+void formula_values(const struct formula *formula, const struct formula_column *columns,
+                    size_t count, double *out);
 
 /* Whether a value counts as true: it is neither 0 nor NaN. */
 static inline bool formula_holds(double value) {

@@ -29,9 +29,8 @@ static bool accept_pi(const char **at) {
     return accept(at, "pi") || accept(at, "\u03c0");
 }
 
-/* Digits, a point and an exponent; `_` may group digits. strtod alone would also take hexadecimal,
- * "nan" and "inf". */
-static bool read_decimal(const char **at, double *value) {
+/* strtod alone would also take hexadecimal, "nan" and "inf". */
+bool number_read_decimal(const char **at, double *value) {
     char plain[400], *end;
     size_t length = 0;
     for (const char *c = *at; length < sizeof plain - 1; *at = ++c) {
@@ -53,7 +52,7 @@ static bool read_decimal(const char **at, double *value) {
 static bool read_factor(const char **at, double *value) {
     skip_blanks(at);
     *value = M_PI;
-    const bool ok = accept_pi(at) || read_decimal(at, value);
+    const bool ok = accept_pi(at) || number_read_decimal(at, value);
     skip_blanks(at);
     return ok;
 }
@@ -82,4 +81,28 @@ bool number_read(const char *at, double *value) {
     if (negative && *value != 0)
         *value = -*value;
     return *at == '\0';
+}
+
+/* Three groups of digits, as in 2026-01-15, 1/2/26 and 15.01.2026, or a month such as 2026-01. */
+bool number_is_date(const char *at) {
+    skip_blanks(&at);
+    const char separator = at[strspn(at, "0123456789")];
+    if (!separator || !strchr("-/.", separator))
+        return false;
+    size_t count = 0, digits[3];
+    bool padded = false;
+    do {
+        at += count > 0;
+        const size_t length = digits[count++] = strspn(at, "0123456789");
+        if (length != 1 && length != 2 && length != 4)
+            return false;
+        padded |= length == 2 && *at == '0';
+        at += length;
+    } while (count < 3 && *at == separator);
+    skip_blanks(&at);
+    if (*at != '\0')
+        return false;
+    if (count == 3)
+        return digits[1] <= 2 && digits[0] + digits[2] > 2;
+    return separator == '-' && (padded || digits[0] + digits[1] == 6);
 }

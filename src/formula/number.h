@@ -6,5 +6,10 @@
 
 /* Whether the whole text is one. The value may be infinite, or NaN if no double can hold it. */
 bool number_read(const char *at, double *value);
+/* Digits, a point and an exponent, with no sign; `_` may group digits. Moves *at past them. */
+bool number_read_decimal(const char **at, double *value);
+
+/* Whether the whole text looks like a date, which a formula would take for arithmetic. */
+bool number_is_date(const char *at);
 
 #endif
