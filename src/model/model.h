@@ -107,11 +107,29 @@ struct series {
     struct condition needs; /* not for the frames */
 };
 
+enum {
+    WINDOW_BLOCK = 128
+};
+
+/* Some columns of a case's frames, wanted while it runs and not stored. The model appends them to
+ * `block`, and calls `empty` when that is full. What is left there at the end is the feed's. */
+struct window {
+    size_t frames;         /* at least 2, evenly spaced, with both ends */
+    double from, duration; /* the latter is the case's */
+    const size_t *columns; /* places in a frame's row; not that of energy_error */
+    size_t column_count;
+    double (*block)[WINDOW_BLOCK]; /* for each column */
+    size_t filled;
+    void (*empty)(struct window *window);
+};
+
 /* One case. The feed owns it, from take to finish. */
 struct job {
-    const double *params; /* in table order, each within its range */
-    double *results;      /* in table order; NaN until the model sets them */
-    const size_t *rows;   /* rows wanted of each series; 0 for one that is not stored */
+    const double *params;  /* in table order, each within its range */
+    double *results;       /* in table order; NaN until the model sets them */
+    const size_t *rows;    /* rows wanted of each series; 0 for one that is not stored */
+    double rows_from;      /* the time at which those start, from 0 to the case's duration */
+    struct window *window; /* may be NULL */
 };
 
 /* One thread's source of cases and sink of results. */

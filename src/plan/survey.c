@@ -95,7 +95,9 @@ static struct job *take(struct feed *feed) {
     struct timed_job *held = memory_zeroed(
         1, sizeof *held + (model->param_count + model->result_count) * sizeof *held->values);
     memcpy(held->values, timed->cursor.params, model->param_count * sizeof *held->values);
-    held->job = (struct job){held->values, held->values + model->param_count, timed->no_rows};
+    held->job = (struct job){.params = held->values,
+                             .results = held->values + model->param_count,
+                             .rows = timed->no_rows};
     for (size_t r = 0; r < model->result_count; r++)
         held->job.results[r] = NAN;
     LIST_INSERT_HEAD(&timed->jobs, held, link);

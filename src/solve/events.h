@@ -248,10 +248,12 @@ static void events_fire(struct batch *batch, struct needs needs, const struct ve
         wide_update(&at->neighbour->all[i], parted, at->y->all[i] + offset.all[i]);
 }
 
-/* Writes lane i's row of the log of events, if it has one and there is room. */
-static inline void events_record(struct batch *batch, const struct jump *jump, int i,
+/* Writes lane i's row of the log of events, if it has one that is wanted. */
+static inline void events_record(struct batch *batch, const struct landing *at, int i,
                                  struct feed *feed, struct job *job) {
-    if (!jump->logged[i] || batch->logged[i] >= (double)job->rows[SYSTEM_LOG_SERIES])
+    const struct jump *jump = &at->jump;
+    if (!jump->logged[i] || at->t[i] < job->rows_from ||
+        batch->logged[i] >= (double)job->rows[SYSTEM_LOG_SERIES])
         return;
     double row[WIDES_IN(jump->row)];
     wide_get_lane(row, &jump->row, COUNT_OF(row), i);

@@ -1,4 +1,5 @@
-/* When a trajectory's frames are due, and writing them. */
+/* When the frames of a pass are due, and writing them: to the job's window in the first pass, and
+ * to its trajectory in the last. */
 #ifndef ROLLSWEEP_FRAMES_H
 #define ROLLSWEEP_FRAMES_H
 
@@ -7,13 +8,24 @@
 struct frames {
     struct feed *feed;
     struct job *job;
-    size_t next;
-    double duration;
-    double energy_scale; /* of the whole simulation, which is why frames take a pass of their own */
+    struct window *window; /* NULL for a trajectory */
+    size_t next, count;
+    double from, duration;
+    double energy_scale; /* of the whole simulation, which is why a trajectory takes another pass */
 };
 
+/* For the job's window, if it has one. */
+struct frames frames_of_window(struct feed *feed, struct job *job);
+/* The duration and the energy scale must be set by now. */
+void frames_turn_to_trajectory(struct frames *frames);
+
 /* Frames are evenly spaced, and the last is at `duration` exactly. Infinite after that one. */
-double frames_next_time(const struct frames *frames);
+static inline double frames_next_time(const struct frames *frames) {
+    if (frames->next + 1 >= frames->count)
+        return frames->next < frames->count ? frames->duration : INFINITY;
+    const double length = frames->duration - frames->from;
+    return frames->from + length * (double)frames->next / (double)(frames->count - 1);
+}
 
 /* Writes the next frame. The row starts with COMMON_FRAME, whose time is set here and whose
  * energy_error is made relative. */

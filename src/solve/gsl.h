@@ -105,10 +105,9 @@ static bool take_jump(struct gsl_case *c, struct lane *lane, struct knot *knot) 
         knot->y[STATES + i] = (neighbour.all[i] - y.all[i])[0] / NEIGHBOUR_DISTANCE;
     knot_sample(c, 0, knot);
     c->verdict = (struct verdict){0};
-    if (lane->pass == PASS_FRAMES) {
-        events_record(&adapter->batch, &at.jump, 0, lane->frames.feed, lane->job);
-        record_step(c, &lane->frames, knot, knot);
-    }
+    if (lane->pass == PASS_FRAMES)
+        events_record(&adapter->batch, &at, 0, lane->frames.feed, lane->job);
+    record_step(c, &lane->frames, knot, knot);
     return at.jump.stops[0];
 }
 #else
@@ -152,8 +151,7 @@ static enum status integrate(struct gsl_case *c, struct lane *lane, struct knot 
         if (!take_step(c, now, &next, &h) || (watched && !watch_step(c, now, &next)))
             return STATUS_DIVERGED;
         batch->steps += 1;
-        if (lane->pass == PASS_FRAMES)
-            record_step(c, &lane->frames, now, &next);
+        record_step(c, &lane->frames, now, &next);
         const double length = paired ? offset_length(c, now) : 0;
         stops = c->verdict.fires[0] && take_jump(c, lane, &next);
         if (paired)

@@ -22,20 +22,20 @@ struct pack {
     wide per_tolerance2, max_steps, frame_time;
     wide_mask busy, opening;
     wide_mask paired;             /* has a neighbour */
-    wide_mask steered, recording; /* is in PASS_OFFSET; is in PASS_FRAMES */
+    wide_mask steered, recording; /* is in PASS_OFFSET; has frames to write */
     struct pool *pool;
     int first_lane; /* of the pool */
 };
 
 /* Has a lane start its case's next pass, or else marks it as free. */
 static inline void pack_assign(struct pack *pack, int i, bool busy) {
-    const enum pass pass = pack->pool->lanes[pack->first_lane + i].pass;
+    const struct lane *lane = &pack->pool->lanes[pack->first_lane + i];
+    const enum pass pass = lane->pass;
     pack->busy[i] = pack->opening[i] = -busy;
     pack->paired[i] = -(busy && pass != PASS_FRAMES && pack->batch.params.lyapunov[i] != 0);
     pack->steered[i] = -(busy && pass == PASS_OFFSET);
-    pack->recording[i] = -(busy && pass == PASS_FRAMES);
-    if (pack->recording[i])
-        pack->frame_time[i] = frames_next_time(&pack->pool->lanes[pack->first_lane + i].frames);
+    pack->recording[i] = -(busy && (pass == PASS_FRAMES || lane->frames.count > 0));
+    pack->frame_time[i] = frames_next_time(&lane->frames);
 }
 
 static void pack_open(struct pack *pack) {
@@ -167,8 +167,10 @@ static void pack_jump(struct pack *pack, struct needs needs, struct verdict *ver
     progress->stopped = verdict->fires & at.jump.stops;
     progress->changed = true;
     FOR_EACH_LANE (i, verdict->fires & pack->recording) {
-        struct frames *frames = &pack->pool->lanes[pack->first_lane + i].frames;
-        events_record(&pack->batch, &at.jump, i, frames->feed, frames->job);
+        struct lane *lane = &pack->pool->lanes[pack->first_lane + i];
+        struct frames *frames = &lane->frames;
+        if (lane->pass == PASS_FRAMES)
+            events_record(&pack->batch, &at, i, frames->feed, frames->job);
         if (progress->stopped[i] && pack->frame_time[i] == at.t[i]) {
             system_add_needs(&needs, step->system, verdict->fires);
             const struct frame frame = report_frame(&pack->batch, needs, at.t, at.y);

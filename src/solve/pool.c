@@ -14,7 +14,7 @@ int pool_take(struct pool *pool) {
         return -1;
     const int lane = __builtin_ctz(pool->free);
     pool->free &= pool->free - 1;
-    pool->lanes[lane] = (struct lane){.job = job, .frames = {.feed = pool->feed, .job = job}};
+    pool->lanes[lane] = (struct lane){.job = job, .frames = frames_of_window(pool->feed, job)};
     return lane;
 }
 
@@ -43,10 +43,12 @@ bool pool_end_pass(struct pool *pool, int lane, enum status status, bool offset_
         held->status = status;
     if (held->pass == PASS_RESULTS && status == STATUS_OK && offset_wanted) {
         held->pass = PASS_OFFSET;
+        held->frames.count = 0;
         return true;
     }
     if (held->pass != PASS_FRAMES && wants_rows(pool, held->job)) {
         held->pass = PASS_FRAMES;
+        frames_turn_to_trajectory(&held->frames);
         return true;
     }
     pool_finish(pool, lane, held->status);

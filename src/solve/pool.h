@@ -11,9 +11,9 @@ enum {
 
 /* A case is simulated up to three times, from its start. */
 enum pass {
-    PASS_RESULTS,
-    PASS_OFFSET, /* for `lyapunov`, if the first could not follow the offset */
-    PASS_FRAMES, /* for the trajectory, with the first's steps */
+    PASS_RESULTS, /* and the frames of the job's window */
+    PASS_OFFSET,  /* for `lyapunov`, if the first could not follow the offset */
+    PASS_FRAMES,  /* for the trajectory, with the first's steps */
 };
 
 struct lane {

@@ -71,7 +71,8 @@ const double *trial_row(const struct trial *trial, const char *quantity, size_t 
 struct job *trial_lend(struct trial *trial) {
     for (size_t i = 0; i < TRIAL_VALUES; i++)
         trial->job.results[i] = NAN;
-    trial->lent = (struct job){trial->job.params, trial->job.results, trial->job.rows};
+    trial->lent = (struct job){
+        .params = trial->job.params, .results = trial->job.results, .rows = trial->job.rows};
     return &trial->lent;
 }
 

@@ -1,13 +1,18 @@
 /* What must hold for every model, on every instruction set and with every integrator. */
+#include "model/create.h"
 #include "models/pendulum/pendulum.h"
+#include "study/measure.h"
 #include "unit/ball_cases.h"
 #include "unit/cup_cases.h"
+#include "util/memory.h"
+#include "util/text.h"
 
 #include <gsl/gsl_fit.h>
 
 enum {
     CASES = 100,
-    FRAMES = 9
+    FRAMES = 9,
+    MEASURED_FRAMES = WINDOW_BLOCK + 9,
 };
 
 struct subject {
@@ -98,18 +103,23 @@ static bool same_rows(const struct trial *a, const struct trial *b, size_t serie
            same_bytes(a->series[series], b->series[series], size * sizeof(double));
 }
 
+static struct trial random_case(const struct subject *subject, gsl_rng *rng, int i) {
+    struct trial trial = WITH(subject->random(rng, i), {"lyapunov", i % 3 == 0});
+    if (i % 17 == 16)
+        trial_set(&trial, "max_steps", 3);
+    if (i % 11 == 10 && has_integrators(&trial))
+        trial = WITH(trial, {"integrator", 1 + i % 4},
+                     {"duration", 0.1 * trial_param(&trial, "duration")});
+    return trial;
+}
+
 /* A case's bits depend on its parameters and the instruction set: not on its lane, its company, its
  * trajectory or `lyapunov`. */
 static void check_same_bits(const struct subject *subject, enum isa isa, gsl_rng *rng) {
     static struct trial cases[CASES], alone[CASES], together[CASES];
     int order[CASES];
     for (int i = 0; i < CASES; i++) {
-        cases[i] = WITH(subject->random(rng, i), {"lyapunov", i % 3 == 0});
-        if (i % 17 == 16)
-            trial_set(&cases[i], "max_steps", 3);
-        if (i % 11 == 10 && has_integrators(&cases[i]))
-            cases[i] = WITH(cases[i], {"integrator", 1 + i % 4},
-                            {"duration", 0.1 * trial_param(&cases[i], "duration")});
+        cases[i] = random_case(subject, rng, i);
         alone[i] = solved_with(cases[i], FRAMES, isa);
         CHECK(alone[i].status != STATUS_PENDING);
         order[i] = i;
@@ -132,6 +142,58 @@ static void check_same_bits(const struct subject *subject, enum isa isa, gsl_rng
         trials_free(together, CASES);
     }
     trials_free(alone, CASES);
+}
+
+static struct model *measuring(const struct model *plain, const char *from) {
+    struct recipe recipe = {0};
+    recipe_add(&recipe, RECIPE_MEASURE, "from", from, NULL);
+    recipe_add(&recipe, RECIPE_TRAJECTORIES, "from", from, NULL);
+    recipe_add(&recipe, RECIPE_MEASURE, "frames", text_number(MEASURED_FRAMES).text, NULL);
+    recipe_add(&recipe, RECIPE_RESULT, "last_time", "last(t)", NULL);
+    recipe_add(&recipe, RECIPE_RESULT, "mean_kinetic", "mean(kinetic)", NULL);
+    struct model *model = memory_zeroed(1, sizeof *model);
+    *model = *plain;
+    struct error error;
+    CHECK(measure_wrap(&model, &recipe, &(struct recipe_fault){.error = &error}));
+    recipe_free(&recipe);
+    return model;
+}
+
+static void check_against_frames(const struct trial *t) {
+    const size_t count = t->recorded[SERIES_FRAMES];
+    const double mean = trial_result(t, "mean_kinetic");
+    if (t->status != STATUS_OK || count == 0) {
+        CHECK(isnan(mean) && isnan(trial_result(t, "last_time")));
+        return;
+    }
+    double sum = 0;
+    for (size_t row = 1; row < count; row++)
+        sum += (*trial_row(t, "kinetic", row - 1) + *trial_row(t, "kinetic", row)) / 2;
+    const double wanted = count > 1 ? sum / (double)(count - 1) : *trial_row(t, "kinetic", 0);
+    CHECK_NEAR(mean, wanted, 1e-10 * wanted);
+    CHECK(trial_result(t, "last_time") == *trial_row(t, "time", count - 1));
+}
+
+/* A measure changes no bit of the model's results. Its own are those of the trajectory, and depend
+ * neither on having one nor on the company. */
+static void check_measure(const struct subject *subject, const char *from, enum isa isa,
+                          gsl_rng *rng) {
+    static struct trial plain[CASES], together[CASES];
+    struct model *model = measuring(subject->smooth.model, from);
+    for (int i = 0; i < CASES; i++) {
+        together[i] = plain[i] = random_case(subject, rng, i);
+        together[i].model = model;
+    }
+    trials_solve(plain, CASES, isa);
+    trials_solve(together, CASES, isa);
+    for (int i = 0; i < CASES; i++) {
+        struct trial alone = solved_with(together[i], MEASURED_FRAMES, isa);
+        CHECK(same_results(&plain[i], &together[i]));
+        CHECK(same_results(&alone, &together[i]));
+        check_against_frames(&alone);
+        trials_free(&alone, 1);
+    }
+    model_free(model);
 }
 
 static double result_with(struct trial trial, const char *result, enum isa isa) {
@@ -208,6 +270,8 @@ static void check_subject(const struct subject *subject, enum isa isa, gsl_rng *
     /* bsimp's order changes with the tolerance, and msbdf's with every step. */
     static const double ORDERS[INTEGRATORS] = {9, 8, 5, 5, 5};
     check_same_bits(subject, isa, rng);
+    check_measure(subject, "0", isa, rng);
+    check_measure(subject, "0.3 * duration", isa, rng);
     for (int integrator = 0; integrator < INTEGRATORS; integrator++) {
         if (integrator > 0 && !has_integrators(&subject->smooth))
             break;

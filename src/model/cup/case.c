@@ -23,27 +23,31 @@ static void start_pass(struct cup_case *c) {
     c->impact_rows = 0;
 }
 
-/* The first frame is from before any impact, and the last is the final state. */
+/* A frame at the start is from before any impact. */
+static void record_start(struct cup_case *c) {
+    if (frames_next_time(&c->lane->frames) == 0)
+        cup_record_frame(c, &c->main.flight.motion);
+}
+
+/* The last frame is the final state. So are all, if they start at the end. */
 static enum need end_pass(struct cup_case *c, enum status status) {
-    const struct frames *frames = &c->lane->frames;
-    if (c->lane->pass == PASS_FRAMES) {
-        while (status == STATUS_OK && frames_next_time(frames) < INFINITY)
-            cup_record_frame(c, &c->main.flight.motion);
-    } else if (!cup_record_results(c) && status == STATUS_OK) {
-        status = STATUS_DIVERGED;
+    while (status == STATUS_OK && frames_next_time(&c->lane->frames) < INFINITY) {
+        cup_record_frame(c, &c->main.flight.motion);
+        if (!pool_work(c->pool, 1))
+            return NEED_NOTHING;
     }
+    if (c->lane->pass == PASS_RESULTS && !cup_record_results(c) && status == STATUS_OK)
+        status = STATUS_DIVERGED;
     if (!pool_end_pass(c->pool, (int)(c->lane - c->pool->lanes), status, false))
         return NEED_NOTHING;
     start_pass(c);
-    if (frames_next_time(frames) == 0)
-        cup_record_frame(c, &c->main.flight.motion);
+    record_start(c);
     return NEED_TURN;
 }
 
 /* Of those between the first and the last. */
 static double next_frame_time(const struct cup_case *c) {
-    const double time =
-        c->lane->pass == PASS_FRAMES ? frames_next_time(&c->lane->frames) : INFINITY;
+    const double time = frames_next_time(&c->lane->frames);
     return time < c->params.duration ? time : INFINITY;
 }
 
@@ -120,7 +124,7 @@ static enum need enter_kernel(struct cup_case *c) {
     struct simulation *sim = c->active;
     struct flight *f = &sim->flight;
     const bool followed = has_neighbour(c) && sim == &c->main;
-    f->alarm_time = next_frame_time(c);
+    f->alarm_time = sim == &c->main ? next_frame_time(c) : INFINITY;
     f->alarm_impacts = 1 + (logs_impacts(c) ? f->impacts.count : step_limit(c) - sim->solver_steps);
     f->alarm_searches = search_limit(c);
     f->calm_impacts = followed ? c->lyapunov.due_steps - sim->solver_steps : INFINITY;
@@ -229,6 +233,7 @@ static enum need start(void *state, const void *context, struct pool *pool, int 
         pool_finish(pool, lane, status);
         return NEED_NOTHING;
     }
+    record_start(c);
     if (has_neighbour(c))
         cup_lyapunov_start(&c->lyapunov, &c->main);
     return resume(c, 2);

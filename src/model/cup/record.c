@@ -94,7 +94,7 @@ void cup_record_frame(struct cup_case *c, const struct motion *m) {
 }
 
 void cup_record_impact(struct cup_case *c, int gap, double impulse) {
-    if (!logs_impacts(c))
+    if (!logs_impacts(c) || c->main.flight.motion.time < c->lane->job->rows_from)
         return;
     const struct impact_row row = {
         .impact_time = c->main.flight.motion.time,
