@@ -7,6 +7,7 @@ parameters:
   restitution: 0.9
 sample:
   method: sobol
+  scramble: on
   count: 512
   seed: 1
   ranges:

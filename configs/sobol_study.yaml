@@ -3,6 +3,7 @@
 model: ball
 sample:
   method: sobol
+  scramble: on
   count: 8192
   seed: 1
   ranges:

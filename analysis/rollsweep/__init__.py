@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from .indices import sensitivity
 from .messages import InputError
 from .reading.results import ResultsFile
 
 if TYPE_CHECKING:
     import xarray
 
-__all__ = ["InputError", "open"]
+__all__ = ["InputError", "open", "sensitivity"]
 
 
 def open(path: str | os.PathLike[str]) -> dict[str, xarray.Dataset]:

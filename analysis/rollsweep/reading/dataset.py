@@ -7,7 +7,7 @@ import xarray
 from xarray.backends import BackendArray
 from xarray.core import indexing
 
-from .results import Array, Key, Sweep, Variable
+from .results import SAMPLE, Array, Key, Sweep, Variable
 
 # What xarray itself puts around a file's arrays: indexing reads nothing, and assigning works.
 WRAPPERS: tuple[Any, ...] = (indexing.LazilyIndexedArray, indexing.CopyOnWriteArray,
@@ -44,6 +44,8 @@ def as_dataset(sweep: Sweep) -> xarray.Dataset:
 
     coordinates = {axis: (axis, sweep.read(axis), _described(sweep.varied[axis]))
                    for axis in sweep.axes}
+    if sweep.design:
+        coordinates[SAMPLE][2].update(sweep.design)
     for name in sweep.sampled:
         is_choice = sweep.read(name, (0,)).dtype.kind == "U"
         coordinates[name] = lazy(name, sweep.axes[-1:], object if is_choice else float,

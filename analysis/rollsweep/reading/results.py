@@ -143,6 +143,9 @@ class Sweep:
         self.results = {key: _variable(group, key) for key, item in group.items()
                         if isinstance(item, h5py.Dataset) and key != "status"
                         and key not in self.varied}
+        self.design = {key: _plain(group[SAMPLE].attrs[key])
+                       for key in ("method", "seed", "scramble", "ranges")
+                       if SAMPLE in self.axes and key in group[SAMPLE].attrs}
         self.status_attributes = {key: _plain(group["status"].attrs[key]) for key in
                                   ("units", "long_name", "flag_values", "flag_meanings")}
         meanings = self.status_attributes["flag_meanings"].split()
