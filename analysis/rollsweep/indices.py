@@ -221,8 +221,9 @@ def sensitivity(sweep: xarray.Dataset, result: str | xarray.DataArray,
     if not drop:
         _require_values(design, name)
     for block in design.blocks():
+        place: Any = (*block.values(), ...)
         for key, values in _estimate(design, block).items():
-            part = indices[key].values[(*block.values(), ...)]
+            part = indices[key].values[place]
             part[...] = values.reshape(part.shape)
     if dropped := int(indices["dropped"].values.sum()):
         rows = design.rows * math.prod(design.grid.values())

@@ -5,9 +5,17 @@
 
 #include <gsl/gsl_qrng.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 const char *const sample_method_names[] = {"sobol", "latin", "random", "saltelli", "table", NULL};
+
+/* A and B take the sequence's dimensions in turn. GSL's later ones are so correlated in pairs that
+ * indices would miss their intervals. So each group of this many ranges takes the first ones again,
+ * with its rows in an order of its own (Owen's Latin supercube sampling). */
+enum {
+    SALTELLI_GROUP = 6
+};
 
 enum purpose {
     PURPOSE_SHIFT,
@@ -119,12 +127,12 @@ static size_t place_of(const struct sample *sample, size_t dimension) {
 void sample_prepare(struct sample *sample) {
     if (sample->count == 0 || (sample->method != SAMPLE_SOBOL && sample->method != SAMPLE_SALTELLI))
         return;
-    /* A and B take the sequence's dimensions in turn, so a range's values depend on no later one.
-     */
     const size_t sides = sample->method == SAMPLE_SALTELLI ? 2 : 1;
     const size_t last = sample->count / sample_row_size(sample) - sample->scrambled;
-    gsl_qrng *generator =
-        memory_must(gsl_qrng_alloc(gsl_qrng_sobol, sides * (sample->dimensions + sample->dropped)));
+    const size_t places = sample->dimensions + sample->dropped;
+    const size_t group =
+        sample->method == SAMPLE_SALTELLI ? size_min(places, SALTELLI_GROUP) : places;
+    gsl_qrng *generator = memory_must(gsl_qrng_alloc(gsl_qrng_sobol, sides * group));
     double before[SOBOL_MAX_DIMENSIONS] = {0}, point[SOBOL_MAX_DIMENSIONS];
     for (size_t bit = 0, n = 1; (size_t)1 << bit <= last; bit++, n++) {
         for (; n < (size_t)1 << bit; n++)
@@ -132,24 +140,35 @@ void sample_prepare(struct sample *sample) {
         gsl_qrng_get(generator, point);
         for (size_t d = 0; d < sample->dimensions; d++)
             for (size_t side = 0; side < sides; side++) {
-                const size_t at = sides * place_of(sample, d) + side;
+                const size_t at = sides * (place_of(sample, d) % group) + side;
                 sample->sampled[d].directions[side][bit] = (uint32_t)ldexp(before[at], SOBOL_BITS) ^
                                                            (uint32_t)ldexp(point[at], SOBOL_BITS);
-                before[at] = point[at];
             }
+        memcpy(before, point, sides * group * sizeof *point);
     }
     gsl_qrng_free(generator);
+}
+
+/* Rows move only between two powers of two, so the first 2^k stay a net, whatever the count. */
+static size_t row_in_group(uint64_t seed, size_t group, size_t row) {
+    if (group == 0 || row < 2)
+        return row;
+    const size_t power = (size_t)1 << ilogb((double)row);
+    return power + shuffle(mix(mix(mix(seed) + group) + power), row - power, power);
 }
 
 static double share_of(const struct sample *sample, size_t dimension, size_t index) {
     const uint64_t stream = mix(mix(sample->seed) + place_of(sample, dimension));
     const struct sampled *sampled = &sample->sampled[dimension];
-    if (sample->scrambled) {
+    if (sample->method == SAMPLE_SALTELLI) {
         const size_t size = sample_row_size(sample), member = index % size;
-        const bool from_b = member == dimension + 1 || member == sample->dimensions + 1;
-        return scramble(stream, PURPOSE_SCRAMBLE + from_b,
-                        sobol(sampled->directions[from_b], index / size));
+        const size_t group = place_of(sample, dimension) / SALTELLI_GROUP;
+        const size_t row = row_in_group(sample->seed, group, index / size);
+        const bool from_b = member == dimension + 1 || member == size - 1;
+        return scramble(stream, PURPOSE_SCRAMBLE + from_b, sobol(sampled->directions[from_b], row));
     }
+    if (sample->scrambled)
+        return scramble(stream, PURPOSE_SCRAMBLE, sobol(sampled->directions[0], index));
     if (sample->method == SAMPLE_SOBOL) {
         const double shift = unit_interval(draw(stream, PURPOSE_SHIFT, 0));
         return fmod(ldexp(sobol(sampled->directions[0], index + 1), -SOBOL_BITS) + shift, 1);

@@ -22,7 +22,7 @@ enum {
     SOBOL_MAX_DIMENSIONS = 40,
     SOBOL_BITS = 30,
     SOBOL_MAX_COUNT = (1 << SOBOL_BITS) - 1, /* without the origin */
-    SALTELLI_MAX_DIMENSIONS = SOBOL_MAX_DIMENSIONS / 2,
+    SALTELLI_MAX_DIMENSIONS = 20,
 };
 
 struct sampled {

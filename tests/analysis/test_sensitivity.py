@@ -104,7 +104,8 @@ def test_neither_offset_nor_scale_matters(line, offset, factor):
 
 @pytest.mark.parametrize("value", [0, 0.1, 1e9 / 7])
 def test_a_constant_has_no_indices(line, value):
-    assert sensitivity(line, 0 * line.final_x + value).drop_vars("dropped").to_array().isnull().all()
+    found = sensitivity(line, 0 * line.final_x + value)
+    assert found.drop_vars("dropped").to_array().isnull().all()
 
 
 def test_a_rare_event_still_has_intervals(line):
@@ -170,3 +171,14 @@ def test_other_sweeps_are_refused(sweep):
     for cause, other in sweeps.items():
         with pytest.raises(InputError, match=cause.replace("_", " ")):
             sensitivity(other, "final_x")
+
+
+def test_the_shipped_config_gives_what_the_docs_say(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    support.rollsweep("run", support.CONFIGS / "sensitivity.yaml")
+    page, names = (support.ROOT / "docs" / "sensitivity.md").read_text(), {}
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)
+    mass = names["indices"].sel(parameter="observer_mass")
+    first, total = re.search(r"explains (\d+)%.*?(\d+)%", page, re.S).groups()
+    assert mass.first_low < int(first) / 100 < mass.first_high
+    assert mass.total_low < int(total) / 100 < mass.total_high

@@ -5,6 +5,7 @@
 
 #include <gsl/gsl_qrng.h>
 #include <gsl/gsl_rng.h>
+#include <gsl/gsl_statistics_double.h>
 #include <stdlib.h>
 
 static double decimal(long digits, int exponent) {
@@ -80,22 +81,20 @@ static int shared_digits(double a, double b) {
 
 /* Nested scrambling keeps how many leading digits two points share, and so every net. */
 static void scrambling_is_nested_over_gsl(enum sample_method method, size_t rows) {
-    enum {
-        WIDTH = SOBOL_MAX_DIMENSIONS
-    };
+    const size_t width = method == SAMPLE_SALTELLI ? 12 : SOBOL_MAX_DIMENSIONS;
     const size_t sides = method == SAMPLE_SALTELLI ? 2 : 1;
-    const struct sample sample = scrambled_sample(method, rows, WIDTH / sides, 7);
+    const struct sample sample = scrambled_sample(method, rows, width / sides, 7);
     const size_t size = sample_row_size(&sample);
-    double *ours = calloc(rows * WIDTH, sizeof *ours),
-           *theirs = calloc(rows * WIDTH, sizeof *theirs);
-    gsl_qrng *generator = gsl_qrng_alloc(gsl_qrng_sobol, WIDTH);
+    double *ours = calloc(rows * width, sizeof *ours),
+           *theirs = calloc(rows * width, sizeof *theirs);
+    gsl_qrng *generator = gsl_qrng_alloc(gsl_qrng_sobol, width);
     for (size_t i = 0; i < rows; i++) {
         if (i > 0)
-            gsl_qrng_get(generator, theirs + i * WIDTH);
-        for (size_t d = 0; d < WIDTH; d++) {
-            const size_t at = i * WIDTH + d;
+            gsl_qrng_get(generator, theirs + i * width);
+        for (size_t d = 0; d < width; d++) {
+            const size_t at = i * width + d;
             sample_column(&sample, d / sides, i * size + d % sides * (size - 1), 1, ours + at);
-            for (size_t other = d; other < at; other += WIDTH)
+            for (size_t other = d; other < at; other += width)
                 CHECK(shared_digits(ours[at], ours[other]) ==
                       shared_digits(theirs[at], theirs[other]));
         }
@@ -103,6 +102,27 @@ static void scrambling_is_nested_over_gsl(enum sample_method method, size_t rows
     gsl_qrng_free(generator);
     free(theirs);
     free(ours);
+}
+
+/* No two columns of A and B are more alike than independent ones, and each fills its strata. */
+static void saltelli_columns_are_unrelated(size_t rows) {
+    const struct sample sample =
+        scrambled_sample(SAMPLE_SALTELLI, rows, SALTELLI_MAX_DIMENSIONS, 7);
+    const size_t size = sample_row_size(&sample), width = 2 * sample.dimensions;
+    double *columns = calloc(width * rows, sizeof *columns);
+    for (size_t c = 0; c < width; c++) {
+        double *column = columns + c * rows;
+        int *held = calloc(rows, sizeof *held);
+        for (size_t i = 0; i < rows; i++) {
+            sample_column(&sample, c / 2, i * size + c % 2 * (size - 1), 1, column + i);
+            CHECK(held[(size_t)(column[i] * (double)rows)]++ == 0);
+        }
+        free(held);
+        for (const double *other = columns; other < column; other += rows)
+            CHECK_NEAR(gsl_stats_correlation(column, 1, other, 1, rows), 0,
+                       4.5 / sqrt((double)rows));
+    }
+    free(columns);
 }
 
 /* The integral of exp(u1 + u2), on which the shifted points err by 7.5e-4. */
@@ -170,6 +190,8 @@ int main(void) {
         scrambling_is_nested_over_gsl(SAMPLE_SALTELLI, rows);
     }
     scrambling_has_owens_error();
+    for (size_t rows = 256; rows <= 4096; rows *= 2)
+        saltelli_columns_are_unrelated(rows);
     for (size_t m = 0; models[m]; m++)
         tables_fit_the_driver(models[m]);
     gsl_rng_free(random);
