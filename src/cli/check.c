@@ -50,6 +50,18 @@ static void print_sample(const struct sample *sample, const struct model *model)
                power, 2 * power);
 }
 
+static void print_formulas(const struct sweep *sweep) {
+    for (size_t p = 0; p < sweep->model->param_count; p++) {
+        const struct param *param = &sweep->model->params[p];
+        if (!param->formula)
+            continue;
+        printf("  %s = %s", param->name, text_excerpt(param->formula).text);
+        if (!isnan(sweep->fixed[p]))
+            printf(" = %.6g", sweep->fixed[p]);
+        putchar('\n');
+    }
+}
+
 static void print_design(const struct sweep *sweep) {
     const struct model *model = sweep->model;
     const struct sample *sample = &sweep->sample;
@@ -58,6 +70,7 @@ static void print_design(const struct sweep *sweep) {
         print_axis(&model->params[sweep->axes[a].param], &sweep->axes[a]);
     if (sample->count)
         print_sample(sample, model);
+    print_formulas(sweep);
     printf("  trajectories: %s", text_count(sweep->tracks.count, "case").text);
     for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
         if (model->series[s].key && sweep->tracks.rows[s])

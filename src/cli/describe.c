@@ -63,7 +63,7 @@ static void list_params(struct sheet *sheet, const struct model *model) {
         if (param->replaces)
             text_append(&help, " (instead of %s)", param->replaces);
         append_needs(&help, param->needs);
-        const struct phrase allowed = value_allowed(param);
+        const struct phrase allowed = label_allowed(param);
         const struct phrase preset =
             isnan(param->preset) ? (struct phrase){"none"} : label_value(param, param->preset);
         ADD_ROW(sheet, param->name, param->unit, preset.text, allowed.text, help.text);

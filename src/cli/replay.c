@@ -1,7 +1,7 @@
 /* Replay writes a stored case as a config of its own, and runs that. */
 #include "cli/commands.h"
 
-#include "plan/label.h"
+#include "cli/recall.h"
 #include "store/statistics.h"
 #include "util/memory.h"
 #include "util/path.h"
@@ -53,56 +53,6 @@ static bool choose_case(const struct options *options, const struct stored_sweep
            FAIL(error, "sweep '%s' has no ok case, so none is the worst", sweep->name);
 }
 
-static bool is_set(const struct options *options, const char *name) {
-    for (size_t i = 0; i < options->set_count; i++)
-        if (strcspn(options->sets[i], " =") == strlen(name) &&
-            strncmp(options->sets[i], name, strlen(name)) == 0)
-            return true;
-    return false;
-}
-
-/* Where --set gives one of two parameters that exclude each other, the stored one gives way. */
-static void drop_replaced(const struct options *options, const struct model *model,
-                          double *params) {
-    for (size_t p = 0; p < model->param_count; p++) {
-        const struct param *param = &model->params[p];
-        if (param->replaces && is_set(options, param->name))
-            params[model_param_index(model, param->replaces)] = NAN;
-        if (param->replaces && is_set(options, param->replaces))
-            params[p] = NAN;
-    }
-}
-
-/* What the case switches off is left out, unless a --set may switch it on. */
-static bool may_meet(const struct options *options, const struct model *model,
-                     const word_set *words, struct condition needs) {
-    return model_meets(model, words, needs) || is_set(options, needs.choice);
-}
-
-static void write_config(const struct options *options, const struct stored_sweep *sweep,
-                         size_t index, const double *params, struct config *config) {
-    const struct model *model = sweep->model;
-    word_set *words = memory_zeroed(model->param_count, sizeof *words);
-    model_words(model, params, words);
-    FILE *text = memory_must(open_memstream(&config->text, &config->size));
-    fprintf(text, "# A replay of case %zu.\nsweeps:\n  \"%s\":\n    model: %s\n    parameters:\n",
-            index, sweep->name, model->name);
-    for (size_t p = 0; p < model->param_count; p++)
-        if (!isnan(params[p]) && may_meet(options, model, words, model->params[p].needs))
-            fprintf(text, "      %s: %s\n", model->params[p].name,
-                    label_value(&model->params[p], params[p]).text);
-    fprintf(text, "    trajectories:\n      cases: all\n");
-    for (size_t s = 0; s < model->series_count; s++) {
-        const struct series *series = &model->series[s];
-        const bool chosen = s == 0 && !isnan(options->frames);
-        const size_t rows = chosen ? (size_t)options->frames : archive_rows(sweep, series);
-        if (series->key && rows && may_meet(options, model, words, series->needs))
-            fprintf(text, "      %s: %zu\n", series->key, rows);
-    }
-    fclose(text);
-    free(words);
-}
-
 static FILE *open_no_table(const struct config *config, const char *path, struct error *error) {
     error_set(error, "%s names the table %s, which a replay cannot have", config->path, path);
     return NULL;
@@ -113,19 +63,14 @@ static bool recall_case(struct options *options, struct config *config, struct e
         return FAIL(error, "%s is the file to replay from; choose another output", options->output);
     struct archive archive = {0};
     const struct stored_sweep *sweep = NULL;
-    struct stored_case found = {0};
     size_t index = 0;
     const bool ok = options_require_isa(options, isa_best(), error) &&
                     archive_open(&archive, options->argument, error) &&
                     (sweep = choose_sweep(&archive, options->sweep, error)) != NULL &&
                     choose_case(options, sweep, &index, error) &&
-                    archive_case(sweep, index, &found, error);
-    if (ok) {
-        drop_replaced(options, sweep->model, found.params);
-        write_config(options, sweep, index, found.params, config);
+                    recall_config(options, sweep, index, config, error);
+    if (ok)
         options->isa = archive_choose_isa(&archive, isa_best(), options->isa);
-    }
-    archive_case_free(&found);
     archive_close(&archive);
     return ok;
 }

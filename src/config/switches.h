@@ -2,20 +2,15 @@
 #ifndef ROLLSWEEP_SWITCHES_H
 #define ROLLSWEEP_SWITCHES_H
 
-#include "config/tree.h"
-#include "plan/plan.h"
+#include "config/draft.h"
 
-/* A sweep while it is read. */
-struct draft {
-    struct sweep *sweep;
-    const struct node *map;    /* in the config */
-    const struct node **given; /* where each parameter was given, if it was */
-    word_set *written;         /* the choices without any --set */
-    bool lenient;              /* no user wrote the config */
-};
+/* Refuses a name, at that character of the node or 0, if it needs what no case has. It passes if
+ * only a --set has switched it off, or if no user wrote the config. */
+bool switches_require(const struct draft *draft, const struct node *node, size_t character,
+                      const char *name, struct condition needs);
 
 /* Drops the parameters and series that are switched off. To give one is an error, unless it takes
  * a --set to switch it off. Needs the sweep's cases and trajectories. */
-bool switches_apply(const struct draft *draft, struct error *error);
+bool switches_apply(const struct draft *draft);
 
 #endif

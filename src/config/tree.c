@@ -27,6 +27,7 @@ struct parser {
     size_t size;
     void *anchors; /* a tsearch tree */
     size_t keys;
+    bool cuttable; /* the last scalar had no quotes */
     struct tree *tree;
     struct error *error;
 };
@@ -40,6 +41,14 @@ static void locate(const struct tree *tree, size_t line, struct error *error) {
 
 void node_locate(const struct node *node, struct error *error) {
     locate(node->tree, node->line, error);
+}
+
+void node_locate_within(const struct node *node, size_t character, struct error *error) {
+    if (character && node->column && node->tree->numbered)
+        error_prefix(error, "column %zu: ", node->column + character - 1);
+    else if (character)
+        error_prefix(error, "character %zu of the formula: ", character);
+    node_locate(node, error);
 }
 
 #define FAIL_HERE(parser, ...)                                                                     \
@@ -144,7 +153,23 @@ static bool merge(struct parser *parser, struct node *map) {
 
 static bool parse_node(struct parser *parser, int depth, const struct node **parsed);
 
-static bool parse_entries(struct parser *parser, struct node *node, int depth) {
+static bool has_open_bracket(const char *text) {
+    int depth = 0;
+    for (; *text; text++)
+        depth += (*text == '(') - (*text == ')');
+    return depth > 0;
+}
+
+/* At the start of an entry. Within { } or [ ], YAML ends an unquoted text at any comma. */
+static bool refuse_cut(struct parser *parser, const struct node *before) {
+    return !parser->cuttable || before->kind != NODE_SCALAR || !has_open_bracket(before->text) ||
+           FAIL_AT(before, parser->error,
+                   "YAML cuts '%s' at a comma inside its brackets; within { } or [ ], such a "
+                   "formula needs quotes",
+                   text_excerpt(before->text).text);
+}
+
+static bool parse_entries(struct parser *parser, struct node *node, int depth, bool flow) {
     if (depth > TREE_MAX_DEPTH)
         return FAIL_HERE(parser, "nested too deeply; the limit is %d levels", TREE_MAX_DEPTH);
     while (advance(parser)) {
@@ -152,6 +177,8 @@ static bool parse_entries(struct parser *parser, struct node *node, int depth) {
             return true;
         if (parser->event.type == YAML_MAPPING_END_EVENT)
             return merge(parser, node);
+        if (flow && node->count && !refuse_cut(parser, node->entries[node->count - 1].value))
+            return false;
         struct member entry = {0};
         if (node->kind == NODE_MAP) {
             if (!parse_node(parser, depth, &entry.key))
@@ -169,6 +196,17 @@ static bool parse_entries(struct parser *parser, struct node *node, int depth) {
             return false;
     }
     return false;
+}
+
+static size_t find_column(const yaml_event_t *event) {
+    const yaml_mark_t start = event->start_mark, end = event->end_mark;
+    const size_t quotes = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE ? 0 : 1;
+    size_t characters = 0;
+    for (const yaml_char_t *byte = event->data.scalar.value; *byte; byte++)
+        characters += (*byte & 0xc0) != 0x80;
+    const bool as_it_is =
+        start.line == end.line && end.column - start.column == characters + 2 * quotes;
+    return as_it_is ? start.column + quotes + 1 : 0;
 }
 
 /* Parses the node that starts with the current event, and stops on its last. */
@@ -191,6 +229,8 @@ static bool parse_node(struct parser *parser, int depth, const struct node **par
     if (event->type == YAML_SCALAR_EVENT) {
         anchor = anchor_named(parser, event->data.scalar.anchor);
         node->text = memory_must(strdup((const char *)event->data.scalar.value));
+        node->column = find_column(event);
+        parser->cuttable = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
         if (strlen(node->text) != event->data.scalar.length)
             return FAIL_HERE(parser, "the text holds a NUL character");
     } else {
@@ -198,7 +238,9 @@ static bool parse_node(struct parser *parser, int depth, const struct node **par
         node->kind = list ? NODE_LIST : NODE_MAP;
         anchor = anchor_named(parser, list ? event->data.sequence_start.anchor
                                            : event->data.mapping_start.anchor);
-        if (!parse_entries(parser, node, depth + 1))
+        const bool flow = list ? event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE
+                               : event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
+        if (!parse_entries(parser, node, depth + 1, flow))
             return false;
     }
     if (anchor) /* only now, so that no node can contain itself */

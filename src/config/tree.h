@@ -27,7 +27,9 @@ struct node {
     bool glued; /* it follows the previous node after one character, as the 5 in [0,5] does */
     const struct tree *tree;
     size_t line; /* from 1 */
-    char *text;  /* of a scalar */
+    size_t
+        column; /* of a scalar's first character; 0 unless its text stands on one line as it is */
+    char *text; /* of a scalar */
     size_t count;
     struct member *entries;
     struct node *older; /* the tree's chain of all nodes */
@@ -52,6 +54,8 @@ bool node_is_empty(const struct node *node);
 
 /* Puts the node's file and line before the error. */
 void node_locate(const struct node *node, struct error *error);
+/* The same for a character of a scalar, counted from 1; 0 stands for the whole node. */
+void node_locate_within(const struct node *node, size_t character, struct error *error);
 #define FAIL_AT(node, error, ...) (error_set(error, __VA_ARGS__), node_locate(node, error), false)
 
 /* Requires a mapping with no other keys than the NULL-terminated `keys`. */

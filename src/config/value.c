@@ -1,6 +1,7 @@
 #include "config/value.h"
 
 #include "formula/number.h"
+#include "plan/label.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -36,7 +37,7 @@ bool value_parse_in(const struct param *param, const char *text, const struct un
                     double *value, struct error *error) {
     if (!*text)
         return FAIL(error, "%s has no value; it must be %s", param->name,
-                    value_allowed(param).text);
+                    label_allowed(param).text);
     if (param->choices)
         return parse_choice(param, text, value, error);
     if (!number_read(text, value))
@@ -52,25 +53,8 @@ bool value_parse_in(const struct param *param, const char *text, const struct un
     if (!range_holds(&param->range, *value))
         return FAIL(error, "%s: %s%s%s is out of range; it must be %s", param->name,
                     text_excerpt(text).text, unit ? " " : "", unit ? unit->name : "",
-                    value_allowed(param).text);
+                    label_allowed(param).text);
     return true;
-}
-
-struct phrase value_allowed(const struct param *param) {
-    const struct range *range = &param->range;
-    const char *whole = range->whole ? "a whole number " : "";
-    const struct phrase min = text_number(range->min), max = text_number(range->max);
-    struct phrase phrase = {""};
-    if (param->choices)
-        text_append(&phrase, "one of %s", text_list(param->choices).text);
-    else if (isfinite(range->max))
-        text_append(&phrase, "%s%s %s %s %s", whole, range->above_min ? "above" : "from", min.text,
-                    range->above_min ? "up to" : "to", max.text);
-    else if (isfinite(range->min))
-        text_append(&phrase, "%s%s %s", whole, range->above_min ? "above" : "at least", min.text);
-    else
-        text_append(&phrase, "any number");
-    return phrase;
 }
 
 const char **value_param_names(const struct model *model) {

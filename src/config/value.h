@@ -16,9 +16,6 @@ bool value_parse_in(const struct param *param, const char *text, const struct un
 
 bool value_is_number(const char *text);
 
-/* What the parameter may be, such as "above 0". */
-struct phrase value_allowed(const struct param *param);
-
 /* NULL-terminated lists, which the caller frees. */
 const char **value_param_names(const struct model *model);
 const char **value_model_names(void);

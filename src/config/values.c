@@ -2,28 +2,91 @@
 
 #include "config/value.h"
 #include "plan/label.h"
-#include "plan/plan.h"
+#include "study/wrapper.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-bool values_scalar(const struct node *node, const struct param *param, double *value,
-                   struct error *error) {
+/* A comma without brackets is a decimal one, of which the number's error tells. */
+static bool may_be_formula(const struct node *node, const struct param *param) {
+    return !param->choices && *node->text && !value_is_number(node->text) &&
+           (strchr(node->text, '(') || !strchr(node->text, ','));
+}
+
+bool values_reads_names(const struct node *node, const struct param *param,
+                        const struct model *model) {
+    if (!may_be_formula(node, param))
+        return false;
+    if (formula_is_name(node->text)) /* a word such as nan was hardly meant as one */
+        return model_param_index(model, node->text) >= 0;
+    struct formula *formula = formula_parse(node->text, &(size_t){0}, &(struct error){""});
+    const bool reads = formula && formula->input_count > 0;
+    formula_free(formula);
+    return reads;
+}
+
+bool values_allow(const struct node *node, const struct param *param, double value,
+                  struct error *error) {
+    if (!isfinite(value))
+        return FAIL_AT(node, error, "%s: the value of '%s' is not a finite number", param->name,
+                       text_excerpt(node->text).text);
+    return range_holds(&param->range, value) ||
+           FAIL_AT(node, error, "%s: %s = %s is out of range; it must be %s", param->name,
+                   text_excerpt(node->text).text, text_number(value).text,
+                   label_allowed(param).text);
+}
+
+static bool bind_fixed(const struct sweep *sweep, struct formula *formula,
+                       struct recipe_fault *fault) {
+    for (size_t i = 0; i < formula->input_count; i++) {
+        struct formula_input *input = &formula->inputs[i];
+        if (!wrapper_bind_param(sweep->model, input, NULL, NULL, fault))
+            return false;
+        if (isnan(sweep->fixed[input->place]))
+            return FAIL_IN(fault, NULL, input->column,
+                           "%s varies, and a list, a range or a count can use only fixed values",
+                           input->name);
+    }
+    return true;
+}
+
+static bool read_formula(const struct sweep *sweep, const struct node *node,
+                         const struct param *param, double *value, struct error *error) {
+    struct recipe_fault fault = {.error = error};
+    struct formula *formula = formula_parse(node->text, &fault.column, error);
+    const bool ok = formula && bind_fixed(sweep, formula, &fault);
+    if (ok)
+        *value = formula_value(formula, sweep->fixed) + 0.0;
+    else if (formula && model_param_index(sweep->model, formula->inputs->name) >= 0)
+        error_prefix(error, "%s: ", param->name);
+    else
+        error_prefix(error, "%s: '%s' is not a finite number or a formula: ", param->name,
+                     text_excerpt(node->text).text);
+    formula_free(formula);
+    if (!ok)
+        node_locate_within(node, fault.column, error);
+    return ok && values_allow(node, param, *value, error);
+}
+
+bool values_scalar(const struct sweep *sweep, const struct node *node, const struct param *param,
+                   double *value, struct error *error) {
     if (node->kind != NODE_SCALAR)
         return FAIL_AT(node, error, "%s: expected a single value here; it must be %s", param->name,
-                       value_allowed(param).text);
+                       label_allowed(param).text);
+    if (may_be_formula(node, param))
+        return read_formula(sweep, node, param, value, error);
     if (value_parse(param, node->text, value, error))
         return true;
     node_locate(node, error);
     return false;
 }
 
-bool values_whole(const struct node *node, const char *name, size_t min, size_t max, size_t *value,
-                  struct error *error) {
+bool values_whole(const struct sweep *sweep, const struct node *node, const char *name, size_t min,
+                  size_t max, size_t *value, struct error *error) {
     const struct param param = {.name = name, .range = RANGE_WHOLE(min, max)};
     double number;
-    if (!values_scalar(node, &param, &number, error))
+    if (!values_scalar(sweep, node, &param, &number, error))
         return false;
     *value = (size_t)number;
     return true;
@@ -74,14 +137,14 @@ static size_t find_repeat(const double *values, size_t count) {
     return repeat;
 }
 
-static bool read_list(const struct node *list, const struct param *param, struct axis *axis,
-                      struct error *error) {
+static bool read_list(const struct sweep *sweep, const struct node *list, const struct param *param,
+                      struct axis *axis, struct error *error) {
     if (list->count == 0)
         return FAIL_AT(list, error, "%s: the list is empty; give at least one value", param->name);
     axis->count = list->count;
     axis->list = memory_zeroed(list->count, sizeof *axis->list);
     for (size_t i = 0; i < list->count; i++)
-        if (!values_scalar(list->entries[i].value, param, &axis->list[i], error))
+        if (!values_scalar(sweep, list->entries[i].value, param, &axis->list[i], error))
             return false;
     if (!param->range.whole && !refuse_decimal_commas(list, param->name, error))
         return false;
@@ -91,23 +154,23 @@ static bool read_list(const struct node *list, const struct param *param, struct
                               label_value(param, axis->list[repeat]).text);
 }
 
-bool values_interval(const struct node *map, const struct param *param, struct interval *interval,
-                     struct error *error) {
+bool values_interval(const struct sweep *sweep, const struct node *map, const struct param *param,
+                     struct interval *interval, struct error *error) {
     if (param->choices)
         return FAIL_AT(map, error, "%s is a choice and has no range; give a list such as [%s]",
                        param->name, text_list(param->choices).text);
     const struct node *from = node_get(map, "from"), *to = node_get(map, "to");
     if (!from || !to)
         return FAIL_AT(map, error, "%s: the range lacks '%s'", param->name, from ? "to" : "from");
-    if (!values_scalar(from, param, &interval->from, error) ||
-        !values_scalar(to, param, &interval->to, error))
+    if (!values_scalar(sweep, from, param, &interval->from, error) ||
+        !values_scalar(sweep, to, param, &interval->to, error))
         return false;
 
     static const char *const scales[] = {"linear", "log", NULL};
     const struct node *scale = node_get(map, "scale");
     double log = 0;
-    if (scale &&
-        !values_scalar(scale, &(struct param){.name = "scale", .choices = scales}, &log, error))
+    if (scale && !values_scalar(sweep, scale, &(struct param){.name = "scale", .choices = scales},
+                                &log, error))
         return false;
     interval->log = log != 0;
     if (interval->log && !(interval->from > 0 && interval->to > 0) &&
@@ -116,13 +179,14 @@ bool values_interval(const struct node *map, const struct param *param, struct i
     return true;
 }
 
-static bool count_steps(const struct node *node, const char *name, struct axis *axis,
-                        struct error *error) {
+static bool count_steps(const struct sweep *sweep, const struct node *node, const char *name,
+                        struct axis *axis, struct error *error) {
     const struct interval *interval = &axis->interval;
     double step;
     if (interval->log)
         return FAIL_AT(node, error, "%s: a log range takes 'count', not 'step'", name);
-    if (!values_scalar(node, &(struct param){.name = "step", .range = RANGE_ANY}, &step, error))
+    if (!values_scalar(sweep, node, &(struct param){.name = "step", .range = RANGE_ANY}, &step,
+                       error))
         return false;
     if (step == 0)
         return FAIL_AT(node, error, "%s: the step must not be zero", name);
@@ -162,31 +226,31 @@ static bool check_range_values(const struct node *map, const struct param *param
         const double value = axis_value(axis, i);
         if (value != floor(value))
             return FAIL_AT(map, error, "%s: the range gives %.15g; each value must be %s",
-                           param->name, value, value_allowed(param).text);
+                           param->name, value, label_allowed(param).text);
     }
     return true;
 }
 
-static bool read_range(const struct node *map, const struct param *param, struct axis *axis,
-                       struct error *error) {
+static bool read_range(const struct sweep *sweep, const struct node *map, const struct param *param,
+                       struct axis *axis, struct error *error) {
     static const char *const keys[] = {"from", "to", "count", "step", "scale", NULL};
     if (!node_require_map(map, param->name, keys, error) ||
-        !values_interval(map, param, &axis->interval, error))
+        !values_interval(sweep, map, param, &axis->interval, error))
         return false;
     const struct node *count = node_get(map, "count"), *step = node_get(map, "step");
     if (!count == !step)
         return FAIL_AT(map, error, "%s: a range takes either 'count' or 'step'", param->name);
     struct phrase name = {""};
     text_append(&name, "%s: count", param->name);
-    return (count ? values_whole(count, name.text, 1, PLAN_MAX_CASES, &axis->count, error)
-                  : count_steps(step, param->name, axis, error)) &&
+    return (count ? values_whole(sweep, count, name.text, 1, PLAN_MAX_CASES, &axis->count, error)
+                  : count_steps(sweep, step, param->name, axis, error)) &&
            check_range_values(map, param, axis, error);
 }
 
-bool values_axis(const struct node *node, const struct param *param, struct axis *axis,
-                 struct error *error) {
-    return node->kind == NODE_LIST ? read_list(node, param, axis, error)
-                                   : read_range(node, param, axis, error);
+bool values_axis(const struct sweep *sweep, const struct node *node, const struct param *param,
+                 struct axis *axis, struct error *error) {
+    return node->kind == NODE_LIST ? read_list(sweep, node, param, axis, error)
+                                   : read_range(sweep, node, param, axis, error);
 }
 
 bool values_require_params(const struct node *node, const char *what, const struct model *model,

@@ -60,6 +60,7 @@ struct param {
     const char *replaces;       /* given instead of that parameter, which is then NaN */
     struct condition needs;
     /* These are set by study/, for one sweep. */
+    const char *formula;
     const int *sources; /* of a formula: the parameters without one that it rests on; ends in -1 */
     bool searched;      /* a threshold varies it, so a case has no value for it */
 };
@@ -94,6 +95,7 @@ struct quantity {
     const char *dimension;         /* NULL for a scalar */
     const char *const *components; /* NULL-terminated labels along that dimension */
     struct condition needs;
+    bool dropped; /* set by study/: the sweep does not store it */
 };
 
 /* A table in a trajectory. A row is its quantities' values, one after the other. Series 0 is the

@@ -14,3 +14,20 @@ struct phrase label_condition(struct condition condition) {
                 condition.word);
     return phrase;
 }
+
+struct phrase label_allowed(const struct param *param) {
+    const struct range *range = &param->range;
+    const char *whole = range->whole ? "a whole number " : "";
+    const struct phrase min = text_number(range->min), max = text_number(range->max);
+    struct phrase phrase = {""};
+    if (param->choices)
+        text_append(&phrase, "one of %s", text_list(param->choices).text);
+    else if (isfinite(range->max))
+        text_append(&phrase, "%s%s %s %s %s", whole, range->above_min ? "above" : "from", min.text,
+                    range->above_min ? "up to" : "to", max.text);
+    else if (isfinite(range->min))
+        text_append(&phrase, "%s%s %s", whole, range->above_min ? "above" : "at least", min.text);
+    else
+        text_append(&phrase, "any number");
+    return phrase;
+}

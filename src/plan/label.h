@@ -8,6 +8,9 @@
 /* The text that a config reads back as the same value. */
 struct phrase label_value(const struct param *param, double value);
 
+/* What the parameter may be, such as "above 0". */
+struct phrase label_allowed(const struct param *param);
+
 /* "contact: free", or "stop_at other than duration". */
 struct phrase label_condition(struct condition condition);
 

@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "model/create.h"
+#include "study/study.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -35,6 +36,7 @@ void cursor_move(struct cursor *cursor, const struct sweep *sweep, size_t index,
             cursor->params[axis->param] = axis_value(axis, on_axis);
         cursor->indices[a] = on_axis;
     }
+    model_derive(sweep->model, cursor->params);
 }
 
 void cursor_free(struct cursor *cursor) {
@@ -45,6 +47,7 @@ void cursor_free(struct cursor *cursor) {
 
 void sweep_create_model(struct sweep *sweep, const char *name) {
     const struct model *model = sweep->model = model_create(name);
+    sweep->study = memory_zeroed(1, 1);
     sweep->fixed = memory_zeroed(model->param_count, sizeof *sweep->fixed);
     sweep->columns = memory_zeroed(model->result_count, sizeof *sweep->columns);
     sweep->tracks.rows = memory_zeroed(model->series_count, sizeof *sweep->tracks.rows);
@@ -55,13 +58,52 @@ void sweep_create_model(struct sweep *sweep, const char *name) {
         sweep->tracks.rows[s] = model->series[s].rows;
 }
 
+static void *resize(void *array, size_t count, size_t size) {
+    return memory_must(realloc(array, count * size));
+}
+
+bool sweep_study(struct sweep *sweep, const struct recipe *recipe, struct recipe_fault *fault) {
+    if (recipe->count == 0)
+        return true;
+    struct model *model = study_create(sweep->model->name, recipe, fault);
+    if (!model)
+        return false;
+    sweep->fixed = resize(sweep->fixed, model->param_count, sizeof *sweep->fixed);
+    sweep->words = resize(sweep->words, model->param_count, sizeof *sweep->words);
+    sweep->columns = resize(sweep->columns, model->result_count, sizeof *sweep->columns);
+    for (size_t p = sweep->model->param_count; p < model->param_count; p++) {
+        sweep->fixed[p] = NAN;
+        sweep->words[p] = 0;
+    }
+    model_free(sweep->model);
+    sweep->model = model;
+    free(sweep->study);
+    sweep->study = recipe_format(recipe);
+    return true;
+}
+
+unsigned sweep_formula_axes(const struct sweep *sweep, size_t param) {
+    const struct param *params = sweep->model->params;
+    unsigned axes = 0;
+    for (const int *source = params[param].sources; source && *source >= 0; source++) {
+        if (params[*source].searched)
+            return 0;
+        for (size_t a = 0; a < sweep->axis_count; a++)
+            axes |= (unsigned)(sweep->axes[a].param == *source) << a;
+        for (size_t d = 0; d < sweep->sample.dimensions; d++)
+            axes |= (unsigned)(sweep->sample.sampled[d].param == *source) << sweep->axis_count;
+    }
+    return axes;
+}
+
 bool sweep_meets(const struct sweep *sweep, struct condition condition) {
     return model_meets(sweep->model, sweep->words, condition);
 }
 
 bool sweep_records(const struct sweep *sweep, size_t series, size_t quantity) {
-    return sweep->tracks.count && sweep->tracks.rows[series] &&
-           sweep_meets(sweep, sweep->model->series[series].quantities[quantity].needs);
+    const struct quantity *about = &sweep->model->series[series].quantities[quantity];
+    return sweep->tracks.count && sweep->tracks.rows[series] && !about->dropped &&
+           sweep_meets(sweep, about->needs);
 }
 
 void sweep_remove_axis(struct sweep *sweep, struct axis *axis) {
@@ -196,6 +238,7 @@ void plan_free(struct plan *plan) {
         free(sweep->columns);
         free(sweep->words);
         free(sweep->fixed);
+        free(sweep->study);
         sample_free(&sweep->sample);
         model_free(sweep->model);
     }

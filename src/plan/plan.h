@@ -5,6 +5,7 @@
 #include "model/model.h"
 #include "plan/axis.h"
 #include "plan/sample.h"
+#include "study/recipe.h"
 
 enum {
     PLAN_MAX_AXES = 16, /* `sample` counts as one */
@@ -23,6 +24,7 @@ struct sweep {
     char name[PLAN_MAX_NAME + 1];
     size_t line; /* in the config */
     struct model *model;
+    char *study;       /* the model's recipe as text, which may be empty */
     double *fixed;     /* NaN for a parameter that varies or has no value */
     word_set *words;   /* of each choice, over all cases */
     size_t axis_count; /* without `sample` */
@@ -56,6 +58,13 @@ void cursor_free(struct cursor *cursor);
 /* Gives a sweep its model, which the registry must have, and the arrays that the model's tables
  * size. The parameters and the trajectories' rows start at their defaults. */
 void sweep_create_model(struct sweep *sweep, const char *name);
+
+/* Replaces the model by the one that the recipe makes of its kind. New variables have no value. */
+bool sweep_study(struct sweep *sweep, const struct recipe *recipe, struct recipe_fault *fault);
+
+/* Along which axes a formula makes its parameter vary: bit `a` for axis `a`, and the next for the
+ * sample. 0 if the parameter has no formula, is fixed, or follows a threshold's search. */
+unsigned sweep_formula_axes(const struct sweep *sweep, size_t param);
 
 /* Whether any case meets the condition. */
 bool sweep_meets(const struct sweep *sweep, struct condition condition);

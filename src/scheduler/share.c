@@ -32,14 +32,33 @@ static void *share_array(const struct team *team, void *array, size_t count, siz
     return array;
 }
 
+static char *share_text(const struct team *team, const char *text) {
+    size_t size = team->rank == 0 ? strlen(text) + 1 : 0;
+    share_bytes(team, &size, sizeof size);
+    return share_array(team, (char *)text, size, 1);
+}
+
+/* Rank 0 has built the same, so this fails only where the ranks run different programs. */
+static void build_model(struct sweep *sweep, const char *name, const char *study) {
+    struct error error;
+    struct recipe recipe = {0};
+    sweep_create_model(sweep, name);
+    if (!recipe_parse(&recipe, study, &error) ||
+        !sweep_study(sweep, &recipe, &(struct recipe_fault){.error = &error})) {
+        error_print(&error);
+        team_abort(EXIT_FAILED);
+    }
+    recipe_free(&recipe);
+}
+
 /* The other ranks build a model of their own. */
 static void share_model(const struct team *team, struct sweep *sweep) {
     const bool leads = team->rank == 0;
-    size_t size = leads ? strlen(sweep->model->name) + 1 : 0;
-    share_bytes(team, &size, sizeof size);
-    char *name = share_array(team, leads ? (char *)sweep->model->name : NULL, size, 1);
+    char *name = share_text(team, leads ? sweep->model->name : NULL);
+    char *study = share_text(team, leads ? sweep->study : NULL);
     if (!leads) {
-        sweep_create_model(sweep, name);
+        build_model(sweep, name, study);
+        free(study);
         free(name);
     }
     const struct model *model = sweep->model;

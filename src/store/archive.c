@@ -2,6 +2,7 @@
 
 #include "model/create.h"
 #include "store/numerics.h"
+#include "study/study.h"
 #include "util/memory.h"
 #include "util/version.h"
 
@@ -30,10 +31,23 @@ static herr_t collect_name(hid_t group, const char *name, const H5L_info_t *abou
         .name = memory_must(strdup(name)),
         .path = archive->path,
         .group = object,
-        .model = model_create(h5_get_text(object, "model").text),
         .cases = h5_size(object, "status"),
     };
     return 0;
+}
+
+static bool build_model(struct stored_sweep *sweep, struct error *error) {
+    const struct phrase name = h5_get_text(sweep->group, "model");
+    if (!model_find(name.text))
+        return FAIL(error, "%s: sweep '%s' has the model '%s', which this rollsweep lacks",
+                    sweep->path, sweep->name, name.text);
+    char *study = h5_copy_text(sweep->group, "study");
+    if (recipe_parse(&sweep->recipe, study, error))
+        sweep->model =
+            study_create(name.text, &sweep->recipe, &(struct recipe_fault){.error = error});
+    free(study);
+    return sweep->model ||
+           FAIL_WITHIN(error, "%s is damaged: in %s/study, ", sweep->path, sweep->name);
 }
 
 static bool list_sweeps(struct archive *archive, struct error *error) {
@@ -45,10 +59,9 @@ static bool list_sweeps(struct archive *archive, struct error *error) {
     if (listed < 0 || archive->count == 0)
         return FAIL(error, "%s is damaged: cannot list its sweeps", archive->path);
     for (size_t s = 0; s < archive->count; s++) {
-        const struct stored_sweep *sweep = &archive->sweeps[s];
-        if (!sweep->model)
-            return FAIL(error, "%s: sweep '%s' has the model '%s', which this rollsweep lacks",
-                        archive->path, sweep->name, h5_get_text(sweep->group, "model").text);
+        struct stored_sweep *sweep = &archive->sweeps[s];
+        if (!build_model(sweep, error))
+            return false;
         if (sweep->cases == 0)
             return fail_damaged(archive->path, sweep->name, "status", error);
     }
@@ -87,6 +100,7 @@ void archive_close(struct archive *archive) {
     for (size_t s = 0; s < archive->count; s++) {
         free(archive->sweeps[s].name);
         model_free(archive->sweeps[s].model);
+        recipe_free(&archive->sweeps[s].recipe);
         h5_close(archive->sweeps[s].group);
     }
     free(archive->sweeps);
@@ -219,6 +233,9 @@ bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_
     bool ok = read_periods(sweep, periods, error);
     for (size_t p = 0; ok && p < model->param_count; p++) {
         const struct param *param = &model->params[p];
+        found->params[p] = NAN;
+        if (param->sources || param->searched)
+            continue;
         const size_t size = h5_size(sweep->group, param->name);
         found->varies[p] = size > 0;
         found->params[p] = archive_fixed(sweep, param);

@@ -6,14 +6,17 @@
 #include "store/h5.h"
 #include "util/error.h"
 
+/* A file has the lowest version that describes it, so that older programs read what they can. */
 enum {
-    FORMAT_VERSION = 1
+    FORMAT_PLAIN = 1,
+    FORMAT_VERSION = 2, /* a sweep has a `study` */
 };
 
 struct stored_sweep {
     char *name;
     const char *path; /* of the file, for messages */
     hid_t group;
+    struct recipe recipe;
     struct model *model;
     size_t cases;
 };
@@ -57,7 +60,8 @@ struct stored_case {
     double *params;
     bool *varies;
 };
-/* After success, the caller frees what was found. */
+/* A parameter that has a formula or is searched is NaN. After success, the caller frees what was
+ * found. */
 bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_case *found,
                   struct error *error);
 void archive_case_free(struct stored_case *found);

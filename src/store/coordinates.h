@@ -1,5 +1,5 @@
-/* The 1-D datasets that say what a sweep's cases are. layout.c writes them and match.c compares
- * them, both block by block. */
+/* The datasets that say what a sweep's cases are. layout.c writes them and match.c compares them,
+ * both block by block. */
 #ifndef ROLLSWEEP_COORDINATES_H
 #define ROLLSWEEP_COORDINATES_H
 
@@ -9,16 +9,17 @@ enum {
     COORDINATE_BLOCK = 1 << 14
 };
 
-/* A parameter that varies: along its own axis, or along `sample`. */
+/* A parameter that varies: along its own axis, along `sample`, or by a formula. */
 struct coordinate {
+    const struct sweep *sweep;
     const struct param *param;
     size_t count;
-    const struct axis *axis;
-    const struct sample *sample;
-    size_t dimension; /* of the sample */
+    unsigned along;          /* the axes that it runs along, as in sweep_formula_axes */
+    const struct axis *axis; /* if it is one */
+    size_t dimension;        /* of the sample, if it is one */
 };
 
-/* The axes in order, then the sampled parameters. */
+/* The axes in order, then the sampled parameters, then those that formulas make vary. */
 size_t coordinates_count(const struct sweep *sweep);
 struct coordinate coordinates_at(const struct sweep *sweep, size_t index);
 
@@ -27,6 +28,6 @@ void coordinates_values(const struct coordinate *coordinate, size_t first, size_
 
 /* The attributes `axes` and `coordinates`. The caller frees them. */
 char *coordinates_axis_names(const struct sweep *sweep);
-char *coordinates_sampled_names(const struct sweep *sweep);
+char *coordinates_other_names(const struct sweep *sweep);
 
 #endif

@@ -31,11 +31,11 @@ static double structure_bytes(const struct sweep *sweep) {
         for (size_t q = 0; q < sweep->model->series[s].quantity_count; q++)
             datasets += sweep_records(sweep, s, q);
     }
-    char *sampled = coordinates_sampled_names(sweep); /* each result has a copy */
-    const double bytes = 48e3 + 200.0 * sweep->model->param_count +
+    char *others = coordinates_other_names(sweep); /* each result has a copy */
+    const double bytes = 48e3 + 200.0 * sweep->model->param_count + 2.0 * strlen(sweep->study) +
                          (1800.0 + 100.0 * sweep->axis_count) * datasets +
-                         (double)strlen(sampled) * (1 + sweep->column_count);
-    free(sampled);
+                         (double)strlen(others) * (1 + sweep->column_count);
+    free(others);
     return bytes;
 }
 
@@ -120,15 +120,21 @@ static hid_t create_indices(hid_t group, struct about about, size_t count,
     return scale;
 }
 
-/* An axis becomes a scale; a sampled parameter lies `along` the sample's. */
-static hid_t create_coordinate(hid_t group, struct coordinate coordinate, hid_t along) {
+/* An axis becomes a scale; any other coordinate lies along some of the grid's. */
+static hid_t create_coordinate(hid_t group, struct coordinate coordinate,
+                               const struct shape *grid) {
+    struct shape shape = {0};
+    for (int d = 0; d < grid->rank; d++)
+        if (coordinate.along >> d & 1)
+            add_axis(&shape, grid->scales[d], grid->sizes[d]);
     const struct param *param = coordinate.param;
     const size_t count = coordinate.count;
     const hid_t text = h5_string_type(H5T_VARIABLE);
     const hid_t type = param->choices ? text : H5T_NATIVE_DOUBLE;
-    const hid_t dataset =
-        along ? create_dataset(group, ABOUT(param), type, &(struct shape){1, {count}, {along}})
-              : create_scale(group, ABOUT(param), type, count);
+    const hid_t dataset = coordinate.axis ? create_scale(group, ABOUT(param), type, count)
+                                          : create_dataset(group, ABOUT(param), type, &shape);
+    if (param->formula)
+        h5_put_text(dataset, "formula", param->formula);
     double *values = memory_zeroed(COORDINATE_BLOCK, sizeof *values);
     const char **words = memory_zeroed(COORDINATE_BLOCK, sizeof *words);
     for (size_t first = 0; first < count && !stop_requested(); first += COORDINATE_BLOCK) {
@@ -156,18 +162,10 @@ static void put_fixed_parameters(hid_t group, const struct sweep *sweep) {
     }
 }
 
-static struct shape create_grid(hid_t group, const struct sweep *sweep) {
-    struct shape grid = {0};
-    for (size_t a = 0; a < sweep->axis_count; a++)
-        add_axis(&grid, create_coordinate(group, coordinates_at(sweep, a), 0),
-                 sweep->axes[a].count);
+static hid_t create_sample(hid_t group, const struct sweep *sweep) {
     const struct sample *sample = &sweep->sample;
-    if (sample->count == 0)
-        return grid;
-
     const hid_t scale =
         create_indices(group, (struct about){"sample", "1", "sample point"}, sample->count, NULL);
-    add_axis(&grid, scale, sample->count);
     h5_put_text(scale, "method", sample_method_names[sample->method]);
     if (sample->method != SAMPLE_TABLE)
         h5_put_scalar(scale, "seed", H5T_NATIVE_UINT64, &sample->seed);
@@ -178,8 +176,18 @@ static struct shape create_grid(hid_t group, const struct sweep *sweep) {
         h5_put_text(scale, "ranges", names);
         free(names);
     }
-    for (size_t c = sweep->axis_count; c < coordinates_count(sweep); c++)
-        h5_close(create_coordinate(group, coordinates_at(sweep, c), scale));
+    return scale;
+}
+
+static struct shape create_grid(hid_t group, const struct sweep *sweep) {
+    struct shape grid = {0};
+    for (size_t a = 0; a < sweep->axis_count; a++)
+        add_axis(&grid, create_coordinate(group, coordinates_at(sweep, a), &grid),
+                 sweep->axes[a].count);
+    if (sweep->sample.count)
+        add_axis(&grid, create_sample(group, sweep), sweep->sample.count);
+    for (size_t c = sweep->axis_count, end = coordinates_count(sweep); c < end; c++)
+        h5_close(create_coordinate(group, coordinates_at(sweep, c), &grid));
     return grid;
 }
 
@@ -200,7 +208,7 @@ static void put_flags(hid_t status) {
 }
 
 static void create_results(hid_t group, const struct sweep *sweep) {
-    char *sampled = coordinates_sampled_names(sweep);
+    char *others = coordinates_other_names(sweep);
     const struct shape grid = create_grid(group, sweep);
     for (size_t c = 0; c <= sweep->column_count; c++) {
         const hid_t dataset =
@@ -210,13 +218,13 @@ static void create_results(hid_t group, const struct sweep *sweep) {
                                H5T_NATIVE_INT8, &grid);
         if (c == 0)
             put_flags(dataset);
-        if (*sampled)
-            h5_put_text(dataset, "coordinates", sampled);
+        if (*others)
+            h5_put_text(dataset, "coordinates", others);
         h5_close(dataset);
     }
     for (int d = 0; d < grid.rank; d++)
         h5_close(grid.scales[d]);
-    free(sampled);
+    free(others);
 }
 
 static hid_t create_bin_scale(hid_t group, struct about about, const double *values, size_t count) {
@@ -292,6 +300,13 @@ static void create_trajectories(hid_t parent, const struct sweep *sweep) {
     h5_close(group);
 }
 
+static int format_version(const struct plan *plan) {
+    for (size_t s = 0; s < plan->count; s++)
+        if (*plan->sweeps[s].study)
+            return FORMAT_VERSION;
+    return FORMAT_PLAIN;
+}
+
 int layout_write(const char *path, const struct plan *plan, const struct provenance *provenance) {
     const unsigned long failures = h5_failures();
     errno = 0;
@@ -300,6 +315,7 @@ int layout_write(const char *path, const struct plan *plan, const struct provena
     const hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
     h5_close(access);
     h5_close(creation);
+    h5_put_scalar(file, "format_version", H5T_NATIVE_INT, &(int){format_version(plan)});
     provenance_put_attributes(file, provenance);
 
     for (const struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
@@ -308,6 +324,8 @@ int layout_write(const char *path, const struct plan *plan, const struct provena
         char *axes = coordinates_axis_names(sweep);
         h5_put_text(group, "axes", axes);
         free(axes);
+        if (*sweep->study)
+            h5_put_text(group, "study", sweep->study);
         put_fixed_parameters(group, sweep);
         create_results(group, sweep);
         create_statistics(group, sweep);

@@ -32,7 +32,7 @@ static struct phrase role(const struct param *param, double fixed, size_t values
 
 /* The number of values that the config gives a parameter that varies; else 0. */
 static size_t count_values(const struct sweep *sweep, const struct param *param) {
-    for (size_t c = 0; c < coordinates_count(sweep); c++)
+    for (size_t c = 0; c < sweep->axis_count + sweep->sample.dimensions; c++)
         if (coordinates_at(sweep, c).param == param)
             return coordinates_at(sweep, c).count;
     return 0;
@@ -41,7 +41,7 @@ static size_t count_values(const struct sweep *sweep, const struct param *param)
 static bool match_role(const struct stored_sweep *stored, const struct sweep *sweep, size_t index,
                        struct error *error) {
     const struct param *param = &sweep->model->params[index];
-    if (!sweep_meets(sweep, param->needs))
+    if (!sweep_meets(sweep, param->needs) || param->formula || param->searched)
         return true;
     const struct phrase ours = role(param, sweep->fixed[index], count_values(sweep, param));
     const struct phrase theirs =
@@ -107,9 +107,10 @@ struct blocks {
 static bool match_coordinate(const struct stored_sweep *stored, const struct coordinate *coordinate,
                              struct blocks *blocks, struct error *error) {
     const struct param *param = coordinate->param;
-    const char *source = coordinate->axis                             ? ""
-                         : coordinate->sample->method == SAMPLE_TABLE ? " in the sample's table"
-                                                                      : " in the sample";
+    const char *source = coordinate->axis ? ""
+                         : coordinate->sweep->sample.method == SAMPLE_TABLE
+                             ? " in the sample's table"
+                             : " in the sample";
     for (size_t first = 0; first < coordinate->count; first += COORDINATE_BLOCK) {
         if (first && stop_requested()) /* one block takes no time worth saving */
             return stop_give_up(error, "the config was compared with the file");
@@ -137,7 +138,7 @@ static bool match_tracks(const struct stored_sweep *stored, const struct sweep *
         return false;
     for (size_t s = 0; tracks->count && s < sweep->model->series_count; s++) {
         const struct series *series = &sweep->model->series[s];
-        if (!sweep_meets(sweep, series->needs))
+        if (tracks->rows[s] == 0)
             continue;
         struct phrase key = {"trajectories: "};
         text_append(&key, "%s", series->key ? series->key : series->dimension);
@@ -169,15 +170,27 @@ static bool match_axes(const struct stored_sweep *stored, const struct sweep *sw
     return ok;
 }
 
+static bool match_study(const struct stored_sweep *stored, const struct sweep *sweep,
+                        struct error *error) {
+    struct recipe recipe = {0};
+    const bool ok = recipe_parse(&recipe, sweep->study, error);
+    const char *key = recipe_difference(&recipe, &stored->recipe);
+    if (key)
+        differ(key, recipe_quote(&recipe, key).text, recipe_quote(&stored->recipe, key).text,
+               error);
+    recipe_free(&recipe);
+    return ok && !key;
+}
+
 static bool match_sweep(const struct stored_sweep *stored, const struct sweep *sweep,
                         struct error *error) {
     bool ok = match_text("model", sweep->model->name, stored->model->name, error) &&
-              match_sample(stored, sweep, error) && match_roles(stored, sweep, error) &&
-              match_axes(stored, sweep, error);
+              match_study(stored, sweep, error) && match_sample(stored, sweep, error) &&
+              match_roles(stored, sweep, error) && match_axes(stored, sweep, error);
     struct blocks *blocks = memory_zeroed(1, sizeof *blocks);
     for (size_t c = 0; ok && c < coordinates_count(sweep); c++) {
         const struct coordinate coordinate = coordinates_at(sweep, c);
-        ok = match_coordinate(stored, &coordinate, blocks, error);
+        ok = coordinate.param->formula || match_coordinate(stored, &coordinate, blocks, error);
     }
     ok = ok && match_tracks(stored, sweep, blocks, error);
     free(blocks);

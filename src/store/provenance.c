@@ -1,6 +1,5 @@
 #include "store/provenance.h"
 
-#include "store/archive.h"
 #include "store/numerics.h"
 #include "util/version.h"
 
@@ -31,7 +30,6 @@ void provenance_put_attributes(hid_t file, const struct provenance *provenance) 
     text_append(&libraries, "HDF5 %u.%u.%u, GSL %s, libyaml %s, %s", major, minor, release,
                 gsl_version, yaml_get_version_string(), provenance->mpi_library);
 
-    h5_put_scalar(file, "format_version", H5T_NATIVE_INT, &(int){FORMAT_VERSION});
     h5_put_text(file, "config", provenance->config);
     h5_put_text(file, "version", version_number);
     h5_put_text(file, "git_revision", version_revision);

@@ -3,7 +3,6 @@
 #include "formula/number.h"
 #include "util/memory.h"
 #include "util/path.h"
-#include "util/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -34,10 +33,57 @@ const struct recipe_entry *recipe_find(const struct recipe *recipe, const char *
     return NULL;
 }
 
+bool recipe_has(const struct recipe *recipe, const char *prefix) {
+    for (size_t i = 0; i < recipe->count; i++)
+        if (recipe_name(&recipe->entries[i], prefix))
+            return true;
+    return false;
+}
+
+const char *recipe_label(const struct recipe_entry *entry) {
+    const char *name = recipe_name(entry, RECIPE_FORMULA);
+    name = name ? name : recipe_name(entry, RECIPE_RESULT);
+    return name ? name : entry->key;
+}
+
 double recipe_number(const struct recipe *recipe, const char *prefix, const char *name) {
     const struct recipe_entry *entry = recipe_find(recipe, prefix, name);
     double value;
     return entry && number_read(entry->text, &value) ? value : NAN;
+}
+
+static bool same_but_for_blanks(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " \t");
+        b += strspn(b, " \t");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+static const char *find_unmatched(const struct recipe *recipe, const struct recipe *other) {
+    for (size_t i = 0; i < recipe->count; i++) {
+        const struct recipe_entry *entry = &recipe->entries[i];
+        const struct recipe_entry *twin = recipe_find(other, "", entry->key);
+        if (!twin || !same_but_for_blanks(entry->text, twin->text))
+            return entry->key;
+    }
+    return NULL;
+}
+
+const char *recipe_difference(const struct recipe *a, const struct recipe *b) {
+    const char *key = find_unmatched(a, b);
+    return key ? key : find_unmatched(b, a);
+}
+
+struct phrase recipe_quote(const struct recipe *recipe, const char *key) {
+    const struct recipe_entry *entry = recipe_find(recipe, "", key);
+    struct phrase phrase = {""};
+    if (entry && *entry->text)
+        text_append(&phrase, "'%.300s'", entry->text);
+    else
+        text_append(&phrase, "%s", entry ? "present" : "absent");
+    return phrase;
 }
 
 char *recipe_format(const struct recipe *recipe) {

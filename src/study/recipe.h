@@ -3,7 +3,7 @@
 #ifndef ROLLSWEEP_RECIPE_H
 #define ROLLSWEEP_RECIPE_H
 
-#include "util/error.h"
+#include "util/text.h"
 
 #include <stddef.h>
 
@@ -34,8 +34,16 @@ const struct recipe_entry *recipe_find(const struct recipe *recipe, const char *
                                        const char *name);
 /* What follows the prefix in an entry's key, or NULL if it has another. */
 const char *recipe_name(const struct recipe_entry *entry, const char *prefix);
+bool recipe_has(const struct recipe *recipe, const char *prefix);
+/* What a message calls an entry: its name if that is the user's own, and else its key. */
+const char *recipe_label(const struct recipe_entry *entry);
 /* NaN if the entry is missing or no number. */
 double recipe_number(const struct recipe *recipe, const char *prefix, const char *name);
+
+/* The first key that only one has, or whose texts differ by more than blanks; else NULL. */
+const char *recipe_difference(const struct recipe *a, const struct recipe *b);
+/* A key's text for a message, or "absent". */
+struct phrase recipe_quote(const struct recipe *recipe, const char *key);
 
 /* A line "key: text" for each entry. The caller frees it. */
 char *recipe_format(const struct recipe *recipe);
@@ -45,11 +53,14 @@ void recipe_free(struct recipe *recipe);
 /* The prefixes of the keys. */
 #define RECIPE_VARIABLE "variable." /* NAME, with no text */
 #define RECIPE_FORMULA "formula."   /* NAME of a parameter or variable */
-#define RECIPE_MEASURE "measure."   /* from, frames */
-#define RECIPE_RESULT "result."     /* NAME of a result of one's own */
-#define RECIPE_UNIT "unit."         /* NAME of such a result */
+#define RECIPE_USED                                                                                \
+    "used." /* NAME of a parameter that a formula reads, which no choice turns off */
+#define RECIPE_MEASURE "measure." /* from, frames */
+#define RECIPE_RESULT "result."   /* NAME of a result of one's own */
+#define RECIPE_UNIT "unit."       /* NAME of such a result */
 #define RECIPE_HELP "help."
 #define RECIPE_TRAJECTORIES "trajectories." /* from */
+#define RECIPE_KEEP "keep."                 /* quantities; its text has names between blanks */
 #define RECIPE_THRESHOLD "threshold."       /* vary, where, from, to, scale, scan, precision */
 
 #endif

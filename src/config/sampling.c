@@ -1,4 +1,4 @@
-#include "config/sections.h"
+#include "config/sampling.h"
 
 #include "config/table.h"
 #include "config/value.h"
@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-    DEFAULT_TRAJECTORIES = 16,
     DEFAULT_SEED = 1,
 };
 #define MAX_SEED (((size_t)1 << 53) - 1) /* beyond it, two typed seeds could be one double */
@@ -72,7 +71,7 @@ static bool read_ranges(const struct node *ranges, struct sweep *sweep, struct e
             return FAIL_AT(range, error, "%s is a choice; list its values under 'parameters'",
                            param->name);
         if (!node_require_map(range, param->name, keys, error) ||
-            !values_interval(range, param, &sampled->interval, error))
+            !values_interval(sweep, range, param, &sampled->interval, error))
             return false;
         if (sampled->interval.from == sampled->interval.to)
             return FAIL_AT(range, error, "%s: 'from' equals 'to'; fix it under 'parameters'",
@@ -81,7 +80,8 @@ static bool read_ranges(const struct node *ranges, struct sweep *sweep, struct e
     return true;
 }
 
-static bool read_scramble(const struct node *node, struct sample *sample, struct error *error) {
+static bool read_scramble(const struct node *node, struct sweep *sweep, struct error *error) {
+    struct sample *sample = &sweep->sample;
     static const char *const words[] = {"off", "on", NULL};
     sample->scrambled = sample->method == SAMPLE_SALTELLI;
     if (!node)
@@ -92,7 +92,8 @@ static bool read_scramble(const struct node *node, struct sample *sample, struct
                        sample_method_names[sample->method],
                        sample->scrambled ? "always scrambled" : "random already");
     double on;
-    if (!values_scalar(node, &(struct param){.name = "scramble", .choices = words}, &on, error))
+    if (!values_scalar(sweep, node, &(struct param){.name = "scramble", .choices = words}, &on,
+                       error))
         return false;
     sample->scrambled = on != 0;
     return true;
@@ -115,8 +116,8 @@ static bool count_saltelli_points(const struct node *node, struct sample *sample
     return true;
 }
 
-bool sections_sample(const struct config *config, const struct node *node, struct sweep *sweep,
-                     struct error *error) {
+bool sampling_read(const struct config *config, const struct node *node, struct sweep *sweep,
+                   struct error *error) {
     static const char *const keys[] = {"method", "count", "seed",   "scramble",
                                        "ranges", "table", "ignore", NULL};
     if (!node_require_map(node, "sample", keys, error))
@@ -135,78 +136,21 @@ bool sections_sample(const struct config *config, const struct node *node, struc
     const char *methods[SAMPLE_TABLE + 1] = {NULL};
     memcpy(methods, sample_method_names, SAMPLE_TABLE * sizeof *methods);
     double chosen;
-    if (!values_scalar(method, &(struct param){.name = "method", .choices = methods}, &chosen,
-                       error))
+    if (!values_scalar(sweep, method, &(struct param){.name = "method", .choices = methods},
+                       &chosen, error))
         return false;
     struct sample *sample = &sweep->sample;
     sample->method = (enum sample_method)chosen;
 
     size_t seed_value = DEFAULT_SEED;
-    if (seed && !values_whole(seed, "seed", 0, MAX_SEED, &seed_value, error))
+    if (seed && !values_whole(sweep, seed, "seed", 0, MAX_SEED, &seed_value, error))
         return false;
     sample->seed = seed_value;
-    if (!read_scramble(node_get(node, "scramble"), sample, error))
+    if (!read_scramble(node_get(node, "scramble"), sweep, error))
         return false;
     const size_t most = sample->method == SAMPLE_SOBOL ? (size_t)SOBOL_MAX_COUNT + sample->scrambled
                                                        : PLAN_MAX_CASES;
-    return values_whole(count, "count", 1, most, &sample->count, error) &&
+    return values_whole(sweep, count, "count", 1, most, &sample->count, error) &&
            read_ranges(ranges, sweep, error) &&
            (sample->method != SAMPLE_SALTELLI || count_saltelli_points(node, sample, error));
-}
-
-static bool read_tracked_cases(const struct node *node, struct sweep *sweep, struct error *error) {
-    struct tracks *tracks = &sweep->tracks;
-    if (node->kind == NODE_LIST) {
-        const struct param index = {.name = "cases", .range = RANGE_WHOLE(0, sweep->cases - 1)};
-        struct axis listed = {0};
-        const bool ok = values_axis(node, &index, &listed, error);
-        if (ok) {
-            tracks->count = listed.count;
-            tracks->list = memory_zeroed(listed.count, sizeof *tracks->list);
-            for (size_t i = 0; i < listed.count; i++)
-                tracks->list[i] = (size_t)listed.list[i];
-            sweep_sort_tracks(sweep);
-        }
-        free(listed.list);
-        return ok;
-    }
-    tracks->count = sweep->cases;
-    if (node->kind == NODE_SCALAR && strcasecmp(node->text, "all") == 0)
-        return true;
-    if (!values_whole(node, "cases", 0, PLAN_MAX_CASES, &tracks->count, error))
-        return FAIL_AT(node, error,
-                       "cases must be a count from 0 to %zu, a list of case indices, or 'all'",
-                       PLAN_MAX_CASES);
-    tracks->count = size_min(tracks->count, sweep->cases);
-    return true;
-}
-
-static bool require_trajectory_keys(const struct node *node, const struct model *model,
-                                    struct error *error) {
-    const char **keys = memory_zeroed(model->series_count + 2, sizeof *keys);
-    keys[0] = "cases";
-    for (size_t s = 0; s < model->series_count; s++)
-        keys[words_count(keys)] = model->series[s].key;
-    const bool ok = node_require_map(node, "trajectories", keys, error);
-    free(keys);
-    return ok;
-}
-
-bool sections_trajectories(const struct node *node, struct sweep *sweep, struct error *error) {
-    const struct model *model = sweep->model;
-    struct tracks *tracks = &sweep->tracks;
-    tracks->count = size_min(DEFAULT_TRAJECTORIES, sweep->cases);
-    if (!node || node_is_empty(node))
-        return true;
-    if (!require_trajectory_keys(node, model, error))
-        return false;
-    for (size_t s = 0; s < model->series_count; s++) {
-        const struct series *series = &model->series[s];
-        const struct node *rows = series->key ? node_get(node, series->key) : NULL;
-        if (rows && !values_whole(rows, series->key, size_max(series->min_rows, 1), PLAN_MAX_CASES,
-                                  &tracks->rows[s], error))
-            return false;
-    }
-    const struct node *cases = node_get(node, "cases");
-    return !cases || read_tracked_cases(cases, sweep, error);
 }
