@@ -51,9 +51,12 @@ def line(grid):
 
 
 def test_ishigamis_indices(sweep):
-    ball = rollsweep.open(sweep(config(4096)))["ball"]
-    found = sensitivity(ball, ishigami(ball))
-    assert found.parameter.values.tolist() == NAMES
+    study = config(4096, initial_x="c / 10")  # which lies along `sample` too, but is no range
+    study["sample"]["ranges"] = dict(zip("bac", RANGES.values()))
+    study["measure"] = {"results": {"f": "sin(b) + 7 * sin(a)^2 + 0.1 * c^4 * sin(b)"}}
+    with xarray.open_dataset(sweep(study), group="ball", engine="h5netcdf") as ball:
+        found = sensitivity(ball, "f")
+    assert found.parameter.values.tolist() == ["b", "a", "c"]
     for kind, true in ISHIGAMI.items():
         assert_allclose(found[kind], true, atol=0.02)
         assert (found[kind + "_high"] - found[kind + "_low"] < 0.1).all()
