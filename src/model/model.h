@@ -114,7 +114,8 @@ enum {
 };
 
 /* Some columns of a case's frames, wanted while it runs and not stored. The model appends them to
- * `block`, and calls `empty` when that is full. What is left there at the end is the feed's. */
+ * `block`, and calls `empty` when that is full. What is left there at the end is the feed's.
+ * All the windows of one feed have the same columns. */
 struct window {
     size_t frames;         /* at least 2, evenly spaced, with both ends */
     double from, duration; /* the latter is the case's */

@@ -212,7 +212,7 @@ static void record_step(struct gsl_case *c, struct frames *frames, const struct 
         for (int i = 0; i < STATES && !reached; i++)
             y.all[i] = wide_all(NAN);
         const struct frame frame =
-            report_frame(&c->adapter.batch, c->adapter.needs, wide_all(t), &y);
+            report_whole_frame(&c->adapter.batch, c->adapter.needs, wide_all(t), &y);
         report_record(frames, &frame, 0);
         c->adapter.work++;
     }

@@ -10,8 +10,7 @@
 #define ROLLSWEEP_PACK_H
 
 #include "solve/events.h"
-#include "solve/report.h"
-#include "solve/stepper.h"
+#include "solve/windows.h"
 
 #include <float.h>
 
@@ -22,9 +21,10 @@ struct pack {
     wide per_tolerance2, max_steps, frame_time;
     wide_mask busy, opening;
     wide_mask paired;             /* has a neighbour */
-    wide_mask steered, recording; /* is in PASS_OFFSET; has frames to write */
+    wide_mask steered, recording; /* is in PASS_OFFSET; is in PASS_FRAMES */
     struct pool *pool;
     int first_lane; /* of the pool */
+    struct windows windows;
 };
 
 /* Has a lane start its case's next pass, or else marks it as free. */
@@ -34,8 +34,9 @@ static inline void pack_assign(struct pack *pack, int i, bool busy) {
     pack->busy[i] = pack->opening[i] = -busy;
     pack->paired[i] = -(busy && pass != PASS_FRAMES && pack->batch.params.lyapunov[i] != 0);
     pack->steered[i] = -(busy && pass == PASS_OFFSET);
-    pack->recording[i] = -(busy && (pass == PASS_FRAMES || lane->frames.count > 0));
+    pack->recording[i] = -(busy && pass == PASS_FRAMES);
     pack->frame_time[i] = frames_next_time(&lane->frames);
+    windows_assign(&pack->windows, i, busy && pass == PASS_RESULTS ? lane->job->window : NULL);
 }
 
 static void pack_open(struct pack *pack) {
@@ -113,7 +114,7 @@ static wide pack_probe(void *context, int quantity, wide fraction) {
     struct interpolant interpolant;
     step_interpolant(step, probe->needs, &interpolant);
     const wide t = wide_fma(fraction, step->segment.h, step->segment.t);
-    const state y = step_interpolate(step, &interpolant, t);
+    const state y = step_interpolate(step, probe->needs, &interpolant, t);
     return instant_evaluate(step->system, probe->needs, t, &y).watched[quantity];
 }
 
@@ -125,8 +126,8 @@ static void pack_record(struct pack *pack, struct needs needs, wide_mask lanes, 
     struct interpolant interpolant;
     step_interpolant(&pack->step, needs, &interpolant);
     do {
-        const state y = step_interpolate(&pack->step, &interpolant, pack->frame_time);
-        const struct frame frame = report_frame(&pack->batch, needs, pack->frame_time, &y);
+        const state y = step_interpolate(&pack->step, needs, &interpolant, pack->frame_time);
+        const struct frame frame = report_whole_frame(&pack->batch, needs, pack->frame_time, &y);
         FOR_EACH_LANE (i, due) {
             struct frames *frames = &pack->pool->lanes[pack->first_lane + i].frames;
             report_record(frames, &frame, i);
@@ -144,6 +145,19 @@ struct progress {
 };
 
 #ifdef SYSTEM_EVENTS
+/* A frame may be due at the very time at which a case stops, as at its start. */
+static void pack_record_stop(struct pack *pack, struct needs needs, wide_mask lanes, wide t) {
+    const state *y = &pack->step.end;
+    system_add_needs(&needs, pack->step.system, lanes);
+    FOR_EACH_LANE (i, lanes & pack->recording & (pack->frame_time == t)) {
+        const struct frame frame = report_whole_frame(&pack->batch, needs, t, y);
+        report_record(&pack->pool->lanes[pack->first_lane + i].frames, &frame, i);
+    }
+    const wide_mask due = lanes & pack->windows.open & (pack->windows.time == t);
+    if (wide_any(due))
+        windows_append(&pack->windows, &pack->batch, needs, due, y);
+}
+
 /* Carries out the events at the end of the step, which include the start of a pass. */
 static void pack_jump(struct pack *pack, struct needs needs, struct verdict *verdict,
                       struct progress *progress) {
@@ -167,16 +181,11 @@ static void pack_jump(struct pack *pack, struct needs needs, struct verdict *ver
     progress->stopped = verdict->fires & at.jump.stops;
     progress->changed = true;
     FOR_EACH_LANE (i, verdict->fires & pack->recording) {
-        struct lane *lane = &pack->pool->lanes[pack->first_lane + i];
-        struct frames *frames = &lane->frames;
-        if (lane->pass == PASS_FRAMES)
-            events_record(&pack->batch, &at, i, frames->feed, frames->job);
-        if (progress->stopped[i] && pack->frame_time[i] == at.t[i]) {
-            system_add_needs(&needs, step->system, verdict->fires);
-            const struct frame frame = report_frame(&pack->batch, needs, at.t, at.y);
-            report_record(frames, &frame, i);
-        }
+        struct frames *frames = &pack->pool->lanes[pack->first_lane + i].frames;
+        events_record(&pack->batch, &at, i, frames->feed, frames->job);
     }
+    if (wide_any(progress->stopped))
+        pack_record_stop(pack, needs, progress->stopped, at.t);
 }
 #else
 #define pack_jump(pack, needs, verdict, progress) ((void)0)
@@ -197,6 +206,9 @@ static void pack_watch(struct pack *pack, struct needs needs, struct verdict *ve
     batch->steps += wide_only(advanced, wide_all(1));
     if (wide_any(advanced & pack->recording))
         pack_record(pack, needs, advanced & pack->recording, progress->end + verdict->delay);
+    if (wide_any(advanced & pack->windows.open))
+        windows_record(&pack->windows, batch, needs, advanced & pack->windows.open, step,
+                       progress->end + verdict->delay, pack->pool);
     pack_jump(pack, needs, verdict, progress);
     if (wide_any(advanced & pack->paired))
         lyapunov_follow(batch, advanced & pack->paired, segment->t, segment->h, &step->end,
@@ -222,6 +234,7 @@ static bool pack_close(struct pack *pack, wide_mask stopped, wide_mask failed) {
                                    : stuck[i] ? STATUS_DIVERGED
                                               : STATUS_STEP_LIMIT;
         const struct ending ending = {i, pack->first_lane + i, status, t[i], pack->paired[i]};
+        windows_close(&pack->windows, i);
         pack_assign(pack, i, report_pass(pack->pool, &pack->batch, &results, &step->y, ending));
     }
     return true;

@@ -71,18 +71,26 @@ static inline bool report_pass(struct pool *pool, const struct batch *batch,
                          batch->params.lyapunov[end.i] != 0 && !end.paired);
 }
 
-static inline struct frame report_frame(const struct batch *batch, struct needs needs, wide t,
-                                        const state *y) {
-    const struct energy energy = instant_evaluate(&batch->system, needs, t, y).energy;
+/* Sets at least what is wanted. */
+static inline void report_frame(const struct batch *batch, struct needs needs, wide t,
+                                const state *y, frame_set wanted, struct frame *frame) {
     const wide joules = batch->scales.joules;
-    struct frame frame = {
-        .kinetic = joules * energy.kinetic,
-        .potential = joules * energy.potential,
-        .work = joules * y->work,
-        .dissipated = joules * y->dissipated,
-        .energy_error = ledger_error(&batch->ledger, energy, y->work, y->dissipated),
-    };
-    system_frame(&batch->system, needs, t, y, &frame);
+    frame->time = t;
+    frame->work = joules * y->work;
+    frame->dissipated = joules * y->dissipated;
+    if (wanted & (FRAME_FIELD(kinetic) | FRAME_FIELD(potential) | FRAME_FIELD(energy_error))) {
+        const struct energy energy = instant_evaluate(&batch->system, needs, t, y).energy;
+        frame->kinetic = joules * energy.kinetic;
+        frame->potential = joules * energy.potential;
+        frame->energy_error = ledger_error(&batch->ledger, energy, y->work, y->dissipated);
+    }
+    system_frame(&batch->system, needs, t, y, wanted, frame);
+}
+
+static inline struct frame report_whole_frame(const struct batch *batch, struct needs needs, wide t,
+                                              const state *y) {
+    struct frame frame = {0};
+    report_frame(batch, needs, t, y, ~(frame_set)0, &frame);
     return frame;
 }
 

@@ -173,27 +173,56 @@ struct interpolant {
     state powers[VERNER_DENSE_DEGREE];
 };
 
-static void step_interpolant(struct step *step, struct needs needs,
-                             struct interpolant *interpolant) {
-    step_stages(&step, 1, needs, VERNER_END + 1, VERNER_STAGES - 1);
-    for (int power = 0; power < VERNER_DENSE_DEGREE; power++) {
-        interpolant->powers[power] = step_sum(step, &verner_dense[power], 0, STATES);
-        for (int i = CORE_STATES; i < MOVING_STATES && !system_moves_all(needs); i++)
-            interpolant->powers[power].all[i] = wide_all(0);
+WIDE_INLINE void step_power_range(const struct step *step, const struct verner_sum *sums,
+                                  int degree, int first, int last,
+                                  struct interpolant *interpolant) {
+#pragma GCC unroll 8
+    for (int power = 0; power < degree; power++) {
+        const state sum = step_sum(step, &sums[power], first, last);
+        for (int i = first; i < last; i++)
+            interpolant->powers[power].all[i] = sum.all[i];
     }
 }
 
-static state step_interpolate(const struct step *step, const struct interpolant *interpolant,
-                              wide t) {
+/* Leaves out the states that stand still. */
+WIDE_INLINE void step_powers(const struct step *step, struct needs needs,
+                             const struct verner_sum *sums, int degree,
+                             struct interpolant *interpolant) {
+    step_power_range(step, sums, degree, 0, CORE_STATES, interpolant);
+    if (system_moves_all(needs))
+        step_power_range(step, sums, degree, CORE_STATES, MOVING_STATES, interpolant);
+    step_power_range(step, sums, degree, MOVING_STATES, STATES, interpolant);
+}
+
+WIDE_INLINE void step_polynomial(const struct step *step, struct needs needs,
+                                 const struct interpolant *interpolant, int degree, wide t,
+                                 state *y) {
     const wide elapsed = t - step->segment.t, fraction = elapsed / step->segment.h;
     const wide_mask at_end = elapsed == step->segment.h;
-    state y;
+#pragma GCC unroll 16
     for (int i = 0; i < STATES; i++) {
-        wide rate = interpolant->powers[VERNER_DENSE_DEGREE - 1].all[i];
-        for (int power = VERNER_DENSE_DEGREE - 2; power >= 0; power--)
+        if (i >= CORE_STATES && i < MOVING_STATES && !system_moves_all(needs)) {
+            y->all[i] = step->y.all[i];
+            continue;
+        }
+        wide rate = interpolant->powers[degree - 1].all[i];
+        for (int power = degree - 2; power >= 0; power--)
             rate = wide_fma(rate, fraction, interpolant->powers[power].all[i]);
-        y.all[i] = wide_select(at_end, step->end.all[i], wide_fma(elapsed, rate, step->y.all[i]));
+        y->all[i] = wide_select(at_end, step->end.all[i], wide_fma(elapsed, rate, step->y.all[i]));
     }
+}
+
+/* These two are for Verner's own interpolant. */
+static void step_interpolant(struct step *step, struct needs needs,
+                             struct interpolant *interpolant) {
+    step_stages(&step, 1, needs, VERNER_END + 1, VERNER_STAGES - 1);
+    step_powers(step, needs, verner_dense, VERNER_DENSE_DEGREE, interpolant);
+}
+
+static state step_interpolate(const struct step *step, struct needs needs,
+                              const struct interpolant *interpolant, wide t) {
+    state y;
+    step_polynomial(step, needs, interpolant, VERNER_DENSE_DEGREE, t, &y);
     return y;
 }
 

@@ -36,6 +36,16 @@ struct frame {
     SYSTEM_FRAME(AS_WIDE_FIELD, AS_VEC3_FIELD, AS_QUAT_FIELD)
 };
 
+/* Some of a frame's columns, a bit each. Those from the 64th on share a bit. */
+typedef uint64_t frame_set;
+#define FRAME_COLUMN(column) ((frame_set)1 << ((column) < 63 ? (column) : 63))
+#define FRAME_FIELD(field)                                                                         \
+    frame_span(offsetof(struct frame, field) / sizeof(wide), WIDES_IN((struct frame){0}.field))
+
+WIDE_INLINE frame_set frame_span(size_t first, size_t count) {
+    return 2 * FRAME_COLUMN(first + count - 1) - FRAME_COLUMN(first);
+}
+
 #ifndef SYSTEM_WATCHES
 enum {
     WATCHED = PEAKS
@@ -219,11 +229,11 @@ WIDE_INLINE struct instant system_evaluate(const struct system *system, struct n
  * would not notice. No step outruns it. */
 WIDE_INLINE wide system_pace(const struct system *system, const state *rate);
 
-/* These two set what is the model's own. */
+/* These two set what is the model's own. A frame may lack what is not wanted. */
 static inline void system_results(const struct system *system, wide t, const state *y,
                                   const wide *peaks, const struct notes *notes,
                                   struct results *results);
 static inline void system_frame(const struct system *system, struct needs needs, wide t,
-                                const state *y, struct frame *frame);
+                                const state *y, frame_set wanted, struct frame *frame);
 
 #endif

@@ -50,6 +50,16 @@ int main(void) {
         for (int power = 1; power <= VERNER_DENSE_DEGREE; power++)
             CHECK_NEAR(apply(&verner_dense[power - 1], tree),
                        power == tree->order ? 1 / tree->density : 0, 1e-10);
+        for (int power = 1; power <= VERNER_FREE_DEGREE && tree->order <= VERNER_FREE_ORDER;
+             power++)
+            CHECK_NEAR(apply(&verner_free[power - 1], tree),
+                       power == tree->order ? 1 / tree->density : 0, 1e-12);
+    }
+    for (const struct tree *tree = trees; tree < trees + count; tree++) {
+        double at_end = 0;
+        for (int power = 0; power < VERNER_FREE_DEGREE; power++)
+            at_end += apply(&verner_free[power], tree);
+        CHECK_NEAR(at_end, 1 / tree->density, 1e-12);
     }
     return check_report();
 }

@@ -96,8 +96,15 @@ static inline void system_results(const struct system *system, wide t, const sta
     results->final_time = t;
 }
 
-static inline void system_frame(const struct system *system, struct needs needs, wide t,
-                                const state *y, struct frame *frame) {
+WIDE_INLINE void frame_place(const struct ball *ball, const struct contact *at, const state *y,
+                             struct frame *frame) {
+    frame->y = at->height;
+    frame->centre =
+        vec3_scale_add(ball->radius, at->n, (vec3){y->x, at->height + frame->clearance, y->z});
+}
+
+static void frame_motion(const struct system *system, struct needs needs, wide t, const state *y,
+                         struct frame *frame) {
     const struct ball *ball = &system->ball;
     struct scratch now = {0};
 #pragma GCC unroll 8
@@ -106,21 +113,34 @@ static inline void system_frame(const struct system *system, struct needs needs,
     const struct motion motion = ball_move(ball, needs, &now, y);
     const vec3 n = now.at.n, slip = now.rolling.slip;
     const vec3 along = vec3_scale_add(-vec3_dot(slip, n), n, slip);
-    frame->x = y->x;
-    frame->y = now.at.height;
-    frame->z = y->z;
-    frame->orientation = orientation_of(ball, y);
-    frame->u = quat_turn(quat_conjugate(frame->orientation), y->spin);
-    frame->clearance = ball->radius * y->clearance;
-    frame->centre =
-        vec3_scale_add(ball->radius, n, (vec3){y->x, now.at.height + frame->clearance, y->z});
+    frame_place(ball, &now.at, y, frame);
     frame->observer = vec3_scale_add(ball->radius, motion.d, frame->centre);
     frame->reaction = vec3_scale(ball->force_unit, motion.reaction);
     frame->normal_force = ball->force_unit * vec3_dot(motion.reaction, n);
     frame->velocity = vec3_scale(ball->radius, motion.v);
-    frame->omega = y->spin;
     frame->slip = ball->radius * wide_sqrt(vec3_dot(along, along));
+}
+
+static inline void system_frame(const struct system *system, struct needs needs, wide t,
+                                const state *y, frame_set wanted, struct frame *frame) {
+    const struct ball *ball = &system->ball;
+    frame->x = y->x;
+    frame->z = y->z;
+    frame->omega = y->spin;
+    frame->clearance = ball->radius * y->clearance;
     frame->mode = ball_mode(ball);
+    if (wanted & (FRAME_FIELD(orientation) | FRAME_FIELD(u))) {
+        frame->orientation = orientation_of(ball, y);
+        frame->u = quat_turn(quat_conjugate(frame->orientation), y->spin);
+    }
+    if (wanted & (FRAME_FIELD(observer) | FRAME_FIELD(reaction) | FRAME_FIELD(normal_force) |
+                  FRAME_FIELD(velocity) | FRAME_FIELD(slip))) {
+        frame_motion(system, needs, t, y, frame);
+    } else if (wanted & (FRAME_FIELD(y) | FRAME_FIELD(centre))) {
+        const struct contact at = ball_contact(ball, needs, y, street_phase(&ball->street, y->x),
+                                               street_phase(&ball->street, y->z));
+        frame_place(ball, &at, y, frame);
+    }
 }
 
 static void system_record_series(const struct params *p, const struct notes *notes, int lane,

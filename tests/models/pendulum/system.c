@@ -56,7 +56,8 @@ static inline void system_results(UNUSED const struct system *s, UNUSED wide t, 
 }
 
 static inline void system_frame(UNUSED const struct system *s, UNUSED struct needs needs,
-                                UNUSED wide t, const state *y, struct frame *frame) {
+                                UNUSED wide t, const state *y, UNUSED frame_set wanted,
+                                struct frame *frame) {
     frame->angle = y->angle;
 }
 
