@@ -1,4 +1,4 @@
-/* The one place where a sweep gets its model: from a config, on another rank, or from a file. */
+/* A sweep's own copy of one of the registry's models. */
 #ifndef ROLLSWEEP_CREATE_H
 #define ROLLSWEEP_CREATE_H
 
