@@ -140,7 +140,8 @@ def test_only_a_file_that_needs_it_has_the_second_format(sweep):
     ("parameters:\n  shake_omega: 2 * pi * herz\nvariables: {hertz: 5}",
      ":3: column 25: shake_omega: unknown name 'herz'; did you mean 'hertz'?"),
     ('parameters: {shake_omega: "2 * (gravity"}', ":2: column 32: shake_omega"),
-    ("variables: {a: b + 1, b: 2 * a}\nparameters: {initial_x: a}", "cycle: a needs b, which needs a"),
+    ("variables: {a: b + 1, b: 2 * a}\nparameters: {initial_x: a}",
+     "cycle: a needs b, which needs a"),
     ("parameters: {gravity: 2 * gravity}", "column 27: gravity: the formulas form a cycle"),
     ("parameters: {initial_x: kinematics + 1}", "column 25: initial_x: kinematics is a choice"),
     ("parameters: {initial_x: ball_radius_ratio}", "column 25: ball_radius_ratio has no value"),
@@ -199,12 +200,13 @@ def test_random_formulas_agree_with_python(sweep):
     def formula(depth):
         if depth == 0:
             return random.choice(["a", "b", "gravity", f"{10 ** random.uniform(-3, 1):.3e}"])
-        form = random.choice(["{} + {}", "{} - {}", "{} * {}", "{} / (2 + sin({}))", "-({})**2 + {}",
-                              "hypot({}, {})", "atan2({}, {})", "tanh({}) * -{}"])
+        form = random.choice(["{} + {}", "{} - {}", "{} * {}", "{} / (2 + sin({}))",
+                              "-({})**2 + {}", "hypot({}, {})", "atan2({}, {})", "tanh({}) * -{}"])
         return form.format(formula(depth - 1), formula(depth - 1))
 
     formulas = {f"f{i}": f"a * b + {formula(3)}" for i in range(40)}
-    ball = read(sweep({"model": "ball", "variables": {"a": [0.002, 0.7], "b": [-1.5, 3], **formulas},
+    variables = {"a": [0.002, 0.7], "b": [-1.5, 3], **formulas}
+    ball = read(sweep({"model": "ball", "variables": variables,
                        "parameters": {"duration": 0.01,
                                       "shake_phase": f"sin({' + '.join(formulas)})"}}), "ball")
     names = {**vars(np), "atan2": np.arctan2, "a": ball["a"][:, None], "b": ball["b"],
