@@ -27,7 +27,7 @@ add_library(no_threads OBJECT system/no_threads.c)
 target_link_libraries(no_threads PRIVATE test_support)
 
 # fuzz/run.sh links these with clang; here they only meet the warnings and clang-tidy.
-add_library(fuzz_targets OBJECT fuzz/fuzz_config.c fuzz/fuzz_table.c)
+add_library(fuzz_targets OBJECT fuzz/fuzz_config.c fuzz/fuzz_formula.c fuzz/fuzz_table.c)
 target_link_libraries(fuzz_targets PRIVATE test_support)
 
 # The scripts that use these compile them; here they only meet the warnings and clang-tidy.

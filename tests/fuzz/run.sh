@@ -1,7 +1,7 @@
 #!/bin/bash
-# Fuzzes the config reader and the table reader under ASan and UBSan, for SECONDS each.
+# Fuzzes the readers of configs, tables and formulas under ASan and UBSan, for SECONDS each.
 #
-#   tests/fuzz/run.sh SECONDS [config | table]...
+#   tests/fuzz/run.sh SECONDS [config | table | formula]...
 #
 # Needs clang with libFuzzer and a finished build. Findings and corpora go to build/fuzz/.
 set -eu
@@ -9,11 +9,11 @@ set -eu
 root=$(realpath "$(dirname "$0")/../..")
 build=$(realpath -m -- "${ROLLSWEEP_BUILD:-$root/build}")
 work=$build/fuzz
-seconds=${1:?usage: tests/fuzz/run.sh SECONDS [config | table]...}
+seconds=${1:?usage: tests/fuzz/run.sh SECONDS [config | table | formula]...}
 shift
-(($# > 0)) || set -- config table
+(($# > 0)) || set -- config table formula
 
-mkdir -p "$work"/{config,table,objects}
+mkdir -p "$work"/{config,table,formula,objects}
 cp "$root"/configs/*.yaml "$work/config"
 printf 'sweeps: {a: &a {model: cup, sample: {table: t}}, b: {<<: *a}}\fshake_force=[1, pi/2]' \
     >"$work/config/merge"
@@ -23,10 +23,15 @@ printf 'duration\tmax_steps\n0.5\t1000\n' | iconv -t UTF-16 >"$work/table/tabs"
 printf '# duration gravity id\n# ms [cm s^-2] -\n1e3 981 7\n# end\n' >"$work/table/spaces"
 printf ',Shake Phase (\xb0),note\n0,90,"a, b"\n1,45,n/a\n' >"$work/table/index"
 printf 'sweep,case,gravity,status,steps,impacts\nball,0,1,ok,5,\n' >"$work/table/export"
+printf '2pi * -x^2 / (1_0 + 1e-3) ** .5 - 90 * deg' >"$work/formula/arithmetic"
+printf 'not a <= b or a != 1 and if(finite(c), mod(a, b), min(a, b, 0)) == \xcf\x80' \
+    >"$work/formula/conditions"
+printf 'max(centre.y) - mean(hypot(x, z)) + atan2(sqrt(std(t)), log10(last(t)))' \
+    >"$work/formula/reductions"
 
 flags=(-std=c11 -D_GNU_SOURCE -O1 -g -I "$root/src" -I "$root/tests" -fno-sanitize-recover=all)
 cd "$work/objects"
-clang "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$root"/src/{config,plan,util}/*.c \
+clang "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$root"/src/{config,formula,plan,study,util}/*.c \
     "$root/src/model/create.c"
 for target; do
     clang "${flags[@]}" -fsanitize=fuzzer,address,undefined -o "$work/fuzz_$target" \
