@@ -135,6 +135,15 @@ struct job {
     struct window *window; /* may be NULL */
 };
 
+/* Lets a feed time a model that makes many runs of a case, without waiting for whole cases. */
+struct rehearsal {
+    bool closing;                 /* the feed sets this: finish the runs under way, and return */
+    size_t started, most_at_once; /* runs */
+    /* The cases whose number of runs is known by now; their runs that can share lanes, and those
+     * that must wait for each other; and the most of both that any case takes. */
+    size_t foreseen, side_by_side, one_by_one, most_side_by_side, most_one_by_one;
+};
+
 /* One thread's source of cases and sink of results. */
 struct feed {
     /* The next case, or NULL if there is none just now. It never waits, and may be asked again. */
@@ -145,6 +154,7 @@ struct feed {
     /* To be called at least every 10 ms; it is cheap. On false, simulate frees what it holds and
      * returns without finishing its jobs. */
     bool (*proceed)(struct feed *feed);
+    struct rehearsal *rehearsal; /* NULL unless the cases are only timed */
 };
 
 /* Each sweep has a model of its own, from model/create.h. It does not change once it is built. */

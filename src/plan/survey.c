@@ -78,10 +78,12 @@ struct timed_job {
 struct timed_feed {
     struct feed feed;
     const struct sweep *sweep;
+    struct rehearsal rehearsal;
     struct cursor cursor;
     size_t *no_rows;
     size_t taken;
     double last_start, last_finish;
+    bool stopped;
     LIST_HEAD(, timed_job) jobs;
 };
 
@@ -120,12 +122,32 @@ static void record(struct feed *feed, struct job *job, size_t series, const doub
 }
 
 static bool proceed(struct feed *feed) {
-    return clock_now() < ((struct timed_feed *)feed)->last_finish;
+    struct timed_feed *timed = (struct timed_feed *)feed;
+    const double now = clock_now();
+    timed->rehearsal.closing = timed->rehearsal.started > 0 && now > timed->last_start;
+    timed->stopped = now >= timed->last_finish;
+    return !timed->stopped;
+}
+
+/* How many runs a case costs on average. Runs that wait for each other cost a whole vector, even if
+ * the sweep has too few cases to fill one. */
+static double runs_per_case(const struct rehearsal *seen, size_t cases, enum isa isa) {
+    const double known = (double)seen->foreseen;
+    const double side_by_side =
+        known > 0 ? (double)seen->side_by_side / known : (double)seen->most_side_by_side;
+    const double one_by_one =
+        known > 0 ? (double)seen->one_by_one / known : (double)seen->most_one_by_one;
+    const size_t lanes = size_min(seen->most_at_once, (size_t)2 << isa);
+    return side_by_side + one_by_one * fmax(1, (double)lanes / (double)cases);
 }
 
 struct timing survey_time(const struct sweep *sweep, enum isa isa, double seconds) {
     struct timed_feed timed = {
-        .feed = {.take = take, .record = record, .finish = finish, .proceed = proceed},
+        .feed = {.take = take,
+                 .record = record,
+                 .finish = finish,
+                 .proceed = proceed,
+                 .rehearsal = &timed.rehearsal},
         .sweep = sweep,
         .no_rows = memory_zeroed(sweep->model->series_count, sizeof(size_t)),
         .last_start = clock_now() + seconds,
@@ -133,11 +155,16 @@ struct timing survey_time(const struct sweep *sweep, enum isa isa, double second
     };
     const double start = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
     sweep->model->simulate(sweep->model, &timed.feed, isa);
-    const struct timing timing = {
+    struct timing timing = {
         .cases = timed.taken,
         .seconds = clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start,
         .unfinished = !LIST_EMPTY(&timed.jobs),
     };
+    if (timing.unfinished && timed.rehearsal.started > 0) {
+        timing.seconds *= runs_per_case(&timed.rehearsal, sweep->cases, isa) * (double)timed.taken /
+                          (double)timed.rehearsal.started;
+        timing.unfinished = timed.stopped;
+    }
     for (struct timed_job *held = LIST_FIRST(&timed.jobs), *next; held; held = next) {
         next = LIST_NEXT(held, link);
         free(held);

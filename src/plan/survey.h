@@ -22,7 +22,8 @@ struct timing {
     double seconds;  /* of CPU time, for those cases */
     bool unfinished; /* some were abandoned, so the time is a lower bound */
 };
-/* Starts cases for about `seconds`, and waits a few times that for them to finish. */
+/* Starts cases for about `seconds`, and waits a few times that for them to finish. Cases of
+ * many runs are not finished; their time follows from that of the runs made by then. */
 struct timing survey_time(const struct sweep *sweep, enum isa isa, double seconds);
 
 #endif
