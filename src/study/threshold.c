@@ -15,14 +15,10 @@ static const struct recipe_entry *find(const struct recipe *recipe, const char *
     return recipe_find(recipe, RECIPE_THRESHOLD, name);
 }
 
-static double number_or(const struct recipe *recipe, const char *name, double preset) {
-    return find(recipe, name) ? recipe_number(recipe, RECIPE_THRESHOLD, name) : preset;
-}
-
 static bool read_effort(const struct recipe *recipe, size_t *scan, size_t *halvings,
                         struct recipe_fault *fault) {
-    const double count = number_or(recipe, "scan", 16),
-                 precision = number_or(recipe, "precision", 1e-6);
+    const double count = recipe_number(recipe, RECIPE_THRESHOLD, "scan"),
+                 precision = recipe_number(recipe, RECIPE_THRESHOLD, "precision");
     if (!range_holds(&SCANS, count))
         return FAIL_IN(fault, find(recipe, "scan"), 0, "scan must be a whole number from 2 to %.0f",
                        SCANS.max);
@@ -38,8 +34,7 @@ static bool read_effort(const struct recipe *recipe, size_t *scan, size_t *halvi
 size_t threshold_most_runs(const struct recipe *recipe) {
     struct error error;
     size_t scan, halvings;
-    return find(recipe, "vary") &&
-                   read_effort(recipe, &scan, &halvings, &(struct recipe_fault){.error = &error})
+    return read_effort(recipe, &scan, &halvings, &(struct recipe_fault){.error = &error})
                ? scan + halvings
                : 1;
 }
@@ -69,7 +64,7 @@ static enum status screen(const struct model *model, const double *params, char 
 
 static bool require_keys(const struct recipe *recipe, const struct recipe_entry *any,
                          struct recipe_fault *fault) {
-    static const char *const keys[] = {"vary", "where", "from", "to"};
+    static const char *const keys[] = {"vary", "where", "from", "to", "scale", "scan", "precision"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (!find(recipe, keys[i]))
             return FAIL_IN(fault, any, 0, "a threshold needs '%s'", keys[i]);
@@ -108,7 +103,7 @@ static bool read_interval(struct threshold *threshold, const struct recipe *reci
     if (interval->from == interval->to)
         return FAIL_IN(fault, find(recipe, "to"), 0, "'from' and 'to' must differ");
     const struct recipe_entry *scale = find(recipe, "scale");
-    if (!scale || strcmp(scale->text, "linear") == 0)
+    if (strcmp(scale->text, "linear") == 0)
         return true;
     if (strcmp(scale->text, "log") != 0)
         return FAIL_IN(fault, scale, 0, "scale must be linear or log");

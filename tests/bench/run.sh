@@ -1,12 +1,12 @@
 #!/bin/bash
 # Builds and runs the benchmarks, and prints their results as Markdown. Use a quiet machine.
 #
-#   tests/bench/run.sh [ball | cup | throw | release | scaling | writer | plots]...
+#   tests/bench/run.sh [ball | cup | throw | release | threshold | scaling | writer | plots]...
 #
 # throw needs Siconos, which apt installs. release builds the first release from the Git history,
-# unless ROLLSWEEP_BENCH_RELEASE names that program. The others need a Python with heyoka.py, h5py
-# and matplotlib. Name one in ROLLSWEEP_BENCH_PYTHON, or micromamba installs one from conda-forge
-# into the build folder.
+# unless ROLLSWEEP_BENCH_RELEASE names that program. threshold needs h5py. The others need a Python
+# with heyoka.py, h5py and matplotlib. Name one in ROLLSWEEP_BENCH_PYTHON, or micromamba installs
+# one from conda-forge into the build folder.
 set -eu
 
 # shellcheck source=jobs/lib/build.sh
@@ -65,6 +65,7 @@ for script in "${scripts[@]}"; do
         provide "for the comparison with the first release" release_needs || exit 1
         provide_release
         ;;
+    bench_threshold.py) provide "for the benchmark of thresholds" release_needs || exit 1 ;;
     *) provide_heyoka ;;
     esac
     python_of[$script]=$python
