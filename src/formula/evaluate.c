@@ -39,6 +39,7 @@ static void apply_to_block(enum operation operation, const double *const *operan
             out[i] = value;                                                                        \
         }                                                                                          \
         break;
+        // NOLINTNEXTLINE(bugprone-branch-clone): it does not see into OpenMP's loops
         FORMULA_OPERATIONS(X)
 #undef X
     default:

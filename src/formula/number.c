@@ -89,7 +89,7 @@ bool number_is_date(const char *at) {
     const char separator = at[strspn(at, "0123456789")];
     if (!separator || !strchr("-/.", separator))
         return false;
-    size_t count = 0, digits[3];
+    size_t count = 0, digits[3] = {0};
     bool padded = false;
     do {
         at += count > 0;
@@ -104,5 +104,5 @@ bool number_is_date(const char *at) {
         return false;
     if (count == 3)
         return digits[1] <= 2 && digits[0] + digits[2] > 2;
-    return separator == '-' && (padded || digits[0] + digits[1] == 6);
+    return count == 2 && separator == '-' && (padded || digits[0] + digits[1] == 6);
 }

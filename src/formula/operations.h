@@ -24,6 +24,19 @@ static inline double formula_power(double base, double exponent) {
     return (double)(exponent < 0 ? 1 / product : product);
 }
 
+/* sin(angle + quarters * pi/2). sinl is slow to reduce an angle itself. The first two parts of pi/2
+ * have 44 bits, so their products with a count below 2^20 are exact. */
+static inline double formula_sine(double angle, int quarters) {
+    if (!(fabs(angle) < 1e6) || angle == 0)
+        return (double)(quarters ? cosl(angle) : sinl(angle));
+    const int count = (int)(angle * M_2_PI + copysign(0.5, angle));
+    const long double rest = angle - count * 0xc90fdaa2216p-43L - count * 0x8c234c4c662p-87L -
+                             count * 0x8b80dc1cd129024ep-151L;
+    const unsigned quadrant = (unsigned)(count + quarters);
+    const long double value = quadrant & 1 ? cosl(rest) : sinl(rest);
+    return (double)(quadrant & 2 ? -value : value);
+}
+
 /* With the sign of the divisor. */
 static inline double formula_mod(double value, double divisor) {
     const double rest = fmod(value, divisor);
@@ -58,8 +71,8 @@ enum notation {
     X(AND,       "and",    OPERATOR, 2, true,  formula_holds(a) && formula_holds(b) ? 1.0 : 0.0)   \
     X(OR,        "or",     OPERATOR, 2, true,  formula_holds(a) || formula_holds(b) ? 1.0 : 0.0)   \
     X(NOT,       "not",    OPERATOR, 1, true,  formula_holds(a) ? 0.0 : 1.0)                       \
-    X(SIN,       "sin",    FUNCTION, 1, false, (double)sinl(a))                                    \
-    X(COS,       "cos",    FUNCTION, 1, false, (double)cosl(a))                                    \
+    X(SIN,       "sin",    FUNCTION, 1, false, formula_sine(a, 0))                                 \
+    X(COS,       "cos",    FUNCTION, 1, false, formula_sine(a, 1))                                 \
     X(TAN,       "tan",    FUNCTION, 1, false, (double)tanl(a))                                    \
     X(ASIN,      "asin",   FUNCTION, 1, false, (double)asinl(a))                                   \
     X(ACOS,      "acos",   FUNCTION, 1, false, (double)acosl(a))                                   \

@@ -128,9 +128,11 @@ static void add_results(struct threshold *threshold, const char *where) {
     const struct result results[THRESHOLD_DEPENDENTS] = {
         [THRESHOLD_VALUE] = {"threshold", varied->unit, wrapper_copy(wrapper, help.text),
                              .summary = {{.text = "have a threshold"}}},
-        [THRESHOLD_CROSSINGS] = {"crossings", "1", "changes of the condition along the scan"},
-        [THRESHOLD_HOLDS_AT_START] = {"holds_at_start", "1",
-                                      "1 if the condition holds where the search starts, else 0"},
+        [THRESHOLD_CROSSINGS] = {"crossings", "1",
+                                 .help = "changes of the condition along the scan"},
+        [THRESHOLD_HOLDS_AT_START] =
+            {"holds_at_start", "1",
+             .help = "1 if the condition holds where the search starts, else 0"},
         [THRESHOLD_FAILED_AT] = {"search_failed_at", varied->unit,
                                  "value at which a run of the search was not ok",
                                  .kept = KEPT_ALWAYS},

@@ -59,7 +59,7 @@ static double power(double a, double b) {
     X("", NULL, "^2", POWER, ATOM, OR, a * a)                                                      \
     X("", NULL, "**1.3^a", POWER, ATOM, OR, power(a, power(1.3, inputs[0][i])))                    \
     X("1.5^", NULL, "", POWER, SIGN, OR, power(1.5, a))                                            \
-    X("sin(", NULL, ")", ATOM, OR, OR, (double)sinl(a))                                            \
+    X("tanh(", NULL, ")", ATOM, OR, OR, (double)tanhl(a))                                          \
     X("sqrt(", NULL, ")", ATOM, OR, OR, sqrt(a))                                                   \
     X("atan2(", ", ", ")", ATOM, OR, OR, (double)atan2l(a, b))                                     \
     X("max(", ",", ")", ATOM, OR, OR, isnan(a) || isnan(b) ? NAN : a >= b ? a : b)                 \
@@ -139,6 +139,29 @@ static bool agrees(const struct term *term) {
     return ok;
 }
 
+/* Half of the angles are the doubles nearest to a multiple of pi/2, where reducing them cancels
+ * most. */
+static void test_sine_and_cosine(void) {
+    size_t column;
+    struct error error;
+    struct formula *sine = formula_parse("sin(a)", &column, &error),
+                   *cosine = formula_parse("cos(a)", &column, &error);
+    long double worst = 0; /* in units of the last place */
+    for (int round = 0; round < 100000; round++) {
+        double angle = (round & 1 ? -1 : 1) * pow(10, 9 * gsl_rng_uniform(generator) - 2);
+        if (round & 2)
+            angle = (double)(ceil(angle) * M_PI_2l);
+        const long double exact[] = {sinl(angle), cosl(angle)};
+        const double got[] = {formula_value(sine, &angle), formula_value(cosine, &angle)};
+        for (int k = 0; k < 2; k++)
+            if (got[k] != exact[k])
+                worst = fmaxl(worst, ldexpl(fabsl(got[k] - exact[k]), 52 - ilogbl(exact[k])));
+    }
+    CHECK_NEAR((double)worst, 0.5, 0.01);
+    formula_free(sine);
+    formula_free(cosine);
+}
+
 int main(void) {
     generator = gsl_rng_alloc(gsl_rng_mt19937);
     const double special[] = {0, 1, -1, 2, NAN, INFINITY};
@@ -152,6 +175,7 @@ int main(void) {
         if (!CHECK(agrees(&term)))
             fprintf(stderr, "    %s\n", term.text.text);
     }
+    test_sine_and_cosine();
     gsl_rng_free(generator);
     return check_report();
 }
