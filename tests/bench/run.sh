@@ -1,12 +1,12 @@
 #!/bin/bash
 # Builds and runs the benchmarks, and prints their results as Markdown. Use a quiet machine.
 #
-#   tests/bench/run.sh [ball | cup | throw | release | threshold | scaling | writer | plots]...
+#   tests/bench/run.sh [ball | cup | throw | release | measure | threshold | scaling | writer | plots]...
 #
 # throw needs Siconos, which apt installs. release builds the first release from the Git history,
-# unless ROLLSWEEP_BENCH_RELEASE names that program. threshold needs h5py. The others need a Python
-# with heyoka.py, h5py and matplotlib. Name one in ROLLSWEEP_BENCH_PYTHON, or micromamba installs
-# one from conda-forge into the build folder.
+# unless ROLLSWEEP_BENCH_RELEASE names that program. measure and threshold need h5py. The others need
+# a Python with heyoka.py, h5py and matplotlib. Name one in ROLLSWEEP_BENCH_PYTHON, or micromamba
+# installs one from conda-forge into the build folder.
 set -eu
 
 # shellcheck source=jobs/lib/build.sh
@@ -52,6 +52,7 @@ provide_release() {
 }
 
 throw_needs() { need_python numpy h5py siconos; }
+measure_needs() { need_python numpy h5py; }
 release_needs() { need_python numpy h5py; }
 
 declare -A python_of
@@ -61,6 +62,7 @@ for script in "${scripts[@]}"; do
         provide "for the comparison with Siconos" throw_needs || exit 1
         export OPENBLAS_NUM_THREADS=1 # an idle thread would spin, and count as Siconos's time
         ;;
+    bench_measure.py) provide "for the cost of a measure" measure_needs || exit 1 ;;
     bench_release.py)
         provide "for the comparison with the first release" release_needs || exit 1
         provide_release
