@@ -3,6 +3,8 @@
 #include "model/common.h"
 #include "solve/ledger.h"
 
+#include <string.h>
+
 struct common_frame {
     COMMON_FRAME(AS_FIELD)
 };
@@ -24,18 +26,25 @@ void frames_turn_to_trajectory(struct frames *frames) {
     frames->from = frames->job->rows_from;
 }
 
-static void window_append(struct window *window, const double *row) {
-    for (size_t c = 0; c < window->column_count; c++)
-        window->block[c][window->filled] = row[window->columns[c]];
-    if (++window->filled == WINDOW_BLOCK)
-        window->empty(window);
+void frames_to_window(struct window *window, const double *values, size_t stride, size_t count) {
+    while (count > 0) {
+        const size_t room = WINDOW_BLOCK - window->filled, taken = count < room ? count : room;
+        for (size_t c = 0; c < window->column_count; c++)
+            memcpy(&window->block[c][window->filled], &values[window->columns[c] * stride],
+                   taken * sizeof *values);
+        values += taken;
+        count -= taken;
+        window->filled += taken;
+        if (window->filled == WINDOW_BLOCK)
+            window->empty(window);
+    }
 }
 
 void frames_record(struct frames *frames, double *row) {
     row[INDEX_OF(struct common_frame, time)] = frames_next_time(frames);
     frames->next++;
     if (frames->window) {
-        window_append(frames->window, row);
+        frames_to_window(frames->window, row, 1, 1);
         return;
     }
     double *error = &row[INDEX_OF(struct common_frame, energy_error)];

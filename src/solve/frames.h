@@ -31,4 +31,7 @@ static inline double frames_next_time(const struct frames *frames) {
  * energy_error is made relative. */
 void frames_record(struct frames *frames, double *row);
 
+/* Appends some frames, whose columns are `stride` apart. For a caller that counts them itself. */
+void frames_to_window(struct window *window, const double *values, size_t stride, size_t count);
+
 #endif

@@ -170,8 +170,9 @@ static void check_against_frames(const struct trial *t) {
     for (size_t row = 1; row < count; row++)
         sum += (*trial_row(t, "kinetic", row - 1) + *trial_row(t, "kinetic", row)) / 2;
     const double wanted = count > 1 ? sum / (double)(count - 1) : *trial_row(t, "kinetic", 0);
-    /* The native integrator has another interpolant for a window. */
-    CHECK_NEAR(mean, wanted, (1e-11 + 100 * trial_param(t, "tolerance")) * wanted);
+    /* The native integrator has another interpolant for a window. The cup rounds differently there,
+     * which is all the energy that bodies at rest have. */
+    CHECK_NEAR(mean, wanted, (1e-11 + 100 * trial_param(t, "tolerance")) * wanted + 1e-26);
     CHECK(trial_result(t, "last_time") == *trial_row(t, "time", count - 1));
 }
 

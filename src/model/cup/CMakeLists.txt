@@ -2,5 +2,5 @@
 rollsweep_model(cup
   SOURCES case.c contacts.c cup.c friction.c impact.c lyapunov.c record.c simulation.c support.c
           world.c
-  WIDE kernel.c segment.c
+  WIDE kernel.c queue.c segment.c
   OPTIONS -ffp-contract=fast -Wno-psabi)

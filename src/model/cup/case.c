@@ -31,6 +31,7 @@ static void record_start(struct cup_case *c) {
 
 /* The last frame is the final state. So are all, if they start at the end. */
 static enum need end_pass(struct cup_case *c, enum status status) {
+    cup_flush_frames(c);
     while (status == STATUS_OK && frames_next_time(&c->lane->frames) < INFINITY) {
         cup_record_frame(c, &c->main.flight.motion);
         if (!pool_work(c->pool, 1))
@@ -92,17 +93,31 @@ static struct motion ahead(const struct cup_case *c, double h) {
     return motion;
 }
 
+static void take_frame(struct cup_case *c, double time) {
+    const struct motion *now = &c->main.flight.motion;
+    const bool window = c->lane->frames.window != NULL;
+    if (window && c->main.phase != PHASE_SEGMENT) {
+        cup_queue_frame(c, now, time - now->time, time);
+        return;
+    }
+    const struct motion motion = ahead(c, time - now->time);
+    if (window)
+        cup_queue_frame(c, &motion, 0, time);
+    else
+        cup_record_frame(c, &motion);
+}
+
 /* Takes from the main simulation's next step what the frames and the neighbour need. False if there
  * is more of that than one turn should do. */
 static bool watch(struct cup_case *c, double step) {
     if (c->active != &c->main)
         return true;
     const double now = c->main.flight.motion.time;
-    for (int written = 0; now + step > next_frame_time(c); written++) {
+    int written = 0;
+    for (double time; now + step > (time = next_frame_time(c)); written++) {
         if (written == FRAMES_PER_TURN)
             return false;
-        const struct motion motion = ahead(c, next_frame_time(c) - now);
-        cup_record_frame(c, &motion);
+        take_frame(c, time);
     }
     if (has_neighbour(c) && c->main.phase == PHASE_SEGMENT && c->segment.order == 0) {
         const double next = cup_lyapunov_next_at_rest(&c->lyapunov, &c->main);
@@ -221,7 +236,12 @@ static enum need resume(void *state, int turns) {
 static enum need start(void *state, const void *context, struct pool *pool, int lane,
                        struct column column) {
     struct cup_case *c = state;
-    c->solver = context;
+    const struct cup_parts *parts = context;
+    c->solver = parts->solver;
+    c->compute_frames = parts->compute_frames;
+    if (pool->lanes[lane].job->window) /* a last vector reads beyond the frames */
+        memset(&c->queue, 0, sizeof c->queue);
+    c->queue.count = 0;
     c->in_column = NULL;
     c->pool = pool;
     c->lane = &pool->lanes[lane];
@@ -239,6 +259,6 @@ static enum need start(void *state, const void *context, struct pool *pool, int 
     return resume(c, 2);
 }
 
-struct scalar_path cup_scalar_path(const struct segment_solver *solver) {
-    return (struct scalar_path){sizeof(struct cup_case), solver, start, resume};
+struct scalar_path cup_scalar_path(const struct cup_parts *parts) {
+    return (struct scalar_path){sizeof(struct cup_case), parts, start, resume};
 }

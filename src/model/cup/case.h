@@ -4,6 +4,7 @@
 #define ROLLSWEEP_CUP_CASE_H
 
 #include "model/cup/lyapunov.h"
+#include "model/cup/queue.h"
 #include "model/cup/world.h"
 
 struct cup_case {
@@ -19,9 +20,17 @@ struct cup_case {
     struct simulation *active; /* the main one or the neighbour */
     struct segment segment;    /* which that has planned */
     size_t impact_rows;        /* written so far */
+    frame_computer *compute_frames;
+    struct frame_queue queue;
 };
 
-struct scalar_path cup_scalar_path(const struct segment_solver *solver);
+/* What the scalar path uses of one instruction set. */
+struct cup_parts {
+    const struct segment_solver *solver;
+    frame_computer *compute_frames;
+};
+
+struct scalar_path cup_scalar_path(const struct cup_parts *parts);
 
 /* The neighbour takes steps of its own, so it needs no pass of its own. */
 static inline bool has_neighbour(const struct cup_case *c) {

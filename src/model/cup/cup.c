@@ -44,7 +44,9 @@ static enum status screen(UNUSED const struct model *model, const double *values
 static void simulate(const struct model *model, struct feed *feed, enum isa isa) {
     static const struct kernel *const KERNELS[] = {ISA_LIST(cup_kernel)};
     static const struct segment_solver *const SOLVERS[] = {ISA_LIST(cup_segment_solver)};
-    const struct scalar_path scalar = cup_scalar_path(SOLVERS[isa]);
+    static frame_computer *const COMPUTERS[] = {ISA_LIST(cup_compute_frames)};
+    const struct cup_parts parts = {SOLVERS[isa], COMPUTERS[isa]};
+    const struct scalar_path scalar = cup_scalar_path(&parts);
     turns_simulate(model, feed, KERNELS[isa], &scalar);
 }
 

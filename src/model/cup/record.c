@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-struct frame_row {
-    COMMON_FRAME(AS_FIELD)
-    struct world world;
-};
-
 struct impact_row {
     CUP_IMPACT(AS_FIELD)
     struct world world;
@@ -79,18 +74,31 @@ bool cup_record_results(struct cup_case *c) {
 }
 
 void cup_record_frame(struct cup_case *c, const struct motion *m) {
-    const struct world world = cup_world_of(&c->params, c->systems, m);
-    const struct energy energy = cup_world_energy(&c->params, c->systems, &world);
-    struct frame_row row = {
-        .kinetic = energy.kinetic,
-        .potential = energy.potential,
-        .work = m->work,
-        .dissipated = m->dissipated,
-        .energy_error =
-            ledger_error(&c->main.flight.ledger, energy_of(c->systems, m), m->work, m->dissipated),
-        .world = world,
-    };
+    cup_flush_frames(c);
+    struct frame_row row = frame_of(&c->params, c->systems, first_wave(&c->params, c->systems), m);
+    row.energy_error =
+        ledger_error(&c->main.flight.ledger, energy_of(c->systems, m), m->work, m->dissipated);
     frames_record(&c->lane->frames, (double *)&row);
+}
+
+void cup_flush_frames(struct cup_case *c) {
+    if (c->queue.count > 0)
+        c->compute_frames(&c->params, c->systems, &c->queue, c->lane->frames.window);
+    c->queue.count = 0;
+}
+
+void cup_queue_frame(struct cup_case *c, const struct motion *m, double flight, double time) {
+    struct frame_queue *queue = &c->queue;
+    if (queue->count == QUEUED_FRAMES || queue->sys != c->main.sys)
+        cup_flush_frames(c);
+    const size_t i = queue->count++;
+    queue->sys = c->main.sys;
+#pragma GCC unroll 16
+    for (int part = 0; part < MOTION_PARTS; part++)
+        queue->motion[part][i] = ((const double *)m)[part];
+    queue->flight[i] = flight;
+    queue->time[i] = time;
+    c->lane->frames.next++;
 }
 
 void cup_record_impact(struct cup_case *c, int gap, double impulse) {

@@ -10,6 +10,10 @@ bool cup_record_results(struct cup_case *c);
 
 void cup_record_frame(struct cup_case *c, const struct motion *motion);
 
+/* For a window's next frame, at `time`, which the motion reaches by so long a flight. */
+void cup_queue_frame(struct cup_case *c, const struct motion *motion, double flight, double time);
+void cup_flush_frames(struct cup_case *c);
+
 static inline bool logs_impacts(const struct cup_case *c) {
     return c->lane->pass == PASS_FRAMES && c->impact_rows < c->lane->job->rows[SERIES_IMPACTS];
 }

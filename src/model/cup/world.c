@@ -61,19 +61,6 @@ static double shake_amplitude(const struct cup_params *c) {
     return c->drive == DRIVE_MOTION ? c->shake_acceleration : c->shake_force / c->cup_mass;
 }
 
-/* A cup that is moved is one of infinite mass, with a lift of 1. */
-static double die_share(const struct cup_params *c) {
-    return c->drive == DRIVE_MOTION ? 0 : c->die_mass / (c->cup_mass + c->die_mass);
-}
-
-static double cup_share(const struct cup_params *c) {
-    return c->drive == DRIVE_MOTION ? 1 : c->cup_mass / (c->cup_mass + c->die_mass);
-}
-
-static double lift_of(const struct cup_params *c) {
-    return c->drive == DRIVE_MOTION ? 1 : c->cup_lift;
-}
-
 static bool is_shaken(const struct cup_params *c) {
     double cosine, sine;
     direction_of(c->shake_phase, &cosine, &sine);
@@ -175,55 +162,7 @@ enum status cup_world_check(const struct system *sys, const struct motion *m, ch
     return STATUS_INVALID;
 }
 
-static struct shaking shake_since_start(const struct cup_params *c, const struct system *sys,
-                                        double t) {
-    const struct wave wave = wave_at(sys, remainder(c->shake_phase, 2 * M_PI));
-    const double x = sys->shake_omega * t;
-    if (x <= LONGEST_PHASE)
-        return shake_over(sys, wave, t);
-    double sine, cosine;
-    real_sincos(x, &sine, &cosine);
-    return shake_from(
-        wave, x, t, (double[]){cosine, sine / x, (1 - cosine) / (x * x), (x - sine) / (x * x * x)});
-}
-
 struct world cup_world_of(const struct cup_params *c, const struct system *sys,
                           const struct motion *m) {
-    const double t = m->time, of_cup = cup_share(c), of_die = die_share(c);
-    const double shaken = real_min(t, sys->shake_end);
-    struct shaking s = shake_since_start(c, sys, shaken);
-    s.twice += s.once * (t - shaken);
-    const double sinking = c->gravity * (of_die + (1 - lift_of(c)) * of_cup);
-
-    /* The centre of mass */
-    const double vx0 = of_cup * c->initial_cup_vx + of_die * c->initial_die_vx;
-    const double vy0 = of_cup * c->initial_cup_vy + of_die * c->initial_die_vy;
-    const double x = of_cup * c->initial_cup_x + of_die * c->initial_die_x + vx0 * t +
-                     of_cup * sys->shake_x * s.twice;
-    const double y = of_cup * c->initial_cup_y + of_die * c->initial_die_y +
-                     (vy0 - sinking * t / 2) * t + of_cup * sys->shake_y * s.twice;
-    const double vx = vx0 + of_cup * sys->shake_x * s.once;
-    const double vy = vy0 - sinking * t + of_cup * sys->shake_y * s.once;
-
-    const double *q = m->q, *v = m->v;
-    return (struct world){
-        .cup = {x - of_die * q[Q_X], y - of_die * q[Q_Y],
-                q[Q_CUP] + 2 * M_PI * m->cup_turns + sys->cup_turned},
-        .die = {x + of_cup * q[Q_X], y + of_cup * q[Q_Y],
-                q[Q_DIE] + 2 * M_PI * m->die_turns + sys->die_turned},
-        .cup_velocity = {vx - of_die * v[Q_X], vy - of_die * v[Q_Y], v[Q_CUP]},
-        .die_velocity = {vx + of_cup * v[Q_X], vy + of_cup * v[Q_Y], v[Q_DIE]},
-    };
-}
-
-static double body_kinetic(double mass, double inertia, struct body v) {
-    return (mass * (v.x * v.x + v.y * v.y) + inertia * v.angle * v.angle) / 2;
-}
-
-struct energy cup_world_energy(const struct cup_params *c, const struct system *sys,
-                               const struct world *w) {
-    return (struct energy){
-        body_kinetic(is_moved(sys) ? 0 : c->cup_mass, sys->mass[Q_CUP], w->cup_velocity) +
-            body_kinetic(c->die_mass, sys->mass[Q_DIE], w->die_velocity),
-        c->gravity * (c->die_mass * w->die.y + (1 - lift_of(c)) * c->cup_mass * w->cup.y)};
+    return world_of(c, sys, first_wave(c, sys), m);
 }

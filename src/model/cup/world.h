@@ -2,17 +2,8 @@
 #ifndef ROLLSWEEP_CUP_WORLD_H
 #define ROLLSWEEP_CUP_WORLD_H
 
+#include "model/cup/bodies.h"
 #include "model/cup/contacts.h"
-#include "model/cup/fields.h"
-
-struct body {
-    double x, y, angle;
-};
-
-struct world {
-    struct body cup, die;
-    struct body cup_velocity, die_velocity;
-};
 
 /* The number that users know a simulated wall or corner by. */
 static inline int world_wall(const struct system *sys, int wall) {
@@ -31,12 +22,8 @@ struct system cup_world_calmed(const struct cup_params *c, const struct system *
 /* Whether the die starts inside the cup, as a model's `screen` tells it. */
 enum status cup_world_check(const struct system *sys, const struct motion *m, char *reason);
 
-/* Adds the centre of mass, which is in closed form for all time. The system is the first. */
+/* The system is the first. */
 struct world cup_world_of(const struct cup_params *c, const struct system *sys,
                           const struct motion *m);
-
-/* The potential is that of gravity and the lift. A cup that is moved does not count. */
-struct energy cup_world_energy(const struct cup_params *c, const struct system *sys,
-                               const struct world *w);
 
 #endif
