@@ -1,10 +1,13 @@
 """Results of one's own and trajectories that start late, against NumPy and closed forms."""
 
+import subprocess
+
 import h5py
 import numpy as np
 import pytest
 
-from support import CONFIGS, THROW, assert_same_bits, read, rollsweep, write_config
+from support import (BUILD, CONFIGS, THROW, assert_same_bits, environment, read, rollsweep,
+                     write_config)
 
 OK, INVALID, STEP_LIMIT = 1, 3, 4
 INTEGRATORS = ["native", "rk8pd", "rkf45", "bsimp", "msbdf"]
@@ -217,6 +220,19 @@ def test_the_same_bits_in_any_layout_and_in_a_replay(sweep, tmp_path):
         rollsweep("replay", output, "--sweep", model, "--case", 14, "-o", replayed)
         assert read(replayed, model)[result] == read(output, model)[result].flat[14]
         assert read(replayed, f"{model}/trajectories")["time"][0, 0] == start
+
+
+def test_a_model_without_a_duration_has_formulas_but_no_reductions(tmp_path):
+    def run(formula):
+        path = write_config(tmp_path / "large.yaml",
+                            {"model": "large", "measure": {"results": {"own": formula}}})
+        return subprocess.run([BUILD / "rollsweep_large", "run", path], cwd=tmp_path, text=True,
+                              env=environment(), stdin=subprocess.DEVNULL, capture_output=True)
+
+    refused = run("max(mark000)")
+    assert refused.returncode == 2 and "has no duration" in refused.stderr
+    assert run("out399 + tag").returncode == 0
+    assert read(tmp_path / "large.h5", "large")["own"] == 400 * 0.5 + 1
 
 
 def test_units_and_help_are_stored(sweep):
