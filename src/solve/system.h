@@ -39,11 +39,11 @@ struct frame {
 /* Some of a frame's columns, a bit each. Those from the 64th on share a bit. */
 typedef uint64_t frame_set;
 #define FRAME_COLUMN(column) ((frame_set)1 << ((column) < 63 ? (column) : 63))
-#define FRAME_FIELD(field)                                                                         \
-    frame_span(offsetof(struct frame, field) / sizeof(wide), WIDES_IN((struct frame){0}.field))
+#define FRAME_FIELD(field) frame_bytes(offsetof(struct frame, field), sizeof(struct frame){0}.field)
 
-WIDE_INLINE frame_set frame_span(size_t first, size_t count) {
-    return 2 * FRAME_COLUMN(first + count - 1) - FRAME_COLUMN(first);
+WIDE_INLINE frame_set frame_bytes(size_t offset, size_t size) {
+    const size_t first = offset / sizeof(wide), last = first + size / sizeof(wide) - 1;
+    return 2 * FRAME_COLUMN(last) - FRAME_COLUMN(first);
 }
 
 #ifndef SYSTEM_WATCHES

@@ -38,6 +38,6 @@ bool measure_bind_time(const struct measure *measure, struct formula *time,
                        const struct recipe_entry *entry, struct recipe_fault *fault);
 
 enum status measure_screen(const struct model *model, const double *params, char *reason);
-void measure_simulate(const struct model *model, struct feed *feed, enum isa isa);
+void measure_simulate(const struct model *model, struct feed *outer, enum isa isa);
 
 #endif
