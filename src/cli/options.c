@@ -14,6 +14,7 @@ const char options_usage[] =
     "rollsweep run CONFIG         compute a config's cases; alone, or under mpirun or srun\n"
     "    -o FILE                  the results file (default: the config's base name with .h5)\n"
     "    --set NAME=VALUE         a parameter's value, list or range, as in a config; repeatable\n"
+    "    --as PATH                name CONFIG so in messages, and find its tables from there\n"
     "    --resume                 compute only what FILE lacks, or start it\n"
     "    --overwrite              replace FILE\n"
     "    --threads N              threads per rank\n"
@@ -62,6 +63,7 @@ static const struct flag flags[] = {
     {"-o", RUN | REPLAY, TEXT, AT(output)},
     {"--output", RUN | REPLAY, TEXT, AT(output)},
     {"--set", RUN | CHECK | REPLAY, SET, AT(sets)},
+    {"--as", RUN, TEXT, AT(as)},
     {"--resume", RUN, SWITCH, AT(resume)},
     {"--overwrite", RUN | REPLAY, SWITCH, AT(overwrite)},
     {"--threads", RUN, NUMBER, AT(threads), .range = RANGE_WHOLE(1, 4096),

@@ -20,7 +20,7 @@ enum command {
 struct options {
     enum command command;
     const char *argument; /* the config, the file or the model */
-    const char *output, *sweep;
+    const char *output, *sweep, *as;
     const char **sets;
     size_t set_count;
     bool resume, overwrite, quiet, worst, count, markdown;

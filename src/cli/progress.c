@@ -40,16 +40,20 @@ static void draw_bar(double share, const char *words) {
     fprintf(stderr, "\r%.*s\033[K", room, line.text);
 }
 
+static void print_counts(const struct progress *progress, size_t done) {
+    fprintf(stderr, "progress: %zu %zu\n", done, progress->cases);
+}
+
 static void update(struct observer *observer, size_t written) {
     struct progress *progress = (struct progress *)observer;
     const double now = clock_now();
     const size_t done = progress->done_before + written;
-    const bool just_finished =
-        progress->bar && done == progress->cases && written > progress->last_written;
+    const bool often = progress->bar || progress->counts;
+    const bool just_finished = often && done == progress->cases && written > progress->last_written;
     if (now < progress->next && !just_finished)
         return;
     progress->next =
-        now + (progress->bar ? BAR_INTERVAL : fmin(now - progress->started, LONGEST_LINE_INTERVAL));
+        now + (often ? BAR_INTERVAL : fmin(now - progress->started, LONGEST_LINE_INTERVAL));
 
     const double rate = recent_rate(progress, written, now);
     const double share = (double)done / (double)progress->cases;
@@ -60,6 +64,8 @@ static void update(struct observer *observer, size_t written) {
                     text_duration(ceil((double)(progress->cases - done) / rate)).text);
     if (progress->bar)
         draw_bar(share, words.text);
+    else if (progress->counts)
+        print_counts(progress, done);
     else
         fprintf(stderr, "progress: %s\n", words.text);
     progress->shown = true;
@@ -68,16 +74,23 @@ static void update(struct observer *observer, size_t written) {
 struct progress progress_start(size_t cases, size_t done_before) {
     const char *style = getenv("ROLLSWEEP_PROGRESS");
     const bool bar = style && *style ? strcmp(style, "bar") == 0 : isatty(STDERR_FILENO);
+    const bool counts = style && strcmp(style, "count") == 0;
     const double now = clock_now();
     return (struct progress){
         .observer.update = update,
         .cases = cases,
         .done_before = done_before,
         .bar = bar,
+        .counts = counts,
         .started = now,
         .last_time = now,
-        .next = now + (bar ? BAR_INTERVAL : FIRST_LINE),
+        .next = now + (bar || counts ? BAR_INTERVAL : FIRST_LINE),
     };
+}
+
+void progress_begin(const struct progress *progress) {
+    if (progress->counts)
+        print_counts(progress, progress->done_before);
 }
 
 void progress_end(struct progress *progress) {

@@ -1,4 +1,5 @@
-/* A bar on a terminal, or an occasional line in a log; both on stderr. */
+/* A bar on a terminal, an occasional line in a log, or counts for another program; all on stderr.
+ */
 #ifndef ROLLSWEEP_PROGRESS_H
 #define ROLLSWEEP_PROGRESS_H
 
@@ -7,7 +8,7 @@
 struct progress {
     struct observer observer;
     size_t cases, done_before;
-    bool bar, shown;
+    bool bar, counts, shown;
     double started, next;
     /* Sums that fade, for a rate that follows the sweep into its slower or faster parts. */
     double recent_cases, recent_seconds, last_time;
@@ -15,6 +16,8 @@ struct progress {
 };
 
 struct progress progress_start(size_t cases, size_t done_before);
+/* Tells a program that reads the counts that the work has begun. */
+void progress_begin(const struct progress *progress);
 void progress_end(struct progress *progress);
 
 #endif

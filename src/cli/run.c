@@ -119,8 +119,10 @@ static enum exit_status lead(struct run *run, struct error *error) {
     const size_t cases = plan_cases(&run->plan);
     struct progress progress = progress_start(cases, cases - run->store.pending);
     const bool quiet = run->options->quiet;
-    if (!quiet)
+    if (!quiet) {
         announce(run);
+        progress_begin(&progress);
+    }
     const enum schedule_outcome outcome = scheduler_compute(
         run->team, &run->plan, run->isa, &run->store, quiet ? NULL : &progress.observer, error);
     progress_end(&progress);
@@ -179,6 +181,8 @@ enum exit_status command_run(const struct options *options, struct team *team,
         .output = options->output ? options->output : named_after_config,
     };
     const bool readable = team->rank == 0 && config_read(&config, error);
+    if (options->as)
+        config.path = options->as;
     const enum exit_status status = run_config(options, team, readable ? &config : NULL, error);
     free(config.text);
     free(named_after_config);
