@@ -84,7 +84,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
     def command(name: str, summary: str, formats: str, dpi: int = 0) -> Callable[..., Any]:
         sub = parsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        sub.set_defaults(run=getattr(commands, f"run_{name}"), parser=sub)
+        sub.set_defaults(run=getattr(commands, f"run_{name}"), parser=sub, remark=None,
+                         figure_only=False)
         sub.add_argument("file", metavar="FILE", help="the results file")
         sub.add_argument("-o", "--output", metavar="OUT", help=f"where to write: {formats}")
         sub.add_argument("--sweep", metavar="NAME", help="one of the file's sweeps")

@@ -11,8 +11,18 @@ from .reading.selection import Block, Selection
 ROWS_AT_ONCE = 1 << 14
 
 
+def _field(text: str) -> str:
+    """Only names and labels that were added to a Dataset can need this."""
+    if text.startswith(("=", "+", "-", "@")):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if set(text) & set(',"\r\n') else text
+
+
 def _texts(values: Array) -> list[str]:
     """Numbers have the digits that give back their bits. No value is an empty field."""
+    if values.dtype.kind == "U":
+        fields = {text: _field(text) for text in set(values.tolist())}
+        return [fields[text] for text in values.tolist()]
     if values.dtype.kind != "f":
         return list(map(str, values.tolist()))
     return ["" if text == "nan" else text.removesuffix(".0") for text in map(repr, values.tolist())]
@@ -23,11 +33,13 @@ def _column(block: Block, name: str) -> list[str]:
     if name == "sweep":
         return [sweep.name] * rows  # no name that a config allows needs quoting, or is a formula
     if name == "case":
-        return _texts(block.indices()[block.chosen])
+        return _texts(block.numbers()[block.chosen])
     if name == "status":
         return _texts(np.array(sweep.statuses)[block.status[block.chosen]])
     if name in sweep.varied or name in sweep.results:
         return _texts(block.values(name)[block.chosen])
+    if sweep.study.search and name == sweep.study.search.vary:
+        return _texts(sweep.searched_values(block.key)[block.chosen])
     return _texts(np.array([sweep.fixed.get(name, "")])) * rows
 
 
@@ -36,12 +48,13 @@ def write_csv(selections: Sequence[Selection], results: Sequence[str], stream: T
     leaves out a parameter that is unset or switched off, and that is a difference too."""
     sweeps = [selection.sweep for selection in selections]
     parameters = [name for sweep in sweeps for name in sweep.varied]
+    parameters += [sweep.study.search.vary for sweep in sweeps if sweep.study.search]
     parameters += [name for sweep in sweeps for name, value in sweep.fixed.items()
                    if any(str(other.fixed.get(name)) != str(value) for other in sweeps
                           if other.model == sweep.model)]
     results = results or [name for sweep in sweeps for name in sweep.results]
     columns = list(dict.fromkeys(["sweep", "case", *parameters, "status", *results]))
-    stream.write(",".join(columns) + "\n")
+    stream.write(",".join(map(_field, columns)) + "\n")
     for selection in selections:
         for block in selection.blocks(f"exporting {selection.sweep.name}", ROWS_AT_ONCE):
             rows = zip(*(_column(block, name) for name in columns))

@@ -113,7 +113,7 @@ def _design(sweep: xarray.Dataset, result: str | xarray.DataArray) -> Design:
 
     if not isinstance(sweep, xarray.Dataset) or "status" not in sweep:
         raise InputError("sensitivity takes one sweep with its status, as in "
-                         "sensitivity(sweeps['ball'], 'final_x')")
+                         "sensitivity(sweeps[NAME], RESULT)")
     return Design(_ranges(sweep), _values(sweep, result), sweep["status"])
 
 
@@ -207,7 +207,7 @@ def sensitivity(sweep: xarray.Dataset, result: str | xarray.DataArray,
                 drop: bool = False) -> xarray.Dataset:
     """The Sobol indices of a result, at each grid point of a sweep with `method: saltelli`.
 
-    `result` is a name, or an array computed from the sweep, such as `abs(sweep.final_x)`.
+    `result` is a name, or an array computed from the sweep, such as `abs(sweep[NAME])`.
     Along `parameter`, `first` is the share of the variance that a range explains alone, and `total`
     includes its interactions. Each has a 95% bootstrap interval, from `_low` to `_high`. They are
     NaN where the result does not vary.

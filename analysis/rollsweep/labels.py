@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .reading.results import OK, Sweep, Value, Variable
+from .reading.results import MASKED, OK, Sweep, Value, Variable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -25,10 +25,14 @@ STATUS_LOOKS = {
     "invalid": ("#858585", "+"),
     "step_limit": ("#f5a142", "^"),
     "diverged": ("#e0443e", "v"),
+    MASKED: ("#ffffff", "."),
 }
 SPARE_LOOKS = (("#d633c4", "<"), ("#8c4a1f", ">"), ("#ffd9b0", "p"), ("#8f1428", "h"))
 NO_VALUE = Mark("ok, no value", "#eadfc8", "_")
 INFINITE = Mark("ok, infinite", "#f7b6d2", "*")
+# A threshold has no value if its condition is the same at every value of the scan.
+ALWAYS = Mark("holds over the whole scan", "#d9c2f0", "D")
+NEVER = Mark("holds nowhere in the scan", "#eadfc8", "_")
 ZERO = Mark("ok, exactly 0", "#cfe6fa", "o")
 NEGATIVE = Mark("ok, negative", "#c9a27e", "s")
 
@@ -57,7 +61,7 @@ def axis_label(variable: Variable) -> str:
 
 
 def result_label(variable: Variable) -> str:
-    return with_unit(variable.long_name, variable)
+    return with_unit(variable.long_name or words(variable.name), variable)
 
 
 def value_text(value: Value, digits: int = 4) -> str:
@@ -75,6 +79,13 @@ def setting(variable: Variable, value: Value) -> str:
 
 def settings(variables: Mapping[str, Variable], values: Mapping[str, Value]) -> str:
     return ", ".join(setting(variables[name], value) for name, value in values.items())
+
+
+def search_text(sweep: Sweep) -> str:
+    search = sweep.study.search
+    return "" if search is None else (
+        f"where {search.condition} first changes, as {words(search.vary)} goes from "
+        f"{value_text(search.start)} to {value_text(search.end)}")
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,16 +4,27 @@ import difflib
 import os
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TextIO
 
 LONGEST_LIST = 60
 LOG_SECONDS = 5
+SWITCHES = ("resume", "overwrite", "worst", "intervals")
+VALUED = ("set", "threads", "time-limit", "sweep", "select", "case", "frames", "result", "results",
+          "x", "y", "o", "panels", "reduce", "where", "bins", "scale", "limits", "against", "dpi",
+          "fps")
+_warning = ContextVar("warning", default=False)
 
 
 class InputError(Exception):
     """A mistake that the user can mend. Its text is one line."""
+
+
+class RunError(Exception):
+    """The program failed while it ran. The cases that it had saved are kept."""
 
 
 def listing(words: Sequence[str], longest: int = LONGEST_LIST) -> str:
@@ -85,8 +96,53 @@ class _Log:
         """Every write is flushed."""
 
 
+def warn(text: str) -> None:
+    """A Python warning, at the line that called this package."""
+    frame: Any = sys._getframe()
+    level = 1
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in (
+            "rollsweep", "contextlib"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text.removeprefix("warning: "), stacklevel=level)
+
+
 def note(text: str) -> None:
-    _Log().write("rollsweep-plot: " + " ".join(text.splitlines()) + "\n")
+    if _warning.get():
+        warn(in_keywords(text))
+    else:
+        _Log().write("rollsweep-plot: " + " ".join(text.splitlines()) + "\n")
+
+
+def in_keywords(text: str) -> str:
+    """Advice on a command's options, as advice on a function's. What is in quotes stays."""
+    def keyword(match: re.Match[str]) -> str:
+        if not match[1]:
+            return match[0]
+        name = {"o": "output"}.get(match[1], match[1]).replace("-", "_")
+        return f"{name}={'True' if name in SWITCHES else ''}"
+
+    names = "|".join((*SWITCHES, *VALUED))
+    return re.sub(rf"(?<!\w)'[^']*'|(?<![^\s(])--?({names})(?![^\s,;:)])"
+                  r"(?: (?=['\d]|(?:finite|share|m[a-z]+|std)\b))?", keyword, text)
+
+
+@contextmanager
+def for_python() -> Iterator[None]:
+    """Within it, notes are warnings, and errors name keywords in place of options."""
+    token = _warning.set(True)
+    try:
+        yield
+    except InputError as error:
+        text = re.sub(r"^argument (?:-\w/)?--?(\w+):", r"\1:", str(error))  # from argparse
+        raise InputError(in_keywords(text)) from None
+    finally:
+        _warning.reset(token)
+
+
+def is_watched() -> bool:
+    """Whether standard error is a terminal or a notebook, where a line can be redrawn."""
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    return hasattr(shell, "kernel") or bool(sys.stderr and sys.stderr.isatty())
 
 
 @contextmanager
@@ -94,7 +150,7 @@ def progress(task: str, total: int | None, unit: str) -> Iterator[Any]:
     """A bar that appears once the work has taken a while, and is redrawn seldom in a log."""
     from tqdm import tqdm
 
-    terminal = sys.stderr.isatty()
+    terminal = is_watched()
     log: Any = sys.stderr if terminal else _Log()
     with tqdm(desc=task, total=total, unit=f" {unit}", unit_scale=(total or 0) > 9999,
               delay=1 if terminal else LOG_SECONDS, mininterval=0.2 if terminal else LOG_SECONDS,

@@ -11,21 +11,20 @@ import h5py
 
 from .messages import InputError, listing
 from .pages import web
-from .reading.results import ResultsFile
 
 EXPORT_START = "sweep,case,"
 HEAD_BYTES = 1000  # a page of ours states its security policy within these
 
 
-def _refuse_inputs(path: Path, source: ResultsFile) -> None:
+def _refuse_inputs(path: Path, config_text: str) -> None:
     if not path.is_file():
         raise InputError(f"cannot write {path}: it exists and is not a file")
     if h5py.is_hdf5(path):
         raise InputError(f"will not overwrite {path}: it is a results file")
-    config = str(source.attributes["config"]).encode(errors="replace")
+    config = config_text.encode(errors="replace")
     with path.open("rb") as file:
         start = file.read(max(len(config) + 4, HEAD_BYTES))
-    if start.removeprefix(b"\xef\xbb\xbf") == config.removeprefix(b"\xef\xbb\xbf"):
+    if config and start.removeprefix(b"\xef\xbb\xbf") == config.removeprefix(b"\xef\xbb\xbf"):
         raise InputError(f"will not overwrite {path}: it is the config")
     if path.suffix.lower() == ".csv" and start and not start.startswith(EXPORT_START.encode()):
         raise InputError(f"will not overwrite {path}: it is no earlier export, and may be a "
@@ -39,13 +38,13 @@ def _refuse_inputs(path: Path, source: ResultsFile) -> None:
 
 
 @contextmanager
-def writing(path: Path, endings: Sequence[str], source: ResultsFile) -> Iterator[Path]:
+def writing(path: Path, endings: Sequence[str], config: str) -> Iterator[Path]:
     """Gives a temporary path with the same ending, which becomes `path` if all goes well."""
     if path.suffix.lower() not in endings:
         raise InputError(f"cannot write {path}: the name must end in one of: {listing(endings)}")
     try:
         if path.exists():
-            _refuse_inputs(path, source)
+            _refuse_inputs(path, config)
         with tempfile.TemporaryDirectory(prefix=".rollsweep-", dir=path.parent) as folder:
             draft = Path(folder) / f"draft{path.suffix.lower()}"
             yield draft

@@ -54,6 +54,27 @@ CONFIGS = {
         name: {"model": "cup", "trajectories": {"frames": 6}, "parameters": {**THROW, **own}}
         for name, own in [("both", {"drive": ["force", "motion"], "shake_duration": 0.3}),
                           ("endless", {}), ("moved", {"shake_duration": 0.3})]}},
+    # gamma * hertz is 0.3 twice, but for rounding. Where gamma is 0.1, ball_mass is NaN.
+    "formulas": {"model": "ball", "trajectories": {"cases": 0},
+                 "variables": {"gamma": [0.1, 0.2, 0.3, 0.6], "hertz": [1, 3, 1.5]},
+                 "parameters": {"shake_omega": "2 * pi * hertz", "gravity": [9, 10],
+                                "shake_acceleration": "gamma * hertz", "duration": 0.5,
+                                "ball_mass": "sqrt(gamma - 0.15)"},
+                 "measure": {"frames": 20,
+                             "results": {"sway": "max(x) - min(x)", "end": "last(z)"}}},
+    # The ball lifts off at push = 2 gravity: always, from 6, from 12 and never.
+    "threshold": {"model": "ball", "trajectories": {"cases": [1], "frames": 30}, "parameters": {
+        "gravity": [1, 3, 6, 20], "ball_mass": [1, 2], "shake_acceleration": "push / 2",
+        "shake_elevation": "pi/2", "shake_omega": 10, "street_amplitude": 0, "street_bowl": 0,
+        "observer_mass": 0, "duration": 1},
+        "threshold": {"vary": "push", "from": 4, "to": 20, "where": "normal_force_min < 0"}},
+    "late": {"sweeps": {
+        "ball": {"model": "ball", "trajectories": {"frames": 9, "from": 2, "keep": ["centre"]},
+                 "parameters": {"contact": "free", "initial_height": 1, "duration": 3}},
+        "cup": {"model": "cup", "trajectories": {"frames": 9, "from": 0.5, "keep": ["position"]},
+                "variables": {"mm": [14, 16]},
+                "parameters": {**THROW, "die_size": "mm / 1000", "shake_duration": 0.4,
+                               "duration": 0.7}}}},
     "table": {"model": "ball", "parameters": SHORT, "sample": {"table": "cases.csv"}},
 }
 TABLE = "kinematics,initial_u1\nexact,1\narc_length,2\nexact,3\narc_length,4.5\nexact,7\n"

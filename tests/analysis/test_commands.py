@@ -88,9 +88,9 @@ def test_unreadable_files_get_one_line(files, refused):
     Path("text.h5").write_text("model: ball\n")
     h5py.File("foreign.h5", "w").close()
     with h5py.File(shutil.copy(files("grid"), "newer.h5"), "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
     messages_for = {"cut.h5": "truncated", "text.h5": "not HDF5", "foreign.h5": "not a rollsweep",
-                    "newer.h5": "version 2", "none.h5": "No such file", ".": "directory"}
+                    "newer.h5": "version 3", "none.h5": "No such file", ".": "directory"}
     for name, said in messages_for.items():
         assert said in refused("report", name)
 
@@ -163,7 +163,7 @@ def test_the_program_is_found_in_the_checkout(tmp_path):
     shutil.copytree(ROOT / "analysis" / "rollsweep", tmp_path / "analysis" / "rollsweep")
     (tmp_path / "build").mkdir()
     (tmp_path / "build" / "rollsweep").touch(0o755)
-    found = run(sys.executable, "-c", "from rollsweep.reading.cases import find_program as find; "
+    found = run(sys.executable, "-c", "from rollsweep.program import find_program as find; "
                 "print(find())", PYTHONPATH=str(tmp_path / "analysis"), ROLLSWEEP="", PATH="")
     assert found == f"{tmp_path / 'build' / 'rollsweep'}\n"
 

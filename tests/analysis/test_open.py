@@ -44,8 +44,9 @@ def test_a_tolerance_is_selected_as_the_manual_says(files):
 
 
 def test_the_example_in_the_manual_runs(files, capsys):
-    shutil.copy(files("grid"), "quickstart.h5")
-    exec((ROOT / "docs" / "plots.md").read_text().split("```python")[1].split("```")[0], {})
+    shutil.copy(files("grid"), "study.h5")
+    section = (ROOT / "docs" / "python.md").read_text().split("## open")[1]
+    exec(section.split("```python")[1].split("```")[0], {"rollsweep": rollsweep})
     worst = np.nanmax(read(files("grid"), "ball")["energy_error_max"][1])
     assert list(map(float, capsys.readouterr().out.split())) == [worst, 2]
 

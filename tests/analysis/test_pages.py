@@ -252,3 +252,17 @@ def test_the_cup_scene_follows_the_cup(files, visit, file, name):
     page.find("#scrub").send_keys(Keys.END)
     assert_allclose(page.trace("die", "x", "y", plot="#scene")[:, :4].mean(1), position[3:5])
     assert np.mean(page.value("plot.layout.yaxis.range")) == pytest.approx(position[1])
+
+
+def test_the_report_draws_formulas_and_says_why_a_threshold_is_missing(files, visit):
+    page, stored = visit("report", files("formulas")), read(files("formulas"), "ball")
+    page.choose(x="ball_mass", y="none", hertz="3", gravity="10")
+    assert_allclose(page.trace("values", "x", "y"),
+                    [stored["ball_mass"][1:], stored["sway"][1:, 1, 1]], SINGLE)
+    assert "Not shown: 1 " in page.find(".explanation").text
+    page.choose(x="shake_acceleration", gamma="0.6", hertz="all")
+    assert_allclose(page.trace("values", "x", "y"),
+                    [[0.6, 0.9, 1.8], stored["sway"][3, [0, 2, 1], 1]], SINGLE)
+    page = visit("report", files("threshold"))
+    assert (page.trace("holds over the whole scan", "z")[0] == 1).tolist() == [1, 0, 0, 0]
+    assert (page.trace("holds nowhere in the scan", "z")[0] == 1).tolist() == [0, 0, 0, 1]

@@ -1,7 +1,6 @@
 """Panels against time, for the case plots of every model."""
 
 import math
-import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,8 +18,8 @@ def against_time(axes: Any, case: Case, label: str, curves: Mapping[str, Array])
         axes.plot(time, values, label=name, linewidth=1, marker="." if time.size < 10 else "")
     axes.set(xlabel="time (s)", ylabel=label)
     axes.grid(True)
-    if time[-1] > 0:
-        axes.set_xlim(0, time[-1])
+    if time[-1] > time[0]:
+        axes.set_xlim(time[0], time[-1])
     if len(curves) > 1:
         style.legend_above(axes)
 
@@ -52,7 +51,7 @@ def plain_figure(case: Case) -> Any:
     for number, variable in enumerate(shown, 1):
         values = case.series[variable.name].reshape(case.series["time"].size, -1)
         against_time(figure.add_subplot(rows, columns, number, gid=variable.name), case,
-                     textwrap.fill(labels.result_label(variable), 26),
+                     style.wrapped(labels.result_label(variable), 26),
                      {f"{variable.name}[{i}]": column for i, column in enumerate(values.T)})
     if not shown:
         style.say(figure.add_subplot(xticks=[], yticks=[]), "the frames hold only the time")

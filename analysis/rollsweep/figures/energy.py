@@ -112,7 +112,7 @@ def draw(selection: Selection, against: str | None = None) -> Any:
         max(3.9 * columns, 5.2), 3.3 * rows,
         f"{sweep.name}: energy error of {labels.counted(summary.counts['ok'], 'ok case')}"
         + (f" (besides {', '.join(others)})" if others else ""),
-        labels.settings(sweep.varied, selection.values))
+        labels.settings(sweep.varied, selection.settings))
     label = labels.result_label(sweep.results[ERROR])
     if not against:
         _distribution(figure.add_subplot(rows, columns, 1, gid="distribution"), summary, label)

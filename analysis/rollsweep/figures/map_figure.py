@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.tri import TriAnalyzer, Triangulation
 
-from ..labels import INFINITE, NEGATIVE, NO_VALUE, PALETTE, ZERO, Mark
+from ..labels import ALWAYS, INFINITE, NEGATIVE, NEVER, NO_VALUE, PALETTE, ZERO, Mark
 from ..messages import InputError
 from ..reading.results import OK, Array
 from . import style
@@ -26,11 +25,16 @@ LIMIT_LEVEL = 1 - 1e-12  # a ratio of exactly 1 is too large, so the line passes
 LIMIT_OUTLINE = [patheffects.withStroke(linewidth=3, foreground="white")]
 
 
-def classify(found: Map, status: Array, values: Array) -> Iterator[tuple[Mark, Array]]:
+def classify(found: Map, status: Array, values: Array,
+             holds: Array | None) -> Iterator[tuple[Mark, Array]]:
     """Each mark that occurs, and where. Every other place has a value that the scale can show."""
     ok = status == OK
     places = [(mark, status == code) for code, mark in found.marks.items()]
-    places += [(NO_VALUE, ok & np.isnan(values)), (INFINITE, ok & np.isinf(values))]
+    missing = ok & np.isnan(values)
+    if holds is not None:
+        places += [(ALWAYS, missing & (holds == 1)), (NEVER, missing & (holds == 0))]
+        missing = missing & ~np.isin(holds, (0, 1))
+    places += [(NO_VALUE, missing), (INFINITE, ok & np.isinf(values))]
     if found.log:
         places += [(ZERO, ok & (values == 0)), (NEGATIVE, ok & np.isfinite(values) & (values < 0))]
     return ((mark, where) for mark, where in places if where.any())
@@ -78,6 +82,9 @@ class _Painter:
         other, any_ok = _commonest_other(counts), counts[..., OK] > 0
         return np.where(any_ok, OK, other), np.where(any_ok, other, -1)
 
+    def _holds(self, panel: int) -> Array | None:
+        return None if self.map.holds is None else np.atleast_1d(self.map.holds[panel])
+
     def _name_limit(self) -> str:
         """Enters the limit in the legend, and gives its name."""
         limit = self.map.limit
@@ -109,7 +116,7 @@ class _Painter:
                         **self.colouring)
         status, other = self._statuses(panel)
         side = max(x.size, y.size)
-        for mark, where in classify(self.map, status, values):
+        for mark, where in classify(self.map, status, values, self._holds(panel)):
             axes.pcolormesh(x.edges, y.edges, np.where(where, 1.0, np.nan).T, vmin=0, vmax=1,
                             cmap=colors.ListedColormap([mark.colour]), rasterized=True,
                             gid=mark.label)
@@ -156,7 +163,7 @@ class _Painter:
                 axes.vlines(x, low, high, linewidth=0.8 if x.size <= 60 else 0.3, **look)
             if not self.map.axes and np.isfinite(shown[0]):
                 axes.annotate(f"{shown[0]:.4g}", (0, shown[0]), (8, -3), textcoords="offset points")
-            for mark, where in classify(self.map, status, values):
+            for mark, where in classify(self.map, status, values, self._holds(panel)):
                 self._rug(axes, x[where], mark, mark.label)
         if self.map.equal_share:
             self.legend["equal shares"] = axes.axhline(
@@ -179,7 +186,8 @@ class _Painter:
                          **self.colouring)
         else:
             axes.scatter(places[0][shown], values[shown], color=PALETTE[0], **look)
-        for mark, where in classify(self.map, status, values):
+        holds = None if points.holds is None else points.holds[here]
+        for mark, where in classify(self.map, status, values, holds):
             if len(places) == 1:
                 self._rug(axes, places[0][where], mark, mark.label)
                 continue
@@ -204,7 +212,7 @@ class _Painter:
             self._limit_contour(axes.tricontour, mesh, ratio=ratio)
 
     def value_axis(self, axes: Any) -> None:
-        axes.set_ylabel(textwrap.fill(self.map.label, 38))
+        axes.set_ylabel(style.wrapped(self.map.label, 38))
         axes.set_yscale("log" if self.map.log else "linear")
         axes.grid(True)
         if self.limits:
@@ -237,7 +245,7 @@ def draw(found: Map, limits: Sequence[float] | None = None) -> Any:
     figure = style.new_figure(width * columns + 1.2, height * rows + 0.4, *found.title)
     grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     for number, (axes, (panel, layer)) in enumerate(zip(grid, panels)):
-        axes.set_title("\n".join(filter(None, (found.panel_titles[panel], layer))),
+        axes.set_title(style.plain("\n".join(filter(None, (found.panel_titles[panel], layer)))),
                        pad=6 if flat else 12)
         for which, dimension in zip("xy", found.axes):
             style.set_axis(axes, which, dimension, cells=flat)
@@ -260,7 +268,7 @@ def draw(found: Map, limits: Sequence[float] | None = None) -> Any:
         unused.remove()
     if flat and painter.has_values:
         figure.colorbar(ScalarMappable(**painter.colouring), ax=list(grid[:len(panels)]),
-                        label=textwrap.fill(found.label, int(14 * height * rows)),
+                        label=style.wrapped(found.label, int(14 * height * rows)),
                         ticks=painter.ticks, extend=painter.extend, aspect=18 + 8 * rows,
                         pad=0.02)
     style.legend_below(figure, painter.legend)

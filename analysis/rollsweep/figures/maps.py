@@ -14,6 +14,7 @@ from ..reading.dimensions import FEW_VALUES, Dimension, divide, finite_values
 from ..reading.reduce import Cells, Condition, parse_condition, wilson_interval
 from ..reading.results import OK, SAMPLE, Array
 from ..reading.selection import Selection
+from ..reading.study import CROSSINGS, HOLDS_AT_START, THRESHOLD
 
 MOST_CELLS = 1_000_000  # about the pixels of a figure; beyond that, neighbours are reduced
 MOST_POINTS = 20_000  # more would hide each other
@@ -43,6 +44,7 @@ class Points:
     status: Array
     values: Array
     ratio: Array | None
+    holds: Array | None  # see Map
 
 
 @dataclass
@@ -67,6 +69,7 @@ class Map:
     limit: models.Limit | None = None
     ratio: Array | None = None  # the largest ratio to the limit in each cell
     ratio_varies: bool = False  # within a cell
+    holds: Array | None = None  # of a threshold: the share whose condition holds at the start
 
 
 def _choose_axes(selection: Selection, request: MapRequest) -> list[str]:
@@ -82,8 +85,14 @@ def _choose_axes(selection: Selection, request: MapRequest) -> list[str]:
             raise InputError(f"{name} is given twice; use it in one of -x, -y, --panels, --select")
     if request.x:
         return given
-    free = [name for name in sweep.varied
-            if selection.varies(name) and name != SAMPLE and name not in used]
+    taken = {axis for name in used if sweep.is_gridded(name) for axis in sweep.varied[name].axes}
+    free = [name for name, variable in sweep.varied.items()
+            if selection.varies(name) and name not in (SAMPLE, *used, *taken)
+            and not variable.formula and len(variable.axes) == 1]
+    # A formula of several axes that is selected ties the last of them to the others.
+    tied = {sweep.varied[name].axes[-1] for name in selection.values
+            if len(sweep.varied[name].axes) > 1}
+    free = [name for name in free if name not in tied] or free
     on_grid = [name for name in free if name in sweep.axes]
     numbers = [name for name in free if sweep.read(name, (0,)).dtype.kind != "U"]
     # An ensemble is reduced over, and a choice is better as panels than as rows.
@@ -96,9 +105,11 @@ def _choose_panels(selection: Selection, request: MapRequest, axes: list[str]) -
         return list(request.panels)
     panels: list[str] = []
     count = 1
+    taken = {axis for name in (*axes, *selection.values)
+             for axis in selection.sweep.variable(name).axes}
     for axis in selection.free_axes:
-        length = selection.shape[selection.sweep.place(axis)]
-        if axis not in (*axes, SAMPLE) and len(panels) < 2 and count * length <= FEW_VALUES:
+        length = selection.shape[selection.sweep.axes.index(axis)]
+        if axis not in (*taken, SAMPLE) and len(panels) < 2 and count * length <= FEW_VALUES:
             panels.append(axis)
             count *= length
     return panels
@@ -148,21 +159,51 @@ def _doubts(cells: Cells, result: str) -> str:
         f"{count:,} {doubt.label}" for count, doubt in zip(counts, doubts))
 
 
-def _points(cells: Cells, axes: Sequence[Dimension], result: str, ratio_name: str | None) -> Points:
+def _crossings(cells: Cells) -> str:
+    several = sum(int((inside & block.having(OK) & (block.values(CROSSINGS) > 1)).sum())
+                  for block, _, inside in cells.located("counting"))
+    return f"it changes more than once in {labels.counted(several, 'case')}" if several else ""
+
+
+def _hidden(selection: Selection, shown: Sequence[str]) -> list[str]:
+    """What may vary within a cell. An axis does not if a formula that is shown tells its values
+    apart, nor does a formula of only such axes."""
+    sweep = selection.sweep
+    told = set(shown)
+    for name in shown:
+        free = [axis for axis in sweep.variable(name).axes if axis not in told]
+        if len(free) == 1 and free != [SAMPLE]:
+            values = np.sort(sweep.read(name), axis=sweep.varied[name].axes.index(free[0]))
+            values = np.moveaxis(values, sweep.varied[name].axes.index(free[0]), 0)
+            if not (values[1:] == values[:-1]).any():
+                told.add(free[0])
+    return [name for name, variable in sweep.varied.items()
+            if selection.varies(name) and name not in told
+            and not (variable.formula and all(axis in told or not selection.varies(axis)
+                                              for axis in variable.axes))]
+
+
+def _points(cells: Cells, axes: Sequence[Dimension], result: str, ratio_name: str | None,
+            holds_name: str | None) -> Points:
     panels = cells.dimensions[:len(cells.dimensions) - len(axes)]
     parts = []
     for block in cells.selection.blocks("reading"):
         panel = np.zeros(block.status.shape, int)
         for dimension in panels:
             panel = panel * dimension.size + dimension.locate(block)
-        places = [axis.locate(block) if axis.categorical else block.values(axis.name)
-                  for axis in axes]
-        columns = [panel, block.status, block.values(result),
-                   block.values(ratio_name or result), *places]
+        located = [dimension.locate(block) for dimension in (*panels, *axes)]
+        places = [cell if axis.categorical else block.values(axis.name)
+                  for axis, cell in zip(axes, located[len(panels):])]
+        columns = [panel, block.status, block.values(result), block.values(ratio_name or result),
+                   block.values(holds_name or result), *places]
         placed = block.chosen & np.isfinite(places).all(axis=0)
+        for dimension, cell in zip((*panels, *axes), located):
+            if dimension.name in block.sweep.varied:
+                placed = placed & (cell >= 0)
         parts.append([column[placed] for column in columns])
-    panel, status, values, ratio, *places = map(np.concatenate, zip(*parts))
-    return Points(panel, places, status, values, ratio if ratio_name else None)
+    panel, status, values, ratio, holds, *places = map(np.concatenate, zip(*parts))
+    return Points(panel, places, status, values, ratio if ratio_name else None,
+                  holds if holds_name else None)
 
 
 def _divide_all(selection: Selection, request: MapRequest, names: list[str]) -> Cells:
@@ -181,7 +222,9 @@ def _divide_all(selection: Selection, request: MapRequest, names: list[str]) -> 
 
 def compute(selection: Selection, request: MapRequest) -> Map:
     sweep, view = selection.sweep, models.view(selection.sweep)
-    result = sweep.results[choose(request.result or sweep.main_result, sweep.results, "result")]
+    derived = [name for name, variable in sweep.varied.items() if variable.formula]
+    result = sweep.variable(choose(request.result or sweep.main_result,
+                                   [*sweep.results, *derived], "result"))
     if request.where and request.reduce not in (None, "share"):
         raise InputError(f"--where gives a share, so it cannot go with --reduce {request.reduce}")
     names = _choose_axes(selection, request)
@@ -192,11 +235,13 @@ def compute(selection: Selection, request: MapRequest) -> Map:
     counts = cells.counts().reshape(*shape, len(sweep.statuses))
 
     shown = [dimension.name for dimension in cells.dimensions]
-    hidden = [name for name in sweep.varied if selection.varies(name) and name not in shown]
-    scattered = any(name not in sweep.axes for name in names)
+    hidden = _hidden(selection, shown)
+    scattered = not all(map(sweep.is_gridded, names))
     # Cases that differ only along a hidden grid axis would be drawn on top of each other.
+    spanned = {SAMPLE, *(axis for name in names if not sweep.is_gridded(name)
+                         for axis in sweep.variable(name).axes)}
     stacked = (len(names) == 2 and set(names) <= set(sweep.varied)
-               and any(name in sweep.axes and name != SAMPLE for name in hidden))
+               and any(name in sweep.axes and name not in spanned for name in hidden))
     as_points = (scattered and selection.size <= MOST_POINTS and not stacked
                  and not (request.bins or request.reduce or request.where))
     reduces = not as_points and counts.sum(axis=-1).max() > 1
@@ -208,7 +253,11 @@ def compute(selection: Selection, request: MapRequest) -> Map:
     if request.intervals and len(axes) > 1:
         raise InputError("--intervals is for curves; give -x without -y")
 
-    title = [f"{sweep.name}: {result.name}", labels.settings(sweep.varied, selection.values)]
+    title = [f"{sweep.name}: {result.name}", labels.settings(sweep.varied, selection.settings)]
+    is_threshold = (result.name == THRESHOLD and sweep.study.search
+                    and {CROSSINGS, HOLDS_AT_START} <= set(sweep.results))
+    if is_threshold:
+        title += [labels.search_text(sweep), _crossings(cells)]
     label = labels.result_label(result)
     if reduces or how in ("share", "std"):
         over = [labels.words(name) for name in hidden if name in sweep.axes and name != SAMPLE]
@@ -222,7 +271,8 @@ def compute(selection: Selection, request: MapRequest) -> Map:
                      + ", with 95% intervals" * request.intervals)
     title.append(_doubts(cells, result.name))
     if left_out := selection.size - int(counts.sum()):
-        results = " or ".join(labels.words(name) for name in names if name in sweep.results)
+        results = " or ".join(labels.words(name) for name in shown
+                              if name in sweep.results or name in derived)
         title.append(f"not shown: {labels.counted(left_out, 'case')} without a place on {results}")
     log = request.scale == "log" or (not request.scale and how != "share"
                                      and view.is_error(result.name))
@@ -240,6 +290,8 @@ def compute(selection: Selection, request: MapRequest) -> Map:
             found.equal_share = 1 / len(classes) if is_class and not request.where else None
     elif not as_points:
         found.layers = {"": cells.reduce(result.name, how).reshape(shape)}
+        if is_threshold:
+            found.holds = cells.reduce(HOLDS_AT_START, "mean").reshape(shape)
         if reduces and how in ("mean", "std") and np.isinf(found.layers[""]).any():
             title.append("a cell is infinite if any of its cases is")
 
@@ -249,7 +301,8 @@ def compute(selection: Selection, request: MapRequest) -> Map:
         found.ratio_varies = limit.result not in names and any(map(limit.depends_on, hidden))
     if as_points:
         drawn = None if found.ratio_varies else found.limit
-        found.points = _points(cells, axes, result.name, drawn.result if drawn else None)
+        found.points = _points(cells, axes, result.name, drawn.result if drawn else None,
+                               HOLDS_AT_START if is_threshold else None)
     elif found.limit and not (scattered and found.ratio_varies):
         found.ratio = cells.reduce(found.limit.result, "max" if found.ratio_varies else "mean",
                                    statuses=range(OK, len(sweep.statuses))).reshape(shape)

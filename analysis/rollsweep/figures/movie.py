@@ -47,6 +47,7 @@ def _write_mp4(figure: Any, frames: Iterator[int], path: Path, fps: Any) -> None
 def write(figure: Any, show: Callable[[int], None], count: int, path: Path, fps: float,
           dpi: float) -> None:
     figure.set_dpi(dpi)
+    figure.margins = {}  # every frame has the figure's own size
     show(count - 1)
     figure.get_layout_engine().set(w_pad=0.12, h_pad=0.08)
     for _ in range(3):  # with axes of a fixed aspect, the layout settles only step by step

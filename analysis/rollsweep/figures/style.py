@@ -1,10 +1,11 @@
 """What all Matplotlib figures share. Figures are made without pyplot, so they need no display."""
 
+import io
 import math
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -36,11 +37,46 @@ def styled() -> Any:
     return matplotlib.rc_context(SETTINGS)
 
 
+if TYPE_CHECKING:
+    _Base = Any  # whether Matplotlib has types depends on its version
+else:
+    _Base = Figure
+
+
+class Picture(_Base):  # type: ignore[misc]
+    """Keeps its style wherever it is drawn, and its legend, which lies below the frame. pyplot
+    does not know of it, so a notebook shows it only as the value of a cell."""
+
+    margins = {"bbox_inches": "tight", "pad_inches": 0.08}
+
+    def draw(self, renderer: Any) -> None:
+        with styled():
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with styled():
+            super().savefig(*arguments, **{**self.margins, **options})
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+
+def plain(text: str) -> str:
+    """Text from a file, which Matplotlib is not to take for mathematics."""
+    return text.replace("$", r"\$")
+
+
+def wrapped(text: str, width: int) -> str:
+    return plain(textwrap.fill(text, width))
+
+
 def new_figure(width: float, height: float, *title: str) -> Any:
     """A figure whose title, one line per part, is wrapped to its width and adds to its height."""
     lines = [line for part in title for line in textwrap.wrap(part, int(width * 12.5))]
-    figure = Figure(figsize=(width, height + 0.17 * len(lines)), layout="constrained")
-    figure.suptitle("\n".join(lines))
+    figure = Picture(figsize=(width, height + 0.17 * len(lines)), layout="constrained")
+    figure.suptitle(plain("\n".join(lines)))
     return figure
 
 
@@ -59,17 +95,24 @@ def _label_between_decades(axis: Any, short: str, long: str) -> None:
     axis.set_minor_formatter(label)
 
 
-def save(figure: Any, path: Path, dpi: float) -> None:
+def finish(figure: Any) -> Any:
     for axes in figure.axes:
         _label_between_decades(axes.xaxis, "235", "3")
         _label_between_decades(axes.yaxis, "23468", "25")
-    figure.savefig(path, dpi=dpi, bbox_inches="tight", pad_inches=0.08)
+        for axis in (axes.xaxis, axes.yaxis):  # later ticks copy the style of the first
+            axis.get_major_ticks(1)
+            axis.get_minor_ticks(1)
+    return figure
+
+
+def save(figure: Any, path: Path, dpi: float) -> None:
+    figure.savefig(path, dpi=dpi)
 
 
 def set_axis(axes: Any, which: str, dimension: Dimension, cells: bool = False) -> None:
     """Scales and labels the x or y axis. A few `cells` each get their own value as a tick."""
     axis = getattr(axes, f"{which}axis")
-    axis.set_label_text(axis_label(dimension.variable))
+    axis.set_label_text(plain(axis_label(dimension.variable)))
     if dimension.log:
         axes.set(**{f"{which}scale": "log"})
     ticks = dimension.ticks

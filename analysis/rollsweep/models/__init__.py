@@ -19,4 +19,4 @@ def view(sweep: Sweep) -> View:
 def for_case(case: Case) -> View:
     """The plain view also takes a trajectory that lacks what its model's pictures need."""
     own = view(case.sweep)
-    return own if all(name in case.series for name in own.quantities) else PLAIN
+    return own if own.can_draw(case) else PLAIN

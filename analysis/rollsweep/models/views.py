@@ -61,6 +61,13 @@ class View:
     limit: Limit | None = None
     quantities: tuple[str, ...] = ()  # of a trajectory, without which its pictures cannot be drawn
 
+    def can_draw(self, case: Case) -> bool:
+        return all(name in case.series for name in self.quantities)
+
+    def is_whole(self, case: Case) -> bool:
+        """Whether the trajectory has all that the pictures of this case would show."""
+        return self.can_draw(case)
+
     def is_error(self, result: str) -> bool:
         """Errors span decades, and their worst is what counts."""
         return result.startswith("energy_error") or result in self.errors

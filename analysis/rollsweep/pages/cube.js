@@ -32,8 +32,15 @@ class Cube {
 
   // Cases are known by their place in the cube, which is their index only if nothing was left out.
   position(place, a) { return Math.floor(place / this.strides[a]) % this.shape[a]; }
-  caseIndex(place) { return sum(this.caseStrides.map((n, a) => n * this.position(place, a))); }
-  valueOf(parameter, place) { return parameter.values[this.position(place, parameter.axis)]; }
+  caseIndex(place) {
+    return this.firstCase + sum(this.caseSteps.map((steps, a) => steps[this.position(place, a)]));
+  }
+
+  // Null where a formula has no value.
+  valueOf(parameter, place) {
+    return parameter.values[
+      parameter.axes.reduce((before, a) => before * this.shape[a] + this.position(place, a), 0)];
+  }
 
   // `fixed` holds pairs of an axis and a position along it.
   slice(fixed) {
@@ -45,14 +52,15 @@ class Cube {
   cell(places, result, reducer) {
     const counts = range(Object.keys(this.statusMarks).length + 1).map(() => 0);
     for (const place of places) counts[this.status[place]]++;
-    const values = places.filter((place) => this.status[place] === OK)
-      .map((place) => result.values[place]).filter((value) => !Number.isNaN(value));
+    const ok = places.filter((place) => this.status[place] === OK);
+    const values = ok.map((place) => result.values[place]).filter((value) => !Number.isNaN(value));
     const ratios = this.limit && this.results[this.limit.result]?.values;
     const known = ratios ? places.map((place) => ratios[place]).filter(Number.isFinite) : [];
     return {
       places, counts,
       status: counts[OK] ? OK : counts.indexOf(Math.max(...counts)),
       value: values.length ? reducer(values) : NaN,
+      holds: result.holds && mean(ok.map((place) => this.results[result.holds].values[place])),
       ratio: known.length ? REDUCERS.maximum(known) : null,
     };
   }

@@ -4,7 +4,7 @@ const LIMIT_LEVEL = 1 - 1e-7; // a ratio of exactly 1 is too large
 const SYMBOLS = {
   ".": "circle", x: "x", "+": "cross", "^": "triangle-up", v: "triangle-down", _: "diamond",
   "*": "star", o: "circle", s: "square", "<": "triangle-left", ">": "triangle-right",
-  p: "pentagon", h: "hexagon",
+  p: "pentagon", h: "hexagon", D: "diamond-tall",
 };
 
 function text(value, digits = 5) {
@@ -17,9 +17,9 @@ function text(value, digits = 5) {
 }
 
 // How a cell is shown that has no place on the scale; undefined for the others.
-function markOf(cube, { status, value }, log) {
+function markOf(cube, { status, value, holds }, log) {
   if (status !== OK) return cube.statusMarks[status];
-  if (Number.isNaN(value)) return DATA.valueMarks.none;
+  if (Number.isNaN(value)) return DATA.valueMarks[["never", "always"][holds] ?? "none"];
   if (!Number.isFinite(value)) return DATA.valueMarks.infinite;
   if (log && value <= 0) return value ? DATA.valueMarks.negative : DATA.valueMarks.zero;
   return undefined;
@@ -39,7 +39,7 @@ function hoverText(cube, view, cell) {
 // A parameter's distinct values in the order of drawing, and where they are drawn. A few values in
 // a heat map are evenly spaced.
 function ruler(parameter, heatMap) {
-  const values = [...new Set(parameter.values)];
+  const values = [...new Set(parameter.values)].filter((value) => value !== null);
   const words = typeof values[0] === "string";
   if (!words) values.sort((a, b) => a - b);
   const listed = words || (heatMap && values.length <= 12);

@@ -24,7 +24,8 @@ function addSelect(parent, name, options, chosen) {
 function setUpMap(section, cube) {
   const controls = section.querySelector(".controls");
   const varied = cube.parameters.filter((parameter) => parameter.values.length > 1);
-  const numbers = varied.filter((p) => p.name !== SAMPLE && typeof p.values[0] !== "string");
+  const numbers = varied.filter((p) =>
+    p.name !== SAMPLE && !p.derived && typeof p.values[0] !== "string");
   const onGrid = numbers.filter((parameter) => !parameter.sampled);
   const first = [onGrid, numbers, varied, []].find((some, i) => some.length || i === 3);
   const names = varied.map((parameter) => parameter.name);
@@ -32,7 +33,7 @@ function setUpMap(section, cube) {
   const result = addSelect(controls, "result", Object.keys(cube.results), cube.mainResult);
   const x = addSelect(controls, "x", [...names, NONE], first[0]?.name ?? NONE);
   const y = addSelect(controls, "y", [...names, NONE], first[1]?.name ?? NONE);
-  const slices = varied.filter((parameter) => !parameter.sampled).map((parameter) => [
+  const slices = varied.filter((p) => !p.sampled && !p.derived).map((parameter) => [
     parameter,
     addSelect(controls, parameter.name,
       [ALL, ...parameter.values.map((value, i) => [i, text(value, 6)])], ALL),
@@ -54,32 +55,40 @@ function setUpMap(section, cube) {
       varied.filter((parameter) => parameter.name === name));
     const fixed = [];
     const reduced = [];
+    const spanned = new Set(axes.flatMap((shown) => shown.axes));
     for (const [parameter, select] of slices) {
-      select.parentNode.hidden = axes.some((shown) => shown.axis === parameter.axis);
+      const [a] = parameter.axes;
+      select.parentNode.hidden = axes.some((shown) => !shown.sampled && shown.axes[0] === a);
       if (select.parentNode.hidden) continue;
-      if (select.value === ALL) reduced.push(parameter.name);
-      else fixed.push([parameter.axis, Number(select.value)]);
+      if (select.value !== ALL) fixed.push([a, Number(select.value)]);
+      else if (!spanned.has(a)) reduced.push(parameter.name);
     }
-    const repeats = axes.some((shown) => shown.sampled) && cube.shape.at(-1) >
-      new Set(range(cube.shape.at(-1)).map((i) =>
-        axes.map((shown) => (shown.sampled ? shown.values[i] : "")).join())).size;
-    if (repeats) reduced.push("the samples at each point");
+    const sliced = cube.slice(fixed);
+    const places = sliced.filter((place) => axes.every((p) => cube.valueOf(p, place) !== null));
+    const distinct = (of) => new Set(places.map((place) => of(place).join())).size;
+    const repeats = axes.some((shown) => shown.sampled || shown.derived) &&
+      distinct((place) => [...spanned].map((a) => cube.position(place, a))) >
+      distinct((place) => axes.map((shown) => cube.valueOf(shown, place)));
+    if (repeats) reduced.push(`the ${axes.some((p) => p.derived) ? "cases" : "samples"} at each point`);
     reduction.parentNode.hidden = reduced.length === 0;
     const how = reduced.length ? reduction.value : "maximum";
     const share = how.startsWith(SHARE) ? Number(how.slice(SHARE.length)) : null;
     const chosen = cube.results[result.value];
     const name = share === null ? result.value : `${SHARE}${result.value} = ${share}`;
     drawMap(section.querySelector(".map"), cube, {
-      axes, name, places: cube.slice(fixed), result: chosen, log: scale.value === "log",
+      axes, name, places, result: chosen, log: scale.value === "log",
       label: share === null ? chosen.label : name,
       reducer: REDUCERS[how] ?? ((values) => mean(values.map((value) => value === share))),
     });
-    section.querySelector(".explanation").textContent = reduced.length
+    const lost = sliced.length - places.length;
+    const remarks = (chosen.about ? ` The threshold is ${chosen.about}.` : "") +
+      (lost ? ` Not shown: ${lost} without a place on these axes.` : "");
+    section.querySelector(".explanation").textContent = (reduced.length
       ? `Shown: the ${share === null ? `${how} of ` : ""}${name} among the ok cases that have one, ` +
         `over ${reduced.join(", ")}.` +
         (["mean", "standard deviation"].includes(how) && chosen.values.includes(Infinity)
           ? " A cell is infinite if any of its cases is." : "")
-      : "";
+      : "") + remarks;
   }
 
   controls.addEventListener("change", (event) => {

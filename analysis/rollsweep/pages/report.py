@@ -17,6 +17,7 @@ from ..reading import cases
 from ..reading.dimensions import looks_logarithmic
 from ..reading.results import ERROR, PENDING, SAMPLE, Array, ResultsFile, Sweep
 from ..reading.selection import Selection
+from ..reading.study import HOLDS_AT_START, THRESHOLD
 from ..reading.summary import Summary, summarise
 from . import web
 
@@ -51,7 +52,8 @@ def _thinning(sweep: Sweep, most_values: int) -> tuple[slice, ...]:
 
     def values() -> int:
         # A coordinate is written as text, in the room of four packed values.
-        coordinates = sum(kept[sweep.place(name)] for name in sweep.varied)
+        coordinates = sum(math.prod(kept[place] for place in sweep.places(name))
+                          for name in sweep.varied)
         return math.prod(kept) * (len(sweep.results) + 1) + 4 * coordinates
 
     while values() > most_values and max(kept, default=1) > 1:
@@ -83,12 +85,16 @@ def _cube(sweep: Sweep, key: tuple[slice, ...]) -> dict[str, Any]:
     status, view = sweep.read_status(key), models.view(sweep)
     parameters = []
     for name, variable in sweep.varied.items():
-        values = sweep.read(name, (key[sweep.place(name)],))
+        values = sweep.read_varied(name, key).ravel()
+        words = values.dtype.kind == "U"
+        if variable.formula:  # so that 3 * 0.1 and 0.3 are one value
+            values = np.array([float(f"{value:.12g}") for value in values])
         parameters.append({
-            "name": name, "label": labels.axis_label(variable), "axis": sweep.place(name),
-            "sampled": name in sweep.sampled, "values": values.tolist(),
-            "log": values.dtype.kind != "U" and looks_logarithmic(np.unique(values))})
-    results = {}
+            "name": name, "label": labels.axis_label(variable), "axes": sweep.places(name),
+            "sampled": not sweep.is_gridded(name), "derived": bool(variable.formula),
+            "values": values.tolist() if words else web.listed(values),
+            "log": not words and looks_logarithmic(np.unique(values[np.isfinite(values)]))})
+    results: dict[str, dict[str, Any]] = {}
     with progress("reading", len(sweep.results), "results") as bar:
         for name, variable in sweep.results.items():
             values = np.where(status == PENDING, np.nan, sweep.read(name, key))
@@ -96,8 +102,11 @@ def _cube(sweep: Sweep, key: tuple[slice, ...]) -> dict[str, Any]:
                              "error": view.is_error(name), "class": name in view.classes,
                              "reduction": view.usual_reduction(name)}
             bar.update()
-    strides = [part.step * math.prod(sweep.shape[place + 1:]) for place, part in enumerate(key)]
-    return {"shape": status.shape, "caseStrides": strides, "parameters": parameters,
+    if sweep.study.search and THRESHOLD in results and HOLDS_AT_START in results:
+        results[THRESHOLD] |= {"holds": HOLDS_AT_START, "about": labels.search_text(sweep)}
+    steps = [sweep.number_steps(place, part).tolist() for place, part in enumerate(key)]
+    return {"shape": status.shape, "firstCase": sweep.first_number, "caseSteps": steps,
+            "parameters": parameters,
             "status": web.packed(status, "i1"), "results": results, "mainResult": sweep.main_result,
             "statusMarks": {code: asdict(mark)
                             for code, mark in labels.status_marks(sweep).items()},
@@ -109,7 +118,7 @@ def _case_table(sweep: Sweep, indices: Sequence[int], kind: str) -> str:
         status = sweep.status(index)
         outcome = (f"{sweep.read(ERROR, sweep.position(index)):.3g}" if status == "ok"
                    else labels.words(status))
-        return [index, outcome,
+        return [sweep.number(index), outcome,
                 *(labels.value_text(value, 6) for value in sweep.varied_values(index).values())]
 
     header = ["case", "energy error" if kind == "worst" else "status",
@@ -123,7 +132,8 @@ def _worst(sweep: Sweep, summary: Summary) -> tuple[str, dict[str, Any] | None]:
     if summary.worst:
         html += "<h3>Worst cases</h3>" + _case_table(sweep, summary.worst, "worst")
         try:
-            case = cases.load(sweep, summary.worst[0], None, TRACE_FRAMES, REPLAY_SECONDS)
+            case = cases.load(sweep, summary.worst[0], None, TRACE_FRAMES, REPLAY_SECONDS,
+                              lambda stored: "energy_error" in stored.series)
             if "energy_error" not in case.series:
                 raise InputError("its trajectory has no energy error")
         except InputError as error:
@@ -137,7 +147,7 @@ def _worst(sweep: Sweep, summary: Summary) -> tuple[str, dict[str, Any] | None]:
         html += "<h3>First failed cases</h3>" + _case_table(sweep, summary.failed, "failed")
     for index in [*summary.worst, *summary.failed][:1]:
         command = ["rollsweep-plot", "case", sweep.file.name, f"--sweep={sweep.name}", "--case",
-                   str(index)]
+                   str(sweep.number(index))]
         html += f"<pre>{escape(shlex.join(command))}</pre>"
     return html, trace
 
@@ -155,6 +165,8 @@ def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
     unfinished = _paragraph(f"Unfinished: {labels.counted(pending, 'case')} pending.", "notice")
     fixed = _table(((name, labels.value_text(value, 10)) for name, value in sweep.fixed.items()
                     if str(value) != "nan"), kind="fixed")
+    study = sweep.study.text and ("<details><summary>Formulas, measure and threshold</summary>"
+                                  f"<pre>{escape(sweep.study.text)}</pre></details>")
     worst, trace = _worst(sweep, summary)
     html = f"""<section><h2>{escape(sweep.name)}</h2>
 {_paragraph(f"Model {sweep.model}, {labels.counted(sweep.size, 'case')}{grid and ': '}{grid}.")}
@@ -164,7 +176,8 @@ def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
 <h3>Map</h3>{_thinning_notice(sweep, key)}
 <div class="controls"></div><div class="map"></div><p class="caption explanation"></p>
 {worst}
-<details><summary>Fixed parameters (SI units, radians)</summary>{fixed}</details></section>"""
+<details><summary>Fixed parameters (SI units, radians)</summary>{fixed}</details>
+{study}</section>"""
     histogram, edges = summary.histogram()
     return html, {"name": sweep.name, **_cube(sweep, key), "trace": trace,
                   "histogram": {"counts": histogram.tolist(), "edges": edges.tolist(),
@@ -183,6 +196,7 @@ def page(file: ResultsFile, sweeps: Sequence[Sweep]) -> str:
 <h2>Provenance</h2>{provenance}"""
     data = {"sweeps": [data for _, data in sections],
             "valueMarks": {"none": asdict(labels.NO_VALUE), "infinite": asdict(labels.INFINITE),
-                           "zero": asdict(labels.ZERO), "negative": asdict(labels.NEGATIVE)}}
+                           "zero": asdict(labels.ZERO), "negative": asdict(labels.NEGATIVE),
+                           "always": asdict(labels.ALWAYS), "never": asdict(labels.NEVER)}}
     return web.page(f"rollsweep report: {file.path.name}", body, data,
                     [web.asset(name) for name in ("cube.js", "map.js", "report.js")])

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import os
-import shutil
+import numbers
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..labels import settings, words
-from ..messages import InputError, listing, note, progress
+from ..messages import InputError, choose, listing, note, progress
+from ..program import find_program
 from .results import OK, PENDING, REJECTIONS, SAMPLE, Array, Quantity, ResultsFile, Sweep, Value
 from .selection import Selection
+from .study import THRESHOLD
 from .summary import summarise
 
 
@@ -31,6 +32,7 @@ class Case:
     results: dict[str, float]
     series: dict[str, Array]
     stored: dict[str, Quantity]
+    parameters: dict[str, Value]  # of the run that the trajectory is of
 
     def capacity(self, name: str) -> int:
         return len(self.stored[name].values)
@@ -38,11 +40,6 @@ class Case:
     def result(self, name: str) -> float:
         """NaN if the file lacks it."""
         return self.results.get(name, np.nan)
-
-    @property
-    def parameters(self) -> dict[str, Value]:
-        """Without those that a choice switches off, or that are newer than the file."""
-        return {**self.sweep.fixed, **self.sweep.varied_values(self.index)}
 
     def parameter(self, name: str) -> float:
         return float(self.parameters[name])
@@ -56,7 +53,16 @@ class Case:
     def subtitle(self) -> str:
         values = self.sweep.varied_values(self.index)
         values.pop(SAMPLE, None)
-        return settings(self.sweep.varied, values)
+        variables = dict(self.sweep.varied)
+        if (search := self.sweep.study.search) and search.vary in self.parameters:
+            variables[search.vary] = replace(self.sweep.results[THRESHOLD], name=search.vary)
+            values[search.vary] = self.parameters[search.vary]
+        return settings(variables, values)
+
+    @property
+    def starts_late(self) -> bool:
+        """Then the frames and the logs leave out a time that the results cover."""
+        return bool(self.series["time"][0] > 0)
 
 
 def _first(selection: Selection, statuses: Iterable[int]) -> int | None:
@@ -66,13 +72,22 @@ def _first(selection: Selection, statuses: Iterable[int]) -> int | None:
     return None
 
 
-def pick(selection: Selection, index: int | None, worst: bool) -> int:
-    """The case with that index, the one that is selected, or the worst of those selected."""
+def _numbered(sweep: Sweep, number: int) -> int:
+    if sweep.file.sweeps[sweep.name] is not sweep:
+        for block in Selection(sweep).blocks("searching"):
+            for index in block.indices()[block.numbers() == number]:
+                return int(index)
+        raise InputError(f"this Dataset does not hold case {number} of its file")
+    if not 0 <= number < sweep.size:
+        raise InputError(f"no case {number}; sweep {sweep.name} has 0 to {sweep.size - 1}")
+    return number
+
+
+def pick(selection: Selection, number: int | None, worst: bool) -> int:
+    """The index of the case with that number, of the one selected, or of the worst selected."""
     sweep = selection.sweep
-    if index is not None:
-        if not 0 <= index < sweep.size:
-            raise InputError(f"no case {index}; sweep {sweep.name} has 0 to {sweep.size - 1}")
-        return index
+    if number is not None:
+        return _numbered(sweep, number)
     if selection.values and selection.size > 1 and not worst:
         raise InputError(f"{selection.size} cases match; add --worst, or --select a value of: "
                          + listing(selection.free_axes))
@@ -82,18 +97,6 @@ def pick(selection: Selection, index: int | None, worst: bool) -> int:
         if (first := _first(selection, statuses)) is not None:
             return first
     raise AssertionError("a selection is never empty")
-
-
-def find_program() -> str:
-    if named := os.environ.get("ROLLSWEEP"):
-        if found := shutil.which(named):
-            return found
-        raise InputError(f"ROLLSWEEP is {named!r}, which is not a program")
-    in_checkout = Path(__file__).resolve().parents[3] / "build" / "rollsweep"
-    if found := shutil.which("rollsweep") or shutil.which(str(in_checkout)):
-        return found
-    raise InputError("this trajectory must be recomputed, but the program rollsweep was not "
-                     "found: put it on PATH or name it in ROLLSWEEP")
 
 
 def _run(command: list[str], task: str, patience: float | None) -> None:
@@ -137,26 +140,55 @@ def _read(sweep: Sweep, index: int, stored_in: Sweep, stored_as: int) -> Case | 
     stored = stored_in.trajectory(stored_as)
     if stored is None or "time" not in stored:
         return None
-    position = stored_in.position(stored_as)
-    results = {name: float(stored_in.read(name, position)) for name in stored_in.results}
-    return Case(sweep, index, stored_in.status(stored_as), results, _reached(stored), stored)
+    results = stored_in.case_results(stored_as)
+    parameters = sweep.parameters(index) | stored_in.parameters(stored_as)
+    return Case(sweep, index, stored_in.status(stored_as), results, _reached(stored), stored,
+                parameters)
 
 
-def load(sweep: Sweep, index: int, frames: int | None, replay_frames: int,
-         patience: float | None = None) -> Case:
-    """Uses the stored trajectory, unless there is none or it has other than `frames` frames."""
+def _replay(sweep: Sweep, index: int, frames: int | None, patience: float | None) -> Case | None:
+    program = find_program("this trajectory must be recomputed")
+    with tempfile.TemporaryDirectory(prefix="rollsweep-") as folder:
+        path = Path(folder) / "replay.h5"
+        _run([program, "replay", str(sweep.file.path), f"--sweep={sweep.name}", "--case",
+              str(index), *(["--frames", str(frames)] if frames else []), "-o", str(path)],
+             f"replaying case {index}", patience)
+        (replayed,) = ResultsFile(path).sweeps.values()
+        return _read(sweep, index, replayed, 0)
+
+
+def load(sweep: Sweep, index: int, frames: int | None, replay_frames: int | None,
+         patience: float | None = None, suffices: Callable[[Case], bool] = bool) -> Case:
+    """Uses the stored trajectory, unless there is none, it has other than `frames` frames, or what
+    was kept of it does not suffice. Without any number of frames, a replay has the file's."""
     status = sweep.status(index)
     if status in REJECTIONS:
-        raise InputError(f"case {index} has no trajectory: its status is {status}")
+        raise InputError(f"case {sweep.number(index)} has no trajectory: its status is {status}")
+    sweep, index = sweep.as_stored(index)
     case = _read(sweep, index, sweep, index)
     if case is None or frames not in (None, case.capacity("time")):
-        with tempfile.TemporaryDirectory(prefix="rollsweep-") as folder:
-            path = Path(folder) / "replay.h5"
-            _run([find_program(), "replay", str(sweep.file.path), "--sweep", sweep.name,
-                  "--case", str(index), "--frames", str(frames or replay_frames), "-o", str(path)],
-                 f"replaying case {index}", patience)
-            (replayed,) = ResultsFile(path).sweeps.values()
-            case = _read(sweep, index, replayed, 0)
+        case = _replay(sweep, index, frames or replay_frames, patience)
+    elif sweep.study.drops_quantities and not suffices(case):
+        try:
+            case = _replay(sweep, index, frames or replay_frames, patience)
+        except InputError as error:
+            note(f"warning: using only the quantities that the file holds: {error}")
     if case is None or case.series["time"].size == 0:
         raise InputError(f"case {index} has no trajectory: it stopped before its first frame")
     return case
+
+
+def load_whole(file: ResultsFile, name: str | None, number: int | None,
+               frames: int | None) -> Case:
+    """With every quantity that the model has for it."""
+    for what, value in (("case", number), ("frames", frames)):
+        if isinstance(value, bool) or not isinstance(value, (numbers.Integral, type(None))):
+            raise InputError(f"{what} must be a whole number, not {value!r}")
+    if frames is not None and frames < 2:
+        raise InputError(f"frames must be at least 2, not {frames}")
+    if name is None and len(file.sweeps) > 1:
+        raise InputError(f"{file.name} has several sweeps; give --sweep with one of: "
+                         + listing(list(file.sweeps)))
+    sweep = file.sweeps[choose(name or next(iter(file.sweeps)), file.sweeps, "sweep")]
+    return load(sweep, pick(Selection(sweep), number, True), frames, None,
+                suffices=lambda _: False)

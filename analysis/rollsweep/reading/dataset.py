@@ -1,5 +1,6 @@
-"""A sweep as a lazy xarray Dataset."""
+"""A sweep as a lazy xarray Dataset, and a trajectory as one."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,21 @@ import xarray
 from xarray.backends import BackendArray
 from xarray.core import indexing
 
-from .results import SAMPLE, Array, Key, Sweep, Variable
+from .cases import Case
+from .results import SAMPLE, Array, Key, ResultsFile, Sweep, Variable
+
+ORIGIN = "rollsweep"  # in `encoding`, which selections keep and computations drop
 
 # What xarray itself puts around a file's arrays: indexing reads nothing, and assigning works.
 WRAPPERS: tuple[Any, ...] = (indexing.LazilyIndexedArray, indexing.CopyOnWriteArray,
                              indexing.MemoryCachedArray)
+
+
+@dataclass(frozen=True)
+class Origin:
+    file: ResultsFile
+    sweep: str
+    axes: tuple[str, ...]
 
 
 class _LazyArray(BackendArray):
@@ -31,7 +42,8 @@ class _LazyArray(BackendArray):
 
 
 def _described(variable: Variable) -> dict[str, str]:
-    return {"units": variable.units, "long_name": variable.long_name}
+    described = {"units": variable.units, "long_name": variable.long_name}
+    return described | ({"formula": variable.formula} if variable.formula else {})
 
 
 def as_dataset(sweep: Sweep) -> xarray.Dataset:
@@ -46,11 +58,32 @@ def as_dataset(sweep: Sweep) -> xarray.Dataset:
                    for axis in sweep.axes}
     if sweep.design:
         coordinates[SAMPLE][2].update(sweep.design)
-    for name in sweep.sampled:
-        is_choice = sweep.read(name, (0,)).dtype.kind == "U"
-        coordinates[name] = lazy(name, sweep.axes[-1:], object if is_choice else float,
-                                 _described(sweep.varied[name]))
+    for name, variable in sweep.varied.items():
+        if name not in sweep.axes:
+            is_choice = sweep.read(name, (0,) * len(variable.axes)).dtype.kind == "U"
+            coordinates[name] = lazy(name, variable.axes, object if is_choice else float,
+                                     _described(variable))
     data = {name: lazy(name, sweep.axes, float, _described(variable))
             for name, variable in sweep.results.items()}
     data["status"] = lazy("status", sweep.axes, np.int8, sweep.status_attributes)
-    return xarray.Dataset(data, coordinates, {"model": sweep.model, **sweep.fixed})
+    study = {"study": sweep.study.text} if sweep.study.text else {}
+    dataset = xarray.Dataset(data, coordinates, {"model": sweep.model, **sweep.fixed, **study})
+    origin = Origin(sweep.file, sweep.name, sweep.axes)
+    dataset.encoding[ORIGIN] = origin
+    for name in ("status", *sweep.axes):
+        dataset.variables[name].encoding[ORIGIN] = origin
+    return dataset
+
+
+def case_dataset(case: Case) -> xarray.Dataset:
+    """The frames run along `time`."""
+    frames = case.stored["time"].table
+    data: dict[str, Any] = {}
+    labels: dict[str, Array] = {}
+    for name, quantity in case.stored.items():
+        rows = "time" if quantity.table == frames else quantity.table
+        data[name] = (rows, *quantity.parts), case.series[name], _described(quantity.variable)
+        labels |= quantity.parts
+    about = {"model": case.sweep.model, "sweep": case.sweep.name, "case": case.index,
+             "status": case.status}
+    return xarray.Dataset(data, labels, {**about, **case.parameters, **about})

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..labels import value_text
-from .results import OK, SAMPLE, Array, Value, Variable
-from .selection import Block, Selection
+from .results import OK, Array, Value, Variable
+from .selection import ROUNDING, Block, Selection
 
 FEW_VALUES = 12  # so many can each have a label
 
@@ -70,11 +71,13 @@ def _by_value(selection: Selection, name: str, distinct: Array, limit: int,
               even: bool) -> Dimension:
     """A cell for each value, or for each run of neighbours if there are more than `limit`."""
     run = -(-distinct.size // limit)
-    place = selection.sweep.place(name)
 
     def locate(block: Block) -> Array:
-        along = selection.sweep.read(name, (block.key[place],))
-        return block.spread(np.searchsorted(distinct, along) // run, place)
+        along = selection.sweep.read_varied(name, block.key)
+        cells = (np.searchsorted(distinct, along, side="right") - 1) // run
+        if along.dtype.kind == "f":
+            cells = np.where(np.isfinite(along), cells, -1)
+        return block.spread(cells, *selection.sweep.places(name))
 
     variable = selection.sweep.variable(name)
     log = distinct.dtype.kind != "U" and looks_logarithmic(distinct)
@@ -121,11 +124,12 @@ def _by_bin(variable: Variable, ascending: Array, bins: int) -> Dimension:
 
 
 def finite_values(selection: Selection, name: str) -> Array:
-    """The distinct finite values of a result in the ok cases, ascending. Of a large sweep only
-    some are kept, the extremes among them."""
+    """The distinct finite values of a parameter, or of a result in the ok cases, ascending. Of a
+    large sweep only some are kept, the extremes among them."""
     kept = []
     for block in selection.blocks(f"scanning {name}"):
-        values = block.values(name)[block.having(OK)]
+        values = block.values(name)[block.chosen if name in selection.sweep.varied
+                                    else block.having(OK)]
         values = np.unique(values[np.isfinite(values)])
         kept += [values[::values.size // 1000 + 1], values[-1:]]
     return np.asarray(np.unique(np.concatenate(kept)))
@@ -134,15 +138,22 @@ def finite_values(selection: Selection, name: str) -> Array:
 def divide(selection: Selection, name: str, limit: int, bins: int, even: bool = False) -> Dimension:
     """Grid axes get up to `limit` cells, and scattered values `bins`. With `even`, a few unevenly
     spaced values are drawn as categories, so that none is squeezed out of sight."""
-    variable = selection.sweep.variable(name)
-    if variable.axis is None:
+    sweep = selection.sweep
+    variable = sweep.variable(name)
+    if name not in sweep.varied:
         return _by_bin(variable, finite_values(selection, name), bins)
-    values = selection.coordinate(name)
-    if values.dtype.kind == "U":
-        return _by_choice(selection, name, values)
+    if len(variable.axes) > 1:
+        values = finite_values(selection, name)
+        count = min(selection.size, math.prod(selection.shape[at] for at in sweep.places(name)))
+    else:
+        values = selection.coordinate(name)
+        if values.dtype.kind == "U":
+            return _by_choice(selection, name, values)
+        values, count = values[np.isfinite(values)], values.size
     distinct = np.unique(values)
-    scattered = variable.axis == SAMPLE and name != SAMPLE
-    repeats = distinct.size <= min(max(bins, FEW_VALUES), limit) and distinct.size < values.size
-    if scattered and not repeats and distinct.size > 1:
-        return _by_bin(variable, distinct, bins)
+    if variable.formula:
+        distinct = distinct[np.diff(distinct, prepend=-np.inf) > ROUNDING * np.abs(distinct)]
+    repeats = distinct.size <= min(max(bins, FEW_VALUES), limit) and distinct.size < count
+    if distinct.size == 0 or (not sweep.is_gridded(name) and not repeats and distinct.size > 1):
+        return _by_bin(variable, np.unique(values), bins)
     return _by_value(selection, name, distinct, limit, even)

@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..messages import InputError
+from .study import FAILED_AT, THRESHOLD, Study
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the newest; version 1 has no `study`
 SAMPLE = "sample"
 ERROR = "energy_error_max"
 
@@ -26,17 +27,19 @@ Value = float | str
 
 # A file names its own statuses. `Sweep.statuses` lists them, always beginning with these two.
 PENDING, OK = 0, 1
-REJECTIONS = ("radius_too_large", "invalid")  # any other status is that of a run that stopped early
+MASKED = "masked"  # in no file: a case that a Dataset's `where` has taken out
+REJECTIONS = ("radius_too_large", "invalid", MASKED)  # any other is of a run that stopped early
 
 
 @dataclass(frozen=True)
 class Variable:
-    """What a dataset's attributes say of it. `axis` is the one that a parameter varies along."""
+    """What a dataset's attributes say of it. `axes` are those that a parameter varies along."""
 
     name: str
     units: str
     long_name: str
-    axis: str | None = None
+    axes: tuple[str, ...] = ()
+    formula: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class Quantity:
     variable: Variable
     table: str
     values: Array
+    parts: dict[str, Array]  # the labels along each further dimension, such as xyz
 
 
 def _plain(value: Any) -> Any:
@@ -58,9 +62,10 @@ def _attributes(item: Any) -> dict[str, Any]:
     return {name: _plain(item.attrs[name]) for name in item.attrs}
 
 
-def _variable(group: Any, name: str, axis: str | None = None) -> Variable:
+def _variable(group: Any, name: str, axes: tuple[str, ...] = ()) -> Variable:
     attributes = group[name].attrs
-    return Variable(name, _plain(attributes["units"]), _plain(attributes["long_name"]), axis)
+    return Variable(name, _plain(attributes["units"]), _plain(attributes["long_name"]), axes,
+                    _plain(attributes.get("formula", "")))
 
 
 def _read(dataset: Any, key: Key = ()) -> Array:
@@ -69,10 +74,19 @@ def _read(dataset: Any, key: Key = ()) -> Array:
     return np.asarray(dataset[key])
 
 
-def _table(dataset: Any) -> str:
-    """The name of a quantity's second dimension, or its length if a copy has lost the names."""
-    scales = dataset.dims[1]
-    return str(scales[0].name if len(scales) else dataset.shape[1])
+def _dimension(dataset: Any, place: int) -> tuple[str, Any]:
+    """Its name and its scale. If a copy has lost the names, the length stands in."""
+    scales = dataset.dims[place]
+    if len(scales):
+        return str(scales[0].name).rpartition("/")[2], scales[0]
+    return f"dimension_{dataset.shape[place]}", np.arange(dataset.shape[place])
+
+
+def _quantity(group: Any, name: str, row: int) -> Quantity:
+    item = group[name]
+    parts = dict(_dimension(item, place) for place in range(2, item.ndim))
+    return Quantity(_variable(group, name), _dimension(item, 1)[0], _read(item, (row,)),
+                    {dimension: _read(scale) for dimension, scale in parts.items()})
 
 
 def _open(path: Path) -> Any:
@@ -96,9 +110,9 @@ class ResultsFile:
             version = self.attributes.get("format_version")
             if not isinstance(version, int) or "config" not in self.attributes:
                 raise InputError(f"{self.name} is not a rollsweep results file")
-            if version != FORMAT_VERSION:
+            if not 1 <= version <= FORMAT_VERSION:
                 raise InputError(f"{self.name} has format version {version}, and this rollsweep "
-                                 f"reads version {FORMAT_VERSION}: update it")
+                                 f"reads 1 to {FORMAT_VERSION}: update it")
             self.sweeps = {name: Sweep(self, name, group) for name, group in file.items()
                            if isinstance(group, h5py.Group)}
         if not self.sweeps:
@@ -125,34 +139,56 @@ class ResultsFile:
 
 
 class Sweep:
-    """One group of the file. `varied` has its axes, and the parameters along `sample`."""
+    """One group of the file. `varied` has its axes, the parameters along `sample`, and those that
+    a formula makes vary."""
 
     def __init__(self, file: ResultsFile, name: str, group: Any) -> None:
-        self.file = file
+        self._file = file
         self.name = name
         self.fixed: dict[str, Value] = _attributes(group)
         self.model = str(self.fixed.pop("model"))
+        self.study = Study(str(self.fixed.pop("study", "")))
         self.axes = tuple(str(self.fixed.pop("axes")).split())
         self.shape: tuple[int, ...] = group["status"].shape
         self.size = math.prod(self.shape)
-        self.varied = {axis: _variable(group, axis, axis) for axis in self.axes}
-        for item in group.values():
-            for sampled in _plain(item.attrs.get("coordinates", "")).split():
-                if sampled not in self.varied:
-                    self.varied[sampled] = _variable(group, sampled, SAMPLE)
+        self.varied = {axis: _variable(group, axis, (axis,)) for axis in self.axes}
+        named = dict.fromkeys(key for item in group.values()
+                              for key in _plain(item.attrs.get("coordinates", "")).split())
+        for key in sorted(named, key=self.study.formulas.__contains__):
+            if key not in self.varied:
+                self.varied[key] = _variable(group, key, self._axes_of(key))
         self.results = {key: _variable(group, key) for key, item in group.items()
                         if isinstance(item, h5py.Dataset) and key != "status"
                         and key not in self.varied}
         self.design = {key: _plain(group[SAMPLE].attrs[key])
                        for key in ("method", "seed", "scramble", "ranges")
                        if SAMPLE in self.axes and key in group[SAMPLE].attrs}
-        self.status_attributes = {key: _plain(group["status"].attrs[key]) for key in
+        self._name_statuses(group["status"].attrs)
+
+    def _axes_of(self, coordinate: str) -> tuple[str, ...]:
+        """By its formula, since a copy of the file may have lost the names of the dimensions."""
+        if coordinate not in self.study.formulas:
+            return (SAMPLE,)
+        used = {axis for name in self.study.sources(coordinate) if name in self.varied
+                for axis in self.varied[name].axes}
+        return tuple(axis for axis in self.axes if axis in used)
+
+    def _name_statuses(self, attributes: Any) -> None:
+        self.status_attributes = {key: _plain(attributes[key]) for key in
                                   ("units", "long_name", "flag_values", "flag_meanings")}
         meanings = self.status_attributes["flag_meanings"].split()
         self.statuses: list[str] = list(dict.fromkeys(["pending", "ok", *meanings]))
         self._status_of_byte = np.full(256, -1, np.int8)
         for value, meaning in zip(np.ravel(self.status_attributes["flag_values"]), meanings):
             self._status_of_byte[value] = self.statuses.index(meaning)
+
+    @property
+    def file(self) -> ResultsFile:
+        return self._file
+
+    @property
+    def has_file(self) -> bool:
+        return True
 
     @property
     def failures(self) -> list[int]:
@@ -163,18 +199,25 @@ class Sweep:
     @property
     def main_result(self) -> str:
         """What a map shows unless it is told otherwise."""
-        return ERROR if ERROR in self.results else next(iter(self.results), ERROR)
+        wanted = [THRESHOLD] * bool(self.study.search) + [*self.study.own_results, ERROR]
+        return next((name for name in wanted if name in self.results),
+                    next(iter(self.results), ERROR))
 
-    @property
-    def sampled(self) -> list[str]:
-        return [name for name in self.varied if name not in self.axes]
+    def is_gridded(self, name: str) -> bool:
+        """Whether it is an axis, or follows from a single one that is not `sample`."""
+        axes = self.variable(name).axes
+        return name in self.axes or (name in self.varied and len(axes) < 2 and SAMPLE not in axes)
 
     def variable(self, name: str) -> Variable:
         return self.varied.get(name) or self.results[name]
 
-    def place(self, name: str) -> int:
-        """The number of the axis that a varied parameter runs along."""
-        return self.axes.index(str(self.varied[name].axis))
+    def places(self, name: str) -> tuple[int, ...]:
+        """The numbers of the axes that a varied parameter runs along."""
+        return tuple(map(self.axes.index, self.varied[name].axes))
+
+    def read_varied(self, name: str, key: Key) -> Array:
+        """A varied parameter along its own axes. `key` has a part for every axis of the sweep."""
+        return self.read(name, tuple(key[place] for place in self.places(name)))
 
     def read(self, name: str, key: Key = ()) -> Array:
         """A dataset as stored. Read `status` before the results that it vouches for."""
@@ -201,10 +244,51 @@ class Sweep:
     def status(self, index: int) -> str:
         return self.statuses[int(self.read_status(self.position(index)))]
 
+    @property
+    def first_number(self) -> int:
+        """A case's number is its index in the file: this, plus a step along each axis. It differs
+        from the index only in a sweep that is part of another."""
+        return 0
+
+    def number_steps(self, place: int, part: slice) -> Array:
+        return np.arange(*part.indices(self.shape[place])) * math.prod(self.shape[place + 1:])
+
+    def number(self, index: int) -> int:
+        return self.first_number + sum(int(self.number_steps(place, slice(at, at + 1))[0])
+                                       for place, at in enumerate(self.position(index)))
+
+    def as_stored(self, index: int) -> tuple[Sweep, int]:
+        """The file's sweep that has this case, and its index there."""
+        return self, index
+
     def varied_values(self, index: int) -> dict[str, Value]:
         position = self.position(index)
-        return {name: self.read(name, (position[self.place(name)],)).item()
-                for name in self.varied}
+        return {name: self.read_varied(name, position).item() for name in self.varied}
+
+    def case_results(self, index: int) -> dict[str, float]:
+        position = self.position(index)
+        return {name: float(self.read(name, position)) for name in self.results}
+
+    def searched_values(self, key: Key) -> Array:
+        """What a search's parameter was in the runs that the cases show: at the threshold, where
+        the search failed, or else at its end. NaN for a case without such a run."""
+        assert self.study.search
+        status = self.read_status(key)
+        found, failed = (self.read(name, key) if name in self.results else np.array(np.nan)
+                         for name in (THRESHOLD, FAILED_AT))
+        at_end = (status == OK) & np.isnan(found) & (THRESHOLD in self.results)
+        return np.select([at_end, status == OK, status != PENDING],
+                         [self.study.search.end, found, failed], np.nan)
+
+    def parameters(self, index: int) -> dict[str, Value]:
+        """Of a case's run. Without those that a choice switches off, that are newer than the
+        file, or that a search has yet to find."""
+        found = {**self.fixed, **self.varied_values(index)}
+        if self.study.search and self.status(index) != "pending":
+            results = self.case_results(index)
+            found |= {name: results[name] for name in self.study.formulas if name in results}
+            found[self.study.search.vary] = self.searched_values(self.position(index)).item()
+        return found
 
     def trajectory(self, index: int) -> dict[str, Quantity] | None:
         """The stored quantities of a finished case, or None."""
@@ -215,6 +299,5 @@ class Sweep:
             rows = np.flatnonzero([] if group is None else group["case"][()] == index)
             if rows.size == 0:
                 return None
-            return {name: Quantity(_variable(group, name), _table(item),
-                                   _read(item, (int(rows[0]),)))
+            return {name: _quantity(group, name, int(rows[0]))
                     for name, item in group.items() if item.ndim > 1}

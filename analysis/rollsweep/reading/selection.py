@@ -14,6 +14,7 @@ from .results import PENDING, SAMPLE, Array, Sweep, Value
 
 BLOCK_CASES = 1 << 19
 TYPED_PRECISION = 1e-3  # values are printed with four digits, and those must select them
+ROUNDING = 1e-12  # values of a formula that differ by less, such as 3 * 0.1 and 0.3, are one
 
 
 def parse_number(text: str) -> float:
@@ -35,6 +36,9 @@ def _find(name: str, text: str, values: Array) -> Value:
     """The one of `values` that `text` stands for."""
     if values.dtype.kind == "U":
         return choose(text.strip().lower(), dict.fromkeys(values.tolist()), f"value of {name}")
+    values = values[np.isfinite(values)]
+    if values.size == 0:
+        raise InputError(f"{name} has no value in any case")
     try:
         typed = parse_number(text)
     except ValueError:
@@ -50,25 +54,28 @@ def _find(name: str, text: str, values: Array) -> Value:
                      + listing([value_text(value, 6) for value in shown.tolist()], 24))
 
 
+def _aligned(values: Array, places: Sequence[int], axes: int) -> Array:
+    """With a length of 1 along every axis but those at `places`."""
+    return np.expand_dims(values, [axis for axis in range(axes) if axis not in places])
+
+
 @dataclass
 class Block:
-    """A box of the grid. `chosen` is false for cases that a sampled parameter rules out."""
+    """A box of the grid. `chosen` is false for cases that the selection rules out."""
 
     sweep: Sweep
     key: tuple[slice, ...]
     status: Array
     chosen: Array
 
-    def spread(self, values: Array, place: int) -> Array:
-        """Gives each case its entry of `values`, which run along one axis of the box."""
-        shape = [-1 if axis == place else 1 for axis in range(len(self.key))]
-        return np.broadcast_to(values.reshape(shape), self.status.shape)
+    def spread(self, values: Array, *places: int) -> Array:
+        """Gives each case its entry of `values`, which run along some axes of the box."""
+        return np.broadcast_to(_aligned(values, places, len(self.key)), self.status.shape)
 
     def values(self, name: str) -> Array:
         """A varied parameter or a result, for each case. Results are NaN in pending cases."""
         if name in self.sweep.varied:
-            place = self.sweep.place(name)
-            return self.spread(self.sweep.read(name, (self.key[place],)), place)
+            return self.spread(self.sweep.read_varied(name, self.key), *self.sweep.places(name))
         return np.where(self.status == PENDING, np.nan, self.sweep.read(name, self.key))
 
     def indices(self) -> Array:
@@ -76,6 +83,13 @@ class Block:
         for place, (part, length) in enumerate(zip(self.key, self.sweep.shape)):
             index = index * length + self.spread(np.arange(part.start, part.stop), place)
         return index
+
+    def numbers(self) -> Array:
+        """Each case's index in the file."""
+        number = np.full(self.status.shape, self.sweep.first_number, np.int64)
+        for place, part in enumerate(self.key):
+            number += self.spread(self.sweep.number_steps(place, part), place)
+        return number
 
     def having(self, *statuses: int) -> Array:
         return np.asarray(self.chosen & np.isin(self.status, statuses))
@@ -88,12 +102,14 @@ class Selection:
         self.sweep = sweep
         self.values: dict[str, Value] = {}
         self._allowed = [np.ones(length, bool) for length in sweep.shape]
+        # What a parameter that runs along several axes, or along none, allows besides.
+        self._jointly = np.ones([1] * len(sweep.shape), bool)
         for setting in settings:
             self._narrow(setting)
+        self.size = self._settle()
         self._box = [range(int(allowed.argmax()), allowed.size - int(allowed[::-1].argmax()))
                      for allowed in self._allowed]
         self.shape = tuple(int(allowed.sum()) for allowed in self._allowed)
-        self.size = math.prod(self.shape)
         if self.size == 0:
             raise InputError(f"no case has {' and '.join(settings)}")
 
@@ -107,19 +123,46 @@ class Selection:
             return
         values = self.sweep.read(choose(name, self.sweep.varied, "varied parameter"))
         self.values[name] = _find(name, text, values)
-        self._allowed[self.sweep.place(name)] &= values == self.values[name]
+        matches = np.asarray(values == self.values[name])
+        if self.sweep.varied[name].formula:
+            matches = np.isclose(values, float(self.values[name]), rtol=ROUNDING, atol=0)
+        places = self.sweep.places(name)
+        if len(places) == 1:
+            self._allowed[places[0]] &= matches
+        else:
+            self._jointly = self._jointly & _aligned(matches, places, len(self._allowed))
+
+    def _settle(self) -> int:
+        """Leaves on each axis only the values that some selected case has, and counts the cases."""
+        axes = range(len(self._allowed))
+        joined = [place for place in axes if self._jointly.shape[place] > 1]
+        for place in joined:
+            self._jointly = self._jointly & _aligned(self._allowed[place], [place], len(axes))
+        for place in joined:
+            self._allowed[place] = np.asarray(
+                self._jointly.any(axis=tuple(other for other in axes if other != place)))
+        return int(self._jointly.sum()) * math.prod(int(self._allowed[place].sum())
+                                                    for place in axes if place not in joined)
+
+    @property
+    def settings(self) -> dict[str, Value]:
+        """For a title: what was selected here, or before the sweep was handed over."""
+        earlier = [name for name, variable in self.sweep.varied.items()
+                   if not variable.axes and not variable.formula]
+        return {name: self.sweep.read(name).item() for name in earlier} | self.values
 
     def varies(self, name: str) -> bool:
         return (name in self.sweep.varied and name not in self.values
-                and self.shape[self.sweep.place(name)] > 1)
+                and any(self.shape[place] > 1 for place in self.sweep.places(name)))
 
     @property
     def free_axes(self) -> list[str]:
         return [axis for axis in self.sweep.axes if self.varies(axis)]
 
     def coordinate(self, name: str) -> Array:
-        """A varied parameter along its axis, without the values that are ruled out."""
-        return np.asarray(self.sweep.read(name)[self._allowed[self.sweep.place(name)]])
+        """The values of a parameter that runs along one axis at most, but for those ruled out."""
+        values = self.sweep.read(name)
+        return np.ravel(values[tuple(self._allowed[place] for place in self.sweep.places(name))])
 
     def _keys(self, limit: int) -> Iterator[tuple[slice, ...]]:
         """Cuts the box along its leading axes, so that blocks come in the order of the cases."""
@@ -137,7 +180,11 @@ class Selection:
             for key in self._keys(limit or BLOCK_CASES):
                 status = self.sweep.read_status(key)
                 block = Block(self.sweep, key, status, np.ones(status.shape, bool))
-                if key:  # only the last axis, `sample`, can have gaps
-                    block.chosen = block.spread(self._allowed[-1][key[-1]], len(key) - 1)
+                block.chosen &= self._jointly[tuple(
+                    part if length > 1 else slice(None)
+                    for part, length in zip(key, self._jointly.shape))]
+                for place, part in enumerate(key):
+                    if not self._allowed[place][part].all():
+                        block.chosen &= block.spread(self._allowed[place][part], place)
                 yield block
                 bar.update(status.size)

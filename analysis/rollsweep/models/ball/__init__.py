@@ -20,6 +20,10 @@ class Ball(AnimatedView):
                   "centre", "observer", "reaction", "normal_force", "orientation", "street_x",
                   "street_z", "street_profile_x", "street_profile_z")
 
+    def is_whole(self, case: Case) -> bool:
+        return self.can_draw(case) and modes.is_free(case) == (
+            case.parameters.get("contact") == "free")
+
     def case_figure(self, case: Case) -> Any:
         from . import figures
 

@@ -40,7 +40,7 @@ def _normal_force(axes: Any, case: Case) -> None:
 
 def _mark_liftoff(axes: Any, case: Case) -> None:
     liftoff = case.result("liftoff_time")
-    if np.isfinite(liftoff):
+    if case.series["time"][0] <= liftoff < np.inf:
         event = "lifts off" if modes.is_free(case) else "would lift off"
         axes.axvline(liftoff, color="black", linestyle="--", linewidth=1, gid="lift-off",
                      marker="v", markevery=[1], markersize=5, clip_on=False,
@@ -122,7 +122,7 @@ def case_figure(case: Case) -> Any:
     _mark_liftoff(forces, case)
     _mark_liftoff(normal, case)
     if case.result("final_time") > case.series["time"][-1]:  # it stopped between two frames
-        normal.set_xlim(0, case.result("final_time"))
+        normal.set_xlim(case.series["time"][0], case.result("final_time"))
     for axes in panels[:-1].flat:
         axes.set_xlabel("")
     curves.align_ylabels()

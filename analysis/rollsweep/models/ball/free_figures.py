@@ -18,7 +18,8 @@ BOUNCE_LOOK = {"linestyle": "", "marker": "x", "markersize": 4, "markeredgewidth
 
 def mode_strip(axes: Any, case: Case) -> None:
     """A band of colour for each mode, and under it a tick for each bounce."""
-    for mode, share in enumerate(modes.shares(case)):
+    # The shares are of the whole run, so they would not describe a strip that starts late.
+    for mode, share in enumerate(np.full(3, np.nan) if case.starts_late else modes.shares(case)):
         name = modes.NAMES[mode]
         axes.broken_barh(modes.spans(case, mode), (0.3, 0.7), color=modes.COLOURS[mode], gid=name,
                          linewidth=0, label=f"{name} {share:.1%}" if np.isfinite(share) else name)

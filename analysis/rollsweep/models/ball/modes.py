@@ -46,6 +46,9 @@ def bounce_points(case: Case) -> Array:
 def log_note(case: Case) -> str:
     """Empty unless there were more bounces than the log holds."""
     logged = case.series["impact_time"].size
+    if case.starts_late:
+        full = logged == case.capacity("impact_time") and case.result("bounces") > logged
+        return f"the log is full after {logged:,} bounces" if full else ""
     if case.result("bounces") > logged:
         return f"the log holds the first {logged:,} of {case.result('bounces'):,.0f} bounces"
     return ""

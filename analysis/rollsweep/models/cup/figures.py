@@ -42,6 +42,8 @@ def _tally(axes: Any, case: Case) -> None:
     if np.isnan(counts).any():  # a case that stopped early has only its log
         counts = np.bincount(case.series["impact_wall"].astype(int), minlength=len(WALLS))
         axes.set_title("logged contacts only", loc="right", fontsize=8)
+    elif case.starts_late:
+        axes.set_title("over the whole run", loc="right", fontsize=8)
     axes.bar_label(axes.bar(WALLS, counts, color=PALETTE[:len(WALLS)], width=0.6), fmt="%d")
     axes.set(xlabel="wall", ylabel="number of impacts", ylim=(0, 1.15 * max(counts.max(), 1)))
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
@@ -53,7 +55,7 @@ def _mark_events(figure: Any, panels: Sequence[Any], case: Case) -> None:
               ("die at rest", case.result("rest_time"), ":"))
     legend = {}
     for name, time, dashes in events:
-        if time <= case.series["time"][-1]:
+        if case.series["time"][0] <= time <= case.series["time"][-1]:
             for axes in panels:
                 legend[f"{name}, {time:.3g} s"] = axes.axvline(
                     time, color="#555555", linestyle=dashes, linewidth=0.8, gid=name)

@@ -51,4 +51,4 @@ def log_end(case: Case) -> float | None:
     logged = len(set(zip(times.tolist(), case.series["impact_wall"].tolist())))
     if not full or logged >= by_wall:
         return None
-    return float(times[-1]) if times.size else 0.0
+    return float(times[-1]) if times.size else float(case.series["time"][0])

@@ -1,0 +1,46 @@
+"""What a sweep asked of its model: the attribute `study`, with a line "key: text" an entry."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+THRESHOLD, CROSSINGS, HOLDS_AT_START = "threshold", "crossings", "holds_at_start"
+FAILED_AT = "search_failed_at"
+
+
+@dataclass(frozen=True)
+class Search:
+    """A threshold: where the condition changes as `vary` goes from `start` to `end`."""
+
+    vary: str
+    condition: str
+    start: float
+    end: float
+
+
+class Study:
+    def __init__(self, text: str = "") -> None:
+        self.text = text
+        lines = (line.partition(":") for line in text.split("\n"))
+        self._entries = {key: entry.strip() for key, _, entry in lines}
+        self.formulas = self._section("formula.")  # by the parameter or variable that they give
+        self.own_results = list(self._section("result."))
+        self.drops_quantities = "keep.quantities" in self._entries  # of its trajectories
+        search = self._section("threshold.")
+        self.search = Search(search["vary"], search["where"], float(search["from"]),
+                             float(search["to"])) if search else None
+
+    def _section(self, prefix: str) -> dict[str, str]:
+        return {key.removeprefix(prefix): entry for key, entry in self._entries.items()
+                if key.startswith(prefix)}
+
+    def sources(self, name: str) -> set[str]:
+        """The names that a formula uses, also by way of other formulas."""
+        found: set[str] = set()
+        waiting = [name]
+        while waiting:
+            new = set(re.findall(r"\b[^\W\d]\w*", self.formulas.get(waiting.pop(), ""))) - found
+            found |= new
+            waiting += new
+        return found

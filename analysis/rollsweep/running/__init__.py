@@ -1,0 +1,1 @@
+"""Runs a sweep from Python: the config as text, the process, and what its end means."""
