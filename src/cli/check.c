@@ -3,6 +3,7 @@
 #include "plan/label.h"
 #include "plan/survey.h"
 #include "store/layout.h"
+#include "study/threshold.h"
 
 #include <stdlib.h>
 
@@ -62,6 +63,27 @@ static void print_formulas(const struct sweep *sweep) {
     }
 }
 
+static const char *text_of(const struct recipe *recipe, const char *prefix, const char *name) {
+    return recipe_find(recipe, prefix, name)->text;
+}
+
+static void print_questions(const struct sweep *sweep) {
+    struct recipe recipe = {0};
+    recipe_parse(&recipe, sweep->study, &(struct error){""});
+    for (size_t i = 0; i < recipe.count; i++)
+        if (recipe_name(&recipe.entries[i], RECIPE_RESULT))
+            printf("  measure: %s = %s\n", recipe_label(&recipe.entries[i]),
+                   text_excerpt(recipe.entries[i].text).text);
+    if (recipe_has(&recipe, RECIPE_THRESHOLD))
+        printf("  threshold: %s from %.6g to %.6g, where %s; up to %zu runs a case\n",
+               text_of(&recipe, RECIPE_THRESHOLD, "vary"),
+               recipe_number(&recipe, RECIPE_THRESHOLD, "from"),
+               recipe_number(&recipe, RECIPE_THRESHOLD, "to"),
+               text_excerpt(text_of(&recipe, RECIPE_THRESHOLD, "where")).text,
+               threshold_most_runs(&recipe));
+    recipe_free(&recipe);
+}
+
 static void print_design(const struct sweep *sweep) {
     const struct model *model = sweep->model;
     const struct sample *sample = &sweep->sample;
@@ -71,6 +93,7 @@ static void print_design(const struct sweep *sweep) {
     if (sample->count)
         print_sample(sample, model);
     print_formulas(sweep);
+    print_questions(sweep);
     printf("  trajectories: %s", text_count(sweep->tracks.count, "case").text);
     for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
         if (model->series[s].key && sweep->tracks.rows[s])

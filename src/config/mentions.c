@@ -57,10 +57,12 @@ static bool walk_value(const struct walk *walk, const struct node *node, bool re
                                        "formula", "contacts", NULL};
     if (!node || (walk->scalars_only && node->kind == NODE_LIST))
         return true;
-    for (const struct member *entry = node->entries; entry < node->entries + node->count; entry++)
+    for (size_t i = 0; i < node->count; i++) {
+        const struct member *entry = &node->entries[i];
         if ((!entry->key || text_find(entry->key->text, keys) >= 0) &&
             !walk_scalar(walk, entry->value, replaced))
             return false;
+    }
     return walk_scalar(walk, node, replaced);
 }
 

@@ -4,9 +4,7 @@ The plain sweep is a table of every run that the searches made, which follow fro
 Times are CPU times of the whole command, on one thread.
 """
 
-import json
 import re
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ from typing import Any
 import h5py
 import numpy as np
 
-from timed import BUILD, children_seconds, heading, keep_to_one_core, row
+from timed import BUILD, call, config_seconds, heading, keep_to_one_core, row, write_config
 
 ROUNDS = 5
 SCAN, HALVINGS = 16, 17  # the defaults
@@ -23,22 +21,6 @@ BOWL = {"street_amplitude": 0, "street_frequency": 1, "street_bowl": 0.2, "ball_
         "initial_u3": 0}
 LIFTOFF = {"vary": "shake_acceleration", "from": 0, "to": 30, "where": "normal_force_min < 0"}
 RATTLE = {"vary": "shake_force", "from": 0, "to": 600, "where": "impacts > 150"}
-
-
-def call(*words: object) -> str:
-    return subprocess.check_output([str(word) for word in (BUILD / "rollsweep", *words)], text=True)
-
-
-def write(path: Path, config: dict[str, Any]) -> Path:
-    path.write_text(json.dumps({**config, "trajectories": {"cases": 0}}))
-    return path
-
-
-def seconds(config: Path) -> float:
-    config.with_suffix(".h5").unlink(missing_ok=True)
-    start = children_seconds()
-    call("run", config, "-o", config.with_suffix(".h5"), "--threads", 1, "--quiet")
-    return children_seconds() - start
 
 
 def values_run(search: dict[str, Any], threshold: float) -> list[float]:
@@ -56,9 +38,9 @@ def values_run(search: dict[str, Any], threshold: float) -> list[float]:
 def compare(folder: Path, name: str, model: str, fixed: dict[str, Any], search: dict[str, Any],
             count: int) -> None:
     omegas = np.linspace(2, 6, count).tolist()
-    searched = write(folder / "searched.yaml", {
+    searched = write_config(folder / "searched.yaml", {
         "model": model, "parameters": {**fixed, "shake_omega": omegas}, "threshold": search})
-    seconds(searched)
+    config_seconds(searched)
     with h5py.File(searched.with_suffix(".h5")) as file:
         if np.any(file[model]["status"][()] != 1):
             raise RuntimeError(f"{name}: a search did not end ok")
@@ -66,9 +48,9 @@ def compare(folder: Path, name: str, model: str, fixed: dict[str, Any], search: 
     lines = [f"{omega!r},{value!r}\n" for omega, threshold in zip(omegas, thresholds)
              for value in values_run(search, threshold)]
     (folder / "runs.csv").write_text(f"shake_omega,{search['vary']}\n" + "".join(lines))
-    plain = write(folder / "plain.yaml",
-                  {"model": model, "parameters": fixed, "sample": {"table": "runs.csv"}})
-    rounds = [(seconds(searched), seconds(plain)) for _ in range(ROUNDS)]
+    plain = write_config(folder / "plain.yaml",
+                         {"model": model, "parameters": fixed, "sample": {"table": "runs.csv"}})
+    rounds = [(config_seconds(searched), config_seconds(plain)) for _ in range(ROUNDS)]
     ours, alone = (min(times) for times in zip(*rounds))
     estimate = 3600 * float(re.findall(r"(\S+) core-hours", call("check", searched))[0])
     row(name, str(count), str(len(lines)), f"{ours:.2f} s", f"{alone:.2f} s",

@@ -1,12 +1,14 @@
 #!/bin/bash
 # Builds and runs the benchmarks, and prints their results as Markdown. Use a quiet machine.
 #
-#   tests/bench/run.sh [ball | cup | throw | release | measure | threshold | scaling | writer | plots]...
+#   tests/bench/run.sh [PART]...
+#
+# The parts are ball, cup, throw, release, formulas, measure, threshold, scaling, writer and plots.
 #
 # throw needs Siconos, which apt installs. release builds the first release from the Git history,
-# unless ROLLSWEEP_BENCH_RELEASE names that program. measure and threshold need h5py. The others need
-# a Python with heyoka.py, h5py and matplotlib. Name one in ROLLSWEEP_BENCH_PYTHON, or micromamba
-# installs one from conda-forge into the build folder.
+# unless ROLLSWEEP_BENCH_RELEASE names that program. It, formulas, measure and threshold need h5py.
+# The others need a Python with heyoka.py, h5py and matplotlib. Name one in ROLLSWEEP_BENCH_PYTHON,
+# or micromamba installs one from conda-forge into the build folder.
 set -eu
 
 # shellcheck source=jobs/lib/build.sh
@@ -52,8 +54,7 @@ provide_release() {
 }
 
 throw_needs() { need_python numpy h5py siconos; }
-measure_needs() { need_python numpy h5py; }
-release_needs() { need_python numpy h5py; }
+plain_needs() { need_python numpy h5py; }
 
 declare -A python_of
 for script in "${scripts[@]}"; do
@@ -62,12 +63,13 @@ for script in "${scripts[@]}"; do
         provide "for the comparison with Siconos" throw_needs || exit 1
         export OPENBLAS_NUM_THREADS=1 # an idle thread would spin, and count as Siconos's time
         ;;
-    bench_measure.py) provide "for the cost of a measure" measure_needs || exit 1 ;;
     bench_release.py)
-        provide "for the comparison with the first release" release_needs || exit 1
+        provide "for the comparison with the first release" plain_needs || exit 1
         provide_release
         ;;
-    bench_threshold.py) provide "for the benchmark of thresholds" release_needs || exit 1 ;;
+    bench_formulas.py | bench_measure.py | bench_threshold.py)
+        provide "for the benchmarks" plain_needs || exit 1
+        ;;
     *) provide_heyoka ;;
     esac
     python_of[$script]=$python

@@ -1,5 +1,6 @@
-"""One run of a cup config on one thread, its CPU time, and tables of such figures."""
+"""Runs of a config on one thread, their CPU time, and tables of such figures."""
 
+import json
 import os
 import resource
 import subprocess
@@ -18,6 +19,23 @@ BUILD = Path(os.environ.get("ROLLSWEEP_BUILD", ROOT / "build"))
 def children_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def call(*words: object) -> str:
+    return subprocess.check_output([str(word) for word in (BUILD / "rollsweep", *words)], text=True)
+
+
+def write_config(path: Path, config: dict[str, Any]) -> Path:
+    path.write_text(json.dumps({**config, "trajectories": {"cases": 0}}))
+    return path
+
+
+def config_seconds(config: Path) -> float:
+    """Of the whole process. The results go beside the config."""
+    config.with_suffix(".h5").unlink(missing_ok=True)
+    start = children_seconds()
+    call("run", config, "-o", config.with_suffix(".h5"), "--threads", 1, "--quiet")
+    return children_seconds() - start
 
 
 class Timed:
