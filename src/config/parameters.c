@@ -214,7 +214,7 @@ static bool read_scalars(struct draft *draft) {
 static bool derive_fixed(struct draft *draft) {
     struct sweep *sweep = draft->sweep;
     const struct model *model = sweep->model;
-    model_derive(model, sweep->fixed);
+    model_derive(model, sweep->fixed, NULL);
     for (size_t p = 0; p < model->param_count; p++) {
         const struct param *param = &model->params[p];
         const int *source = param->sources;

@@ -32,9 +32,9 @@ int model_result_index(const struct model *model, const char *name) {
     return -1;
 }
 
-void model_derive(const struct model *model, double *params) {
+void model_derive(const struct model *model, double *params, bool *changed) {
     if (model->derive)
-        model->derive(model, params);
+        model->derive(model, params, changed);
 }
 
 enum status model_screen(const struct model *model, const double *params, char *reason) {

@@ -174,8 +174,9 @@ struct model {
     void (*release)(struct model *model);
 
     /* Sets the parameters that have a formula from the others. Cases are screened and simulated
-     * with those set. NULL if there are none. */
-    void (*derive)(const struct model *model, double *params);
+     * with those set. With `changed`, only what follows from the parameters marked there is set
+     * anew, and is marked too. NULL if there are no formulas. */
+    void (*derive)(const struct model *model, double *params, bool *changed);
 
     /* STATUS_OK if the case can run. Otherwise its status and, in `reason` unless that is NULL, a
      * phrase of under MODEL_REASON_SIZE bytes that gives the cause and the limit. Thread-safe.
@@ -196,7 +197,7 @@ const struct model *model_find(const char *name);
 int model_param_index(const struct model *model, const char *name);
 int model_result_index(const struct model *model, const char *name);
 
-void model_derive(const struct model *model, double *params);
+void model_derive(const struct model *model, double *params, bool *changed);
 enum status model_screen(const struct model *model, const double *params, char *reason);
 void model_presets(const struct model *model, double *params);
 

@@ -14,6 +14,7 @@ void cursor_move(struct cursor *cursor, const struct sweep *sweep, size_t index,
         cursor_free(cursor);
         cursor->sweep = sweep;
         cursor->params = memory_zeroed(sweep->model->param_count, sizeof *cursor->params);
+        cursor->changed = memory_zeroed(sweep->model->param_count, sizeof *cursor->changed);
         cursor->point = memory_zeroed(sweep->sample.dimensions, sizeof *cursor->point);
         memcpy(cursor->params, sweep->fixed, sweep->model->param_count * sizeof *cursor->params);
     }
@@ -24,23 +25,27 @@ void cursor_move(struct cursor *cursor, const struct sweep *sweep, size_t index,
             sample_points(sample, index, 1, cursor->point);
             point = cursor->point;
         }
-        for (size_t d = 0; d < sample->dimensions; d++)
+        for (size_t d = 0; d < sample->dimensions; d++) {
             cursor->params[sample->sampled[d].param] = point[d];
+            cursor->changed[sample->sampled[d].param] = true;
+        }
         index /= sample->count;
     }
     for (size_t a = sweep->axis_count; a-- > 0;) {
         const struct axis *axis = &sweep->axes[a];
         const size_t on_axis = index % axis->count;
         index /= axis->count;
-        if (fresh || on_axis != cursor->indices[a])
+        cursor->changed[axis->param] = fresh || on_axis != cursor->indices[a];
+        if (cursor->changed[axis->param])
             cursor->params[axis->param] = axis_value(axis, on_axis);
         cursor->indices[a] = on_axis;
     }
-    model_derive(sweep->model, cursor->params);
+    model_derive(sweep->model, cursor->params, fresh ? NULL : cursor->changed);
 }
 
 void cursor_free(struct cursor *cursor) {
     free(cursor->params);
+    free(cursor->changed);
     free(cursor->point);
     *cursor = (struct cursor){0};
 }

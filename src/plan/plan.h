@@ -47,6 +47,7 @@ struct cursor {
     const struct sweep *sweep;
     size_t indices[PLAN_MAX_AXES];
     double *params;
+    bool *changed; /* by parameter, for the formulas */
     double *point; /* room to look up a sample point */
 };
 

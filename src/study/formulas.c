@@ -12,11 +12,22 @@ struct formulas {
     struct definition *definitions; /* each after those that it reads */
 };
 
-static void derive(const struct model *model, double *params) {
+static bool reads_any(const struct formula *formula, const bool *marked) {
+    for (size_t i = 0; i < formula->input_count; i++)
+        if (marked[formula->inputs[i].place])
+            return true;
+    return false;
+}
+
+static void derive(const struct model *model, double *params, bool *changed) {
     const struct formulas *formulas = (const struct formulas *)model;
-    for (size_t i = 0; i < formulas->count; i++) /* adding 0 turns -0 into the 0 that is typed */
-        params[formulas->definitions[i].place] =
-            formula_value(formulas->definitions[i].formula, params) + 0.0;
+    for (size_t i = 0; i < formulas->count; i++) {
+        const struct definition *definition = &formulas->definitions[i];
+        if (changed && !(changed[definition->place] = reads_any(definition->formula, changed)))
+            continue;
+        /* Adding 0 turns -0 into the 0 that is typed. */
+        params[definition->place] = formula_value(definition->formula, params) + 0.0;
+    }
 }
 
 static const struct definition *find_disallowed(const struct formulas *formulas,

@@ -44,7 +44,7 @@ void threshold_set_params(const struct threshold *threshold, const double *of_ca
     const struct model *inner = threshold->wrapper.inner;
     memcpy(of_run, of_case, inner->param_count * sizeof *of_run);
     of_run[threshold->scan.param] = value;
-    model_derive(inner, of_run);
+    model_derive(inner, of_run, NULL);
 }
 
 static enum status screen(const struct model *model, const double *params, char *reason) {

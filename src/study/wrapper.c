@@ -20,8 +20,8 @@ static const struct model *inner_of(const struct model *model) {
     return ((const struct wrapper *)model)->inner;
 }
 
-static void derive(const struct model *model, double *params) {
-    model_derive(inner_of(model), params);
+static void derive(const struct model *model, double *params, bool *changed) {
+    model_derive(inner_of(model), params, changed);
 }
 
 static enum status screen(const struct model *model, const double *params, char *reason) {

@@ -1,4 +1,4 @@
-"""Default cases whose shaking comes from five formulas, beside the same cases from numbers.
+"""Default cases whose shaking comes from formulas, beside the same cases from numbers.
 
 A small difference between two noisy times says little, so the formulas' own cost is also taken
 from cases so short that it shows, and set against the default case.
@@ -14,14 +14,16 @@ STRENGTH = {"ball": "shake_acceleration", "cup": "shake_force"}
 
 
 def pair(folder: Path, model: str, count: int, **fixed: float) -> tuple[float, float]:
-    """The seconds of a case without and with formulas. Both sweeps have the same cases."""
-    phases = {"from": 0, "to": 1, "count": count}
-    numbers = {"shake_phase": phases, "shake_omega": 2, STRENGTH[model]: 1, "shake_elevation": 0.5,
-               "tolerance": 1e-10}
-    formulas = {"shake_phase": "mod(phase, 2 * pi)", "shake_omega": "2 * pi * hertz",
-                STRENGTH[model]: "amplitude * shake_omega^2", "tolerance": "1e-10 * exp(0 * phase)",
-                "shake_elevation": "atan2(sin(0.5), cos(0.5)) + 0 * phase"}
-    variables = {"phase": phases, "hertz": "1 / pi", "amplitude": 0.25}
+    """The seconds of a case without and with formulas, over a grid of the same cases."""
+    sizes = {"from": 0.9, "to": 1.1, "count": count // 100}
+    numbers = {"shake_omega": {"from": 1.9, "to": 2.1, "count": 100}, STRENGTH[model]: sizes,
+               "shake_elevation": 0.5, "shake_phase": 1}
+    variables = {"hertz": {"from": "0.95 / pi", "to": "1.05 / pi", "count": 100},
+                 "gamma": {"from": "0.9 / gravity", "to": "1.1 / gravity", "count": count // 100},
+                 "slope": "tan(0.5)"}
+    formulas = {"shake_omega": "2 * pi * hertz", STRENGTH[model]: "gamma * gravity",
+                "shake_elevation": "atan(slope)",
+                "shake_phase": f"sqrt({STRENGTH[model]} / (gamma * gravity)) + 0 * hertz"}
     configs = [write_config(folder / "numbers.yaml",
                             {"model": model, "parameters": {**numbers, **fixed}}),
                write_config(folder / "formulas.yaml", {"model": model, "variables": variables,
@@ -34,7 +36,7 @@ def pair(folder: Path, model: str, count: int, **fixed: float) -> tuple[float, f
 def main() -> None:
     keep_to_one_core()
     print("## Formulas")
-    heading(f"Five formulas a case (best of {ROUNDS})", "Model", "µs a default case",
+    heading(f"Four formulas on a grid of two axes (best of {ROUNDS})", "Model", "µs a default case",
             "With formulas", "Ratio", "µs more on a short case", "Share of a default case")
     with tempfile.TemporaryDirectory(dir=BUILD) as name:
         for model, count in [("ball", 10000), ("cup", 50000)]:
