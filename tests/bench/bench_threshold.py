@@ -25,7 +25,7 @@ RATTLE = {"vary": "shake_force", "from": 0, "to": 600, "where": "impacts > 150"}
 
 def values_run(search: dict[str, Any], threshold: float) -> list[float]:
     """A middle became the far end unless the threshold lies beyond it."""
-    values = np.linspace(search["from"], search["to"], SCAN).tolist()
+    values: list[float] = np.linspace(search["from"], search["to"], SCAN).tolist()
     if np.isfinite(threshold):
         place = int(np.searchsorted(values, threshold))
         near, far = values[place - 1:place + 1]

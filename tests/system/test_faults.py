@@ -154,7 +154,7 @@ DAMAGE = {
     "text": (lambda path: path.write_text("my thesis\n" * 500), NOT_OURS),
     "noise": (lambda path: path.write_bytes(random.Random(1).randbytes(9000)), NOT_OURS),
     "other HDF5": (lambda path: h5py.File(path, "w").close(), NOT_OURS),
-    "newer": (edited(lambda file: file.attrs.modify("format_version", 2)), ("newer",)),
+    "newer": (edited(lambda file: file.attrs.modify("format_version", 3)), ("newer",)),
     "no status": (edited(lambda file: file["ball"].pop("status")), ("status", "damaged")),
     "reshaped": (edited(shrink_a_result), ("work", "damaged")),
 }
