@@ -144,7 +144,8 @@ static void check_same_bits(const struct subject *subject, enum isa isa, gsl_rng
     trials_free(alone, CASES);
 }
 
-static struct model *measuring(const struct model *plain, const char *from) {
+static struct model *measuring(const struct model *plain) {
+    const char *from = "duration * max(0, sin(1e3 * duration))"; /* 0 in half the cases */
     struct recipe recipe = {0};
     recipe_add(&recipe, RECIPE_MEASURE, "from", from, NULL);
     recipe_add(&recipe, RECIPE_TRAJECTORIES, "from", from, NULL);
@@ -178,10 +179,9 @@ static void check_against_frames(const struct trial *t) {
 
 /* A measure changes no bit of the model's results. Its own are those of the trajectory, and depend
  * neither on having one nor on the company. */
-static void check_measure(const struct subject *subject, const char *from, enum isa isa,
-                          gsl_rng *rng) {
+static void check_measure(const struct subject *subject, enum isa isa, gsl_rng *rng) {
     static struct trial plain[CASES], together[CASES];
-    struct model *model = measuring(subject->smooth.model, from);
+    struct model *model = measuring(subject->smooth.model);
     for (int i = 0; i < CASES; i++) {
         together[i] = plain[i] = random_case(subject, rng, i);
         together[i].model = model;
@@ -272,8 +272,7 @@ static void check_subject(const struct subject *subject, enum isa isa, gsl_rng *
     /* bsimp's order changes with the tolerance, and msbdf's with every step. */
     static const double ORDERS[INTEGRATORS] = {9, 8, 5, 5, 5};
     check_same_bits(subject, isa, rng);
-    check_measure(subject, "0", isa, rng);
-    check_measure(subject, "0.3 * duration", isa, rng);
+    check_measure(subject, isa, rng);
     for (int integrator = 0; integrator < INTEGRATORS; integrator++) {
         if (integrator > 0 && !has_integrators(&subject->smooth))
             break;
