@@ -19,7 +19,7 @@ parameters:
   initial_u3: 0
   duration: 300 + 4 * period
 measure:
-  from: 300                                     # by then the transient has shrunk by e^21
+  from: max(0, duration - 4 * period)           # after 300 s the transient has shrunk by e^21
   results:
     amplitude: {formula: (max(centre.x) - min(centre.x)) / 2, unit: m}
     linear:
