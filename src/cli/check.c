@@ -41,7 +41,7 @@ static void print_sample(const struct sample *sample, const struct model *model)
     printf(") of");
     for (size_t d = 0; d < sample->dimensions; d++)
         printf("%s %s", d ? "," : "", model->params[sample->sampled[d].param].name);
-    putchar('\n');
+    printf("%s\n", sample->reduced ? "; reduced at each grid point" : "");
     size_t power = 1;
     while (2 * power <= rows)
         power *= 2;
@@ -84,6 +84,16 @@ static void print_questions(const struct sweep *sweep) {
     recipe_free(&recipe);
 }
 
+static void print_kept(const struct sweep *sweep) {
+    const struct model *model = sweep->model;
+    bool trimmed = false;
+    for (size_t r = 0; r < model->result_count; r++)
+        trimmed |= model->results[r].dropped;
+    for (size_t c = 0; trimmed && c < sweep->column_count; c++)
+        printf("%s%s%s", c ? ", " : "  kept: ", model->results[sweep->columns[c]].name,
+               c + 1 == sweep->column_count ? "\n" : "");
+}
+
 static void print_design(const struct sweep *sweep) {
     const struct model *model = sweep->model;
     const struct sample *sample = &sweep->sample;
@@ -94,6 +104,7 @@ static void print_design(const struct sweep *sweep) {
         print_sample(sample, model);
     print_formulas(sweep);
     print_questions(sweep);
+    print_kept(sweep);
     printf("  trajectories: %s", text_count(sweep->tracks.count, "case").text);
     for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
         if (model->series[s].key && sweep->tracks.rows[s])

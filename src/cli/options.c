@@ -73,7 +73,7 @@ static const struct flag flags[] = {
     {"--quiet", RUN | REPLAY, SWITCH, AT(quiet)},
     {"--count", STATUS, SWITCH, AT(count)},
     {"--sweep", REPLAY, TEXT, AT(sweep)},
-    {"--case", REPLAY, NUMBER, AT(case_index), .range = RANGE_WHOLE(0, PLAN_MAX_CASES - 1),
+    {"--case", REPLAY, NUMBER, AT(case_index), .range = RANGE_WHOLE(0, PLAN_MAX_MEMBERS - 1),
      .takes = "the index of one case; replay each case by itself"},
     {"--worst", REPLAY, SWITCH, AT(worst)},
     {"--frames", REPLAY, NUMBER, AT(frames), .range = RANGE_WHOLE(2, PLAN_MAX_CASES),

@@ -39,6 +39,15 @@ static bool may_meet(const struct recall *recall, struct condition needs) {
            is_set(recall->options, needs.choice);
 }
 
+/* The threshold of a reduced member is not stored. */
+static bool searches_again(const struct recall *recall) {
+    const struct recipe_entry *vary = recipe_find(&recall->sweep->recipe, RECIPE_THRESHOLD, "vary");
+    if (!vary || !recall->sweep->sample.reduced || is_set(recall->options, vary->text))
+        return false;
+    const struct model *model = recall->sweep->model;
+    return !gives_way(recall, &model->params[model_param_index(model, vary->text)]);
+}
+
 /* A line of any text, which stays that text. */
 static void write_text(const struct recall *recall, int indent, const char *key, const char *text) {
     fprintf(recall->text, "%*s%s: \"", indent, "", key);
@@ -71,20 +80,35 @@ static void write_values(const struct recall *recall, bool variables) {
             continue;
         if (param->formula)
             write_text(recall, 6, param->name, param->formula);
+        else if (variables && param->searched && isnan(recall->params[p]) &&
+                 !searches_again(recall))
+            write_entry(recall, 6, param->name, RECIPE_THRESHOLD, "to"); /* until its --set */
         else if (!isnan(recall->params[p]))
             fprintf(recall->text, "      %s: %s\n", param->name,
                     label_value(param, recall->params[p]).text);
     }
 }
 
+static void write_threshold(const struct recall *recall) {
+    const struct recipe *recipe = &recall->sweep->recipe;
+    fprintf(recall->text, "    threshold:\n");
+    for (size_t i = 0; i < recipe->count; i++) {
+        const char *key = recipe_name(&recipe->entries[i], RECIPE_THRESHOLD);
+        if (key)
+            write_text(recall, 6, key, recipe->entries[i].text);
+    }
+}
+
 static void write_measure(const struct recall *recall) {
     const struct recipe *recipe = &recall->sweep->recipe;
-    if (!recipe_has(recipe, RECIPE_RESULT))
+    const bool has_results = recipe_has(recipe, RECIPE_RESULT);
+    if (!has_results && !(searches_again(recall) && recipe_has(recipe, RECIPE_MEASURE)))
         return;
     fprintf(recall->text, "    measure:\n");
     write_entry(recall, 6, "from", RECIPE_MEASURE, "from");
     write_entry(recall, 6, "frames", RECIPE_MEASURE, "frames");
-    fprintf(recall->text, "      results:\n");
+    if (has_results)
+        fprintf(recall->text, "      results:\n");
     for (size_t i = 0; i < recipe->count; i++) {
         const char *name = recipe_name(&recipe->entries[i], RECIPE_RESULT);
         if (!name)
@@ -120,7 +144,8 @@ static bool find_reported(const struct stored_sweep *sweep, size_t index, double
     const char *name = status == STATUS_OK ? "threshold" : "search_failed_at";
     if (status == STATUS_PENDING)
         error_warn("case %zu has no threshold yet; this is its run at the end of the range", index);
-    else if (!archive_values(sweep, name, NULL, index, 1, value, error))
+    else if (h5_has_link(sweep->group, name) &&
+             !archive_values(sweep, name, NULL, index, 1, value, error))
         return false;
     if (isnan(*value))
         *value = recipe_number(&sweep->recipe, RECIPE_THRESHOLD, "to");
@@ -137,6 +162,8 @@ static void write_config(struct recall *recall, size_t index, struct config *con
     write_values(recall, true);
     write_values(recall, false);
     write_measure(recall);
+    if (searches_again(recall))
+        write_threshold(recall);
     write_trajectories(recall);
     fclose(recall->text);
     free(recall->words);
@@ -149,7 +176,7 @@ bool recall_config(const struct options *options, const struct stored_sweep *swe
         return false;
     bool ok = true;
     for (size_t p = 0; p < sweep->model->param_count; p++)
-        if (sweep->model->params[p].searched)
+        if (sweep->model->params[p].searched && !sweep->sample.reduced)
             ok = find_reported(sweep, index, &found.params[p], error);
     if (ok)
         write_config(&(struct recall){options, sweep, .params = found.params}, index, config);

@@ -64,9 +64,11 @@ static void print_line(const struct summary_line *line, struct line_count count,
 bool summary_print(const struct stored_sweep *sweep, const struct statistics *statistics,
                    struct error *error) {
     const int64_t *counts = statistics->counts;
-    printf("%s: %zu of %zu cases done\n", sweep->name,
-           sweep->cases - (size_t)counts[STATUS_PENDING], sweep->cases);
-    printf("  %" PRId64 " ok", counts[STATUS_OK]);
+    printf("%s: %zu of %zu cases done", sweep->name, sweep->cases - (size_t)counts[STATUS_PENDING],
+           sweep->cases);
+    if (sweep->sample.reduced)
+        printf(", reduced to %s", text_count(sweep->points, "grid point").text);
+    printf("\n  %" PRId64 " ok", counts[STATUS_OK]);
     for (int status = 0; status < STATUS_COUNT; status++)
         if (status != STATUS_OK && counts[status])
             printf(", %" PRId64 " %s", counts[status], status_names[status]);

@@ -3,6 +3,7 @@
 #include "config/mentions.h"
 #include "config/parameters.h"
 #include "config/questions.h"
+#include "config/stored.h"
 #include "config/switches.h"
 #include "config/trajectories.h"
 #include "config/value.h"
@@ -13,12 +14,20 @@
 #include <string.h>
 
 static bool count_cases(const struct node *node, struct sweep *sweep, struct error *error) {
-    double cases = (double)size_max(sweep->sample.count, 1);
+    double points = 1;
     for (size_t a = 0; a < sweep->axis_count; a++)
-        cases *= (double)sweep->axes[a].count;
-    if (cases > (double)PLAN_MAX_CASES)
-        return FAIL_AT(node, error, "sweep '%s' has %.10g cases; the limit is 2^31 (%zu)",
-                       sweep->name, cases, PLAN_MAX_CASES);
+        points *= (double)sweep->axes[a].count;
+    const double cases = points * (double)size_max(sweep->sample.count, 1);
+    if (sweep->sample.reduced &&
+        (cases > (double)PLAN_MAX_MEMBERS || points > (double)PLAN_MAX_CASES))
+        return FAIL_AT(node, error,
+                       "sweep '%s' has %.13g cases at %.10g grid points; the limits are 2^40 (%zu) "
+                       "and 2^31",
+                       sweep->name, cases, points, PLAN_MAX_MEMBERS);
+    if (!sweep->sample.reduced && cases > (double)PLAN_MAX_CASES)
+        return FAIL_AT(node, error, "sweep '%s' has %.10g cases; the limit is 2^31 (%zu)%s",
+                       sweep->name, cases, PLAN_MAX_CASES,
+                       sweep->sample.count ? ", or 2^40 with 'reduce: on' in the sample" : "");
     sweep->cases = (size_t)cases;
     return true;
 }
@@ -46,16 +55,17 @@ static bool read_draft(struct draft *draft) {
     draft->written = memory_zeroed(sweep->model->param_count, sizeof(word_set));
     return parameters_read(draft) && count_cases(draft->map, sweep, draft->error) &&
            questions_measure(draft) && questions_threshold(draft) && trajectories_read(draft) &&
-           draft_build(draft) && mentions_check_rest(draft) && switches_apply(draft);
+           draft_build(draft) && mentions_check_rest(draft) && switches_apply(draft) &&
+           stored_read(draft);
 }
 
 /* `blank` has what all sweeps share. `name` is NULL for the one sweep of a config without `sweeps`.
  */
 static bool read_sweep(const struct draft *blank, const char *name, const struct node *map,
                        struct sweep *sweep) {
-    const char *const keys[] = {"model",   "variables", "parameters",   "sample",
-                                "measure", "threshold", "trajectories", name ? NULL : "sweeps",
-                                NULL};
+    const char *const keys[] = {
+        "model", "variables",    "parameters",           "sample", "measure", "threshold",
+        "keep",  "trajectories", name ? NULL : "sweeps", NULL};
     if (!node_require_map(map, name ? "a sweep" : "the config", keys, blank->error) ||
         !read_model(map, sweep, blank->error))
         return false;
@@ -69,8 +79,6 @@ static bool read_sweep(const struct draft *blank, const char *name, const struct
     recipe_free(&draft.recipe);
     free(draft.written);
     free(draft.given);
-    if (ok)
-        sweep_choose_columns(sweep);
     return ok;
 }
 

@@ -34,8 +34,9 @@ static bool read_ignored(const struct node *node, const char **names, struct err
 static bool read_table(const struct config *config, const struct node *node, struct sweep *sweep,
                        struct error *error) {
     const struct node *name = node_get(node, "table"), *ignore = node_get(node, "ignore");
-    if (node->count > (ignore ? 2 : 1))
-        return FAIL_AT(name, error, "a sample with 'table' takes no other key than 'ignore'");
+    if (node->count > (size_t)1 + (ignore != NULL) + (node_get(node, "reduce") != NULL))
+        return FAIL_AT(name, error,
+                       "a sample with 'table' takes no other key than 'ignore' and 'reduce'");
     const char *ignored[TABLE_MAX_IGNORED + 1] = {NULL};
     if (!read_ignored(ignore, ignored, error))
         return false;
@@ -80,9 +81,19 @@ static bool read_ranges(const struct node *ranges, struct sweep *sweep, struct e
     return true;
 }
 
+static bool read_switch(const struct sweep *sweep, const struct node *node, const char *name,
+                        bool *on, struct error *error) {
+    static const char *const words[] = {"off", "on", NULL};
+    double word = *on;
+    const bool ok =
+        !node ||
+        values_scalar(sweep, node, &(struct param){.name = name, .choices = words}, &word, error);
+    *on = word != 0;
+    return ok;
+}
+
 static bool read_scramble(const struct node *node, struct sweep *sweep, struct error *error) {
     struct sample *sample = &sweep->sample;
-    static const char *const words[] = {"off", "on", NULL};
     sample->scrambled = sample->method == SAMPLE_SALTELLI;
     if (!node)
         return true;
@@ -91,12 +102,7 @@ static bool read_scramble(const struct node *node, struct sweep *sweep, struct e
                        "'scramble' goes only with method sobol; remove it, since %s is %s",
                        sample_method_names[sample->method],
                        sample->scrambled ? "always scrambled" : "random already");
-    double on;
-    if (!values_scalar(sweep, node, &(struct param){.name = "scramble", .choices = words}, &on,
-                       error))
-        return false;
-    sample->scrambled = on != 0;
-    return true;
+    return read_switch(sweep, node, "scramble", &sample->scrambled, error);
 }
 
 /* Turns a Saltelli design's count of rows into that of its points. */
@@ -118,12 +124,14 @@ static bool count_saltelli_points(const struct node *node, struct sample *sample
 
 bool sampling_read(const struct config *config, const struct node *node, struct sweep *sweep,
                    struct error *error) {
-    static const char *const keys[] = {"method", "count", "seed",   "scramble",
-                                       "ranges", "table", "ignore", NULL};
+    static const char *const keys[] = {"method", "count",  "seed",   "scramble", "ranges",
+                                       "table",  "ignore", "reduce", NULL};
     if (!node_require_map(node, "sample", keys, error))
         return false;
+    const struct node *reduce = node_get(node, "reduce");
     if (node_get(node, "table"))
-        return read_table(config, node, sweep, error);
+        return read_table(config, node, sweep, error) &&
+               read_switch(sweep, reduce, "reduce", &sweep->sample.reduced, error);
     if (node_get(node, "ignore"))
         return FAIL_AT(node_get(node, "ignore"), error,
                        "'ignore' lists columns of a table, and this sample has no 'table'");
@@ -146,9 +154,15 @@ bool sampling_read(const struct config *config, const struct node *node, struct 
     if (seed && !values_whole(sweep, seed, "seed", 0, MAX_SEED, &seed_value, error))
         return false;
     sample->seed = seed_value;
-    if (!read_scramble(node_get(node, "scramble"), sweep, error))
+    if (!read_scramble(node_get(node, "scramble"), sweep, error) ||
+        !read_switch(sweep, reduce, "reduce", &sample->reduced, error))
         return false;
+    if (sample->reduced && sample->method == SAMPLE_SALTELLI)
+        return FAIL_AT(reduce, error,
+                       "method saltelli cannot go with 'reduce', since its indices need every "
+                       "point; 'keep' makes its file smaller");
     const size_t most = sample->method == SAMPLE_SOBOL ? (size_t)SOBOL_MAX_COUNT + sample->scrambled
+                        : sample->reduced              ? PLAN_MAX_MEMBERS
                                                        : PLAN_MAX_CASES;
     return values_whole(sweep, count, "count", 1, most, &sample->count, error) &&
            read_ranges(ranges, sweep, error) &&

@@ -50,7 +50,7 @@ enum integrator {
     COMMON_PARAMS(X, default_gravity, 1e6)
 
 #define COMMON_RESULTS(X)                                                                          \
-    X(energy_error_max, .unit = "1", .help = "largest relative energy error")                      \
+    X(energy_error_max, .unit = "1", .essential = true, .help = "largest relative energy error")                      \
     X(energy_error_rms, .unit = "1", .help = "root mean square of the relative energy error")      \
     X(energy_error_final, .unit = "1", .help = "final relative energy error")                      \
     X(energy_initial, .unit = "J", .help = "initial energy")                                       \

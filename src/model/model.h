@@ -79,7 +79,8 @@ struct summary_line {
     struct condition among;
 };
 enum {
-    MAX_SUMMARY_LINES = 2
+    MAX_SUMMARY_LINES = 2,
+    MAX_CLASSES = 16,
 };
 
 struct result {
@@ -87,6 +88,10 @@ struct result {
     struct condition needs;
     struct summary_line summary[MAX_SUMMARY_LINES];
     enum kept kept;
+    size_t classes;              /* if its values are 0, 1, 2, ... and only name a class */
+    const char *class_dimension; /* what such a class is called */
+    bool essential;              /* it is stored whatever a sweep keeps */
+    bool dropped;                /* set by study/: the sweep does not store it */
 };
 
 /* A scalar, or a vector whose components make a last dimension in the file. */

@@ -98,7 +98,7 @@ unsigned sweep_formula_axes(const struct sweep *sweep, size_t param) {
         for (size_t d = 0; d < sweep->sample.dimensions; d++)
             axes |= (unsigned)(sweep->sample.sampled[d].param == *source) << sweep->axis_count;
     }
-    return axes;
+    return sweep->sample.reduced && axes >> sweep->axis_count ? 0 : axes;
 }
 
 bool sweep_meets(const struct sweep *sweep, struct condition condition) {
@@ -191,8 +191,25 @@ void sweep_choose_columns(struct sweep *sweep) {
     const struct model *model = sweep->model;
     sweep->column_count = 0;
     for (size_t r = 0; r < model->result_count; r++)
-        if (sweep_meets(sweep, model->results[r].needs))
+        if (!model->results[r].dropped && sweep_meets(sweep, model->results[r].needs))
             sweep->columns[sweep->column_count++] = (int)r;
+    sweep->fields = (struct fields){0};
+    sweep->reducer = NULL;
+    if (sweep->sample.reduced) {
+        sweep->reducer =
+            reducer_create(model, sweep->columns, sweep->column_count, sweep->sample.count);
+        fields_add_reduced(&sweep->fields, sweep->reducer);
+    }
+    for (size_t c = 0; !sweep->reducer && c < sweep->column_count; c++)
+        fields_add_result(&sweep->fields, &model->results[sweep->columns[c]]);
+}
+
+size_t sweep_members(const struct sweep *sweep) {
+    return sweep->sample.reduced ? sweep->sample.count : 1;
+}
+
+size_t sweep_points(const struct sweep *sweep) {
+    return sweep->cases / sweep_members(sweep);
 }
 
 size_t sweep_tracked_case(const struct sweep *sweep, size_t slot) {
@@ -200,7 +217,7 @@ size_t sweep_tracked_case(const struct sweep *sweep, size_t slot) {
     if (tracks->list)
         return tracks->list[slot];
     const size_t gaps = tracks->count - 1;
-    return gaps ? (slot * (sweep->cases - 1) + gaps / 2) / gaps : 0;
+    return gaps ? (size_t)(((unsigned __int128)slot * (sweep->cases - 1) + gaps / 2) / gaps) : 0;
 }
 
 size_t sweep_slot_from(const struct sweep *sweep, size_t index) {
@@ -223,7 +240,7 @@ size_t sweep_scattered_case(const struct sweep *sweep, size_t nth) {
     size_t stride = (size_t)(0.6180339887498949 * (double)sweep->cases) + 1;
     while (common_divisor(stride, sweep->cases) != 1)
         stride++;
-    return nth * stride % sweep->cases;
+    return (size_t)((unsigned __int128)nth * stride % sweep->cases);
 }
 
 size_t plan_cases(const struct plan *plan) {
@@ -241,6 +258,8 @@ void plan_free(struct plan *plan) {
         free(sweep->tracks.list);
         free(sweep->tracks.rows);
         free(sweep->columns);
+        fields_free(&sweep->fields);
+        reducer_free(sweep->reducer);
         free(sweep->words);
         free(sweep->fixed);
         free(sweep->study);

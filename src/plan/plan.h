@@ -5,13 +5,15 @@
 #include "model/model.h"
 #include "plan/axis.h"
 #include "plan/sample.h"
+#include "study/fields.h"
 #include "study/recipe.h"
 
 enum {
     PLAN_MAX_AXES = 16, /* `sample` counts as one */
     PLAN_MAX_NAME = 64,
 };
-#define PLAN_MAX_CASES ((size_t)1 << 31)
+#define PLAN_MAX_CASES ((size_t)1 << 31)   /* or grid points, where the sample is reduced */
+#define PLAN_MAX_MEMBERS ((size_t)1 << 40) /* the cases of such a sweep */
 
 /* Which cases get a trajectory. Their places in ascending order are their slots. */
 struct tracks {
@@ -32,7 +34,9 @@ struct sweep {
     struct sample sample;
     size_t cases;
     size_t column_count;
-    int *columns; /* the results that are stored */
+    int *columns;            /* the results that are kept */
+    struct reducer *reducer; /* of those; NULL unless the sample is reduced */
+    struct fields fields;    /* what is stored of them */
     struct tracks tracks;
 };
 
@@ -64,7 +68,8 @@ void sweep_create_model(struct sweep *sweep, const char *name);
 bool sweep_study(struct sweep *sweep, const struct recipe *recipe, struct recipe_fault *fault);
 
 /* Along which axes a formula makes its parameter vary: bit `a` for axis `a`, and the next for the
- * sample. 0 if the parameter has no formula, is fixed, or follows a threshold's search. */
+ * sample. 0 if the parameter has no formula, is fixed, or follows a threshold's search or a reduced
+ * sample. */
 unsigned sweep_formula_axes(const struct sweep *sweep, size_t param);
 
 /* Whether any case meets the condition. */
@@ -79,8 +84,12 @@ void sweep_remove_axis(struct sweep *sweep, struct axis *axis);
 /* Puts the listed trajectories in order, without repeats. */
 void sweep_sort_tracks(struct sweep *sweep);
 
-/* Fills in `columns` once the parameters are known. */
+/* Fills in `columns`, `reducer` and `fields`, once the model and the parameters are final. */
 void sweep_choose_columns(struct sweep *sweep);
+
+/* The file has values for each point. That is a case, or all the members of a reduced sample. */
+size_t sweep_members(const struct sweep *sweep);
+size_t sweep_points(const struct sweep *sweep);
 
 /* The case in a trajectory slot, and the first slot whose case is at least `index`. */
 size_t sweep_tracked_case(const struct sweep *sweep, size_t slot);

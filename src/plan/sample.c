@@ -124,11 +124,11 @@ static size_t place_of(const struct sample *sample, size_t dimension) {
 }
 
 /* Reads the direction numbers off GSL's sequence: number k turns point 2^k - 1 into point 2^k. */
-void sample_prepare(struct sample *sample) {
+void sample_prepare_until(struct sample *sample, size_t count) {
     if (sample->count == 0 || (sample->method != SAMPLE_SOBOL && sample->method != SAMPLE_SALTELLI))
         return;
     const size_t sides = sample->method == SAMPLE_SALTELLI ? 2 : 1;
-    const size_t last = sample->count / sample_row_size(sample) - sample->scrambled;
+    const size_t last = count / sample_row_size(sample) - sample->scrambled;
     const size_t places = sample->dimensions + sample->dropped;
     const size_t group =
         sample->method == SAMPLE_SALTELLI ? size_min(places, SALTELLI_GROUP) : places;
@@ -147,6 +147,10 @@ void sample_prepare(struct sample *sample) {
         memcpy(before, point, sides * group * sizeof *point);
     }
     gsl_qrng_free(generator);
+}
+
+void sample_prepare(struct sample *sample) {
+    sample_prepare_until(sample, sample->count);
 }
 
 /* Rows move only between two powers of two, so the first 2^k stay a net, whatever the count. */

@@ -39,6 +39,7 @@ struct sample {
     enum sample_method method;
     size_t count; /* of points; 0 in a sweep without a sample */
     bool scrambled;
+    bool reduced; /* its points are members of an ensemble, and no axis of the file */
     uint64_t seed;
     size_t dimensions, dropped;
     struct sampled *sampled; /* for each dimension */
@@ -60,6 +61,8 @@ void sample_drop(struct sample *sample, size_t dimension);
 
 /* Once, before the first sample_points. A Sobol sample takes about a second per 10^8 points. */
 void sample_prepare(struct sample *sample);
+/* The same for the first `count` points alone, of any sample but a Saltelli design. */
+void sample_prepare_until(struct sample *sample, size_t count);
 
 /* Writes `dimensions` values for each of `count` points. The index wraps round at the end. */
 void sample_points(const struct sample *sample, size_t first, size_t count, double *values);

@@ -10,12 +10,14 @@ struct backlog {
     const struct store *store;
     size_t cases;
     struct messages returned;
-    size_t sweep, next; /* how far the scan of the file has come */
-    size_t window_first, window_count;
+    struct begun *begun; /* the points that were partial at the start, in order */
+    size_t begun_count, begun_passed;
+    size_t sweep, next;                /* how far the scan of the file has come, in cases */
+    size_t window_first, window_count; /* in points */
     int8_t window[1 << 16];
 };
 
-void backlog_init(struct backlog *backlog, const struct store *store);
+void backlog_init(struct backlog *backlog, struct store *store);
 void backlog_free(struct backlog *backlog);
 
 /* A grant of 1 to `most` consecutive cases; there must be some. NULL if the file cannot be read. */

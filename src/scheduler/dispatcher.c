@@ -33,17 +33,16 @@ void dispatcher_free(struct dispatcher *dispatcher) {
     free(dispatcher);
 }
 
-/* After a failed write nothing more is stored: a case's rows may be missing. */
-static void store_message(struct dispatcher *dispatcher, struct message *message) {
+static bool store_message(struct store *store, struct message *message, struct error *error) {
     const struct envelope *envelope = &message->envelope;
-    if (dispatcher->failed)
-        return;
-    dispatcher->failed =
-        !(envelope->kind == MESSAGE_ROWS
-              ? store_rows(dispatcher->store, envelope->sweep, envelope->slot, envelope->series,
-                           envelope->first, envelope->count, message->data, dispatcher->error)
-              : store_results(dispatcher->store, envelope->sweep, envelope->first, envelope->count,
-                              message->data, message_statuses(message), dispatcher->error));
+    if (envelope->kind == MESSAGE_ROWS)
+        return store_rows(store, envelope->sweep, envelope->slot, envelope->series, envelope->first,
+                          envelope->count, message->data, error);
+    if (envelope->kind == MESSAGE_MEMBERS)
+        return store_members(store, envelope->sweep, envelope->first, (void *)message->data,
+                             message_stretches(message), envelope->count, error);
+    return store_results(store, envelope->sweep, envelope->first, envelope->count, message->data,
+                         message_statuses(message), error);
 }
 
 void dispatcher_receive(struct dispatcher *dispatcher, int rank, struct message *message) {
@@ -66,8 +65,9 @@ void dispatcher_receive(struct dispatcher *dispatcher, int rank, struct message 
     case MESSAGE_BYE:
         dispatcher->remaining--;
         break;
-    default:
-        store_message(dispatcher, message);
+    default: /* after a failed write nothing more is stored: a case's rows may be missing */
+        dispatcher->failed =
+            dispatcher->failed || !store_message(dispatcher->store, message, dispatcher->error);
     }
     free(message);
 }
@@ -111,6 +111,7 @@ static bool serve_round(struct dispatcher *dispatcher) {
 void dispatcher_serve(struct dispatcher *dispatcher) {
     if (dispatcher->ended)
         return;
+    dispatcher->failed = dispatcher->failed || !store_attend(dispatcher->store, dispatcher->error);
     dispatcher->ended = dispatcher->failed || stop_requested() ||
                         dispatcher->store->written == dispatcher->store->pending;
     if (!dispatcher->ended) {

@@ -2,6 +2,7 @@
 #ifndef ROLLSWEEP_MESSAGE_H
 #define ROLLSWEEP_MESSAGE_H
 
+#include "study/ensemble.h"
 #include "util/memory.h"
 
 #include <stdint.h>
@@ -18,7 +19,8 @@ enum message_kind {
     /* To the dispatcher */
     MESSAGE_ASK,     /* for `count` more grants, of about `first` cases each */
     MESSAGE_RETURN,  /* granted cases that were not started */
-    MESSAGE_RESULTS, /* data: `count` values for each column, then `count` statuses */
+    MESSAGE_RESULTS, /* of `count` points; data: their values for each field, then their statuses */
+    MESSAGE_MEMBERS, /* some of point `first`; data: their ensemble, then `count` stretches */
     MESSAGE_ROWS,    /* data: rows `first` to `first + count` of a series */
     MESSAGE_HALT,    /* this rank was told to stop */
     MESSAGE_FAULT,   /* data: the text of what a model did wrong */
@@ -52,6 +54,10 @@ static inline struct message *message_new(struct envelope envelope, size_t size)
 
 static inline int8_t *message_statuses(struct message *results) {
     return (int8_t *)results->data + results->size - results->envelope.count;
+}
+
+static inline struct stretch *message_stretches(struct message *members) {
+    return (struct stretch *)((char *)members->data + members->size) - members->envelope.count;
 }
 
 #endif

@@ -64,8 +64,9 @@ static void share_model(const struct team *team, struct sweep *sweep) {
     const struct model *model = sweep->model;
     share_bytes(team, sweep->fixed, model->param_count * sizeof *sweep->fixed);
     share_bytes(team, sweep->words, model->param_count * sizeof *sweep->words);
-    share_bytes(team, sweep->columns, sweep->column_count * sizeof *sweep->columns);
     share_bytes(team, sweep->tracks.rows, model->series_count * sizeof *sweep->tracks.rows);
+    if (!leads)
+        sweep_choose_columns(sweep);
 }
 
 /* Only rank 0 reads files. The sweeps travel as bytes, and their pointers are then replaced. */

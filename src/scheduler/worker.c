@@ -1,5 +1,6 @@
 #include "scheduler/worker.h"
 
+#include "scheduler/posting.h"
 #include "util/clock.h"
 #include "util/text.h"
 
@@ -46,15 +47,6 @@ struct worker {
     struct phrase fault; /* how the model broke the feed's rules; nothing is accepted after it */
 };
 
-static struct message *new_results(const struct portion *portion, size_t offset, size_t count) {
-    const struct envelope *grant = &portion->grant->envelope;
-    const struct envelope envelope = {.kind = MESSAGE_RESULTS,
-                                      .sweep = grant->sweep,
-                                      .first = grant->first + offset,
-                                      .count = count};
-    return message_new(envelope, count * (portion->sweep->column_count * sizeof(double) + 1));
-}
-
 static void aim_at_slot(struct portion *portion, size_t slot) {
     portion->next_slot = slot;
     portion->next_tracked =
@@ -69,8 +61,8 @@ static bool open_portion(struct worker *worker) {
     portion->sweep = &worker->queue->plan->sweeps[grant->envelope.sweep];
     portion->grant = grant;
     portion->kept = grant->envelope.count;
-    portion->results = new_results(portion, 0, portion->kept);
-    memset(message_statuses(portion->results), STATUS_PENDING, portion->kept);
+    portion->results =
+        posting_new(portion->sweep, grant->envelope.sweep, grant->envelope.first, portion->kept);
     portion->started = portion->last_post = clock_now();
     aim_at_slot(portion, sweep_slot_from(portion->sweep, grant->envelope.first));
     LIST_INSERT_HEAD(&worker->portions, portion, link);
@@ -79,30 +71,15 @@ static bool open_portion(struct worker *worker) {
     return true;
 }
 
-/* Posts each stretch of consecutive finished cases. */
 static void post_finished(struct worker *worker, struct portion *portion) {
-    int8_t *statuses = message_statuses(portion->results);
-    const size_t stride = portion->results->envelope.count;
-    for (size_t first = 0, count; first < portion->taken; first += count + 1) {
-        for (count = 0;
-             first + count < portion->taken && statuses[first + count] != STATUS_PENDING;)
-            count++;
-        if (count == 0)
-            continue;
-        struct message *part = new_results(portion, first, count);
-        for (size_t c = 0; c < portion->sweep->column_count; c++)
-            memcpy(part->data + c * count, portion->results->data + c * stride + first,
-                   count * sizeof(double));
-        memcpy(message_statuses(part), statuses + first, count);
-        memset(statuses + first, STATUS_PENDING, count);
-        queue_post(worker->queue, part);
-    }
+    posting_finished(worker->queue, portion->results, portion->taken);
     portion->posted = portion->finished;
     portion->last_post = clock_now();
 }
 
 static void close_portion(struct worker *worker, struct portion *portion) {
-    if (portion->posted == 0 && portion->finished == portion->results->envelope.count) {
+    if (!portion->sweep->reducer && portion->posted == 0 &&
+        portion->finished == portion->results->envelope.count) {
         queue_post(worker->queue, portion->results);
     } else {
         post_finished(worker, portion);

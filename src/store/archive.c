@@ -1,6 +1,7 @@
 #include "store/archive.h"
 
 #include "model/create.h"
+#include "plan/design.h"
 #include "store/numerics.h"
 #include "study/study.h"
 #include "util/memory.h"
@@ -12,9 +13,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool fail_damaged(const char *path, const char *group, const char *name,
-                         struct error *error) {
-    return FAIL(error, "%s is damaged: cannot read %s/%s", path, group, name);
+bool archive_fail_damaged(const struct stored_sweep *sweep, const char *name, struct error *error) {
+    return FAIL(error, "%s is damaged: cannot read %s/%s", sweep->path, sweep->name, name);
+}
+
+struct phrase archive_moment(const char *result, const char *moment) {
+    struct phrase name = {""};
+    text_append(&name, "%s_%s", result, moment);
+    return name;
 }
 
 static herr_t collect_name(hid_t group, const char *name, const H5L_info_t *about, void *context) {
@@ -31,7 +37,7 @@ static herr_t collect_name(hid_t group, const char *name, const H5L_info_t *abou
         .name = memory_must(strdup(name)),
         .path = archive->path,
         .group = object,
-        .cases = h5_size(object, "status"),
+        .points = h5_size(object, "status"),
     };
     return 0;
 }
@@ -62,8 +68,12 @@ static bool list_sweeps(struct archive *archive, struct error *error) {
         struct stored_sweep *sweep = &archive->sweeps[s];
         if (!build_model(sweep, error))
             return false;
-        if (sweep->cases == 0)
-            return fail_damaged(archive->path, sweep->name, "status", error);
+        if (sweep->points == 0)
+            return archive_fail_damaged(sweep, "status", error);
+        if (!design_recall(&sweep->sample, sweep->model, &sweep->recipe))
+            return archive_fail_damaged(sweep, "study", error);
+        sweep->members = size_max(sweep->sample.count, 1);
+        sweep->cases = sweep->points * sweep->members;
     }
     return true;
 }
@@ -101,6 +111,7 @@ void archive_close(struct archive *archive) {
         free(archive->sweeps[s].name);
         model_free(archive->sweeps[s].model);
         recipe_free(&archive->sweeps[s].recipe);
+        sample_free(&archive->sweeps[s].sample);
         h5_close(archive->sweeps[s].group);
     }
     free(archive->sweeps);
@@ -149,7 +160,7 @@ bool archive_statuses(const struct stored_sweep *sweep, size_t first, size_t cou
     bool ok = h5_read(sweep->group, "status", H5T_NATIVE_INT8, first, count, statuses);
     for (size_t i = 0; ok && i < count; i++)
         ok = (uint8_t)statuses[i] < STATUS_COUNT;
-    return ok || fail_damaged(sweep->path, sweep->name, "status", error);
+    return ok || archive_fail_damaged(sweep, "status", error);
 }
 
 bool archive_lists_status(const struct stored_sweep *sweep, enum status status) {
@@ -183,11 +194,16 @@ bool archive_values(const struct stored_sweep *sweep, const char *name, const ch
                     size_t first, size_t count, double *values, struct error *error) {
     return (choices ? read_choices(sweep->group, name, choices, first, count, values)
                     : h5_read(sweep->group, name, H5T_NATIVE_DOUBLE, first, count, values)) ||
-           fail_damaged(sweep->path, sweep->name, name, error);
+           archive_fail_damaged(sweep, name, error);
+}
+
+static bool is_reduced(const struct stored_sweep *sweep, const struct param *param) {
+    return recipe_find(&sweep->recipe, RECIPE_RANGE, param->name);
 }
 
 static bool has_param(const struct stored_sweep *sweep, const struct param *param) {
-    return h5_has_attribute(sweep->group, param->name) || h5_has_link(sweep->group, param->name);
+    return h5_has_attribute(sweep->group, param->name) || h5_has_link(sweep->group, param->name) ||
+           is_reduced(sweep, param);
 }
 
 bool archive_predates(const struct stored_sweep *sweep, const struct param *param) {
@@ -210,9 +226,9 @@ double archive_fixed(const struct stored_sweep *sweep, const struct param *param
     return index < 0 ? NAN : (double)index;
 }
 
-/* For each parameter that is an axis, the cases from one of its values to the next. */
+/* For each parameter that is an axis, the points from one of its values to the next. */
 static bool read_periods(const struct stored_sweep *sweep, size_t *periods, struct error *error) {
-    size_t period = sweep->cases;
+    size_t period = sweep->points;
     char *axes = h5_copy_text(sweep->group, "axes"), *rest;
     for (char *name = strtok_r(axes, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
         const int param = model_param_index(sweep->model, name);
@@ -221,7 +237,31 @@ static bool read_periods(const struct stored_sweep *sweep, size_t *periods, stru
             periods[param] = period;
     }
     free(axes);
-    return period == 1 || fail_damaged(sweep->path, sweep->name, "axes", error);
+    return period == 1 || archive_fail_damaged(sweep, "axes", error);
+}
+
+static bool find_member(const struct stored_sweep *sweep, size_t member, struct stored_case *found,
+                        struct error *error) {
+    struct sample sample = sweep->sample;
+    sample_prepare_until(&sample, member + 1);
+    bool ok = true;
+    for (size_t d = 0; ok && d < sample.dimensions; d++) {
+        const int p = sample.sampled[d].param;
+        const struct param *param = &sweep->model->params[p];
+        found->varies[p] = true;
+        if (sample.method == SAMPLE_TABLE)
+            ok = archive_values(sweep, archive_member_path(param).text, param->choices, member, 1,
+                                &found->params[p], error);
+        else
+            sample_column(&sample, d, member, 1, &found->params[p]);
+    }
+    return ok;
+}
+
+struct phrase archive_member_path(const struct param *param) {
+    struct phrase path = {"members/table/"};
+    text_append(&path, "%s", param->name);
+    return path;
 }
 
 bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_case *found,
@@ -234,20 +274,21 @@ bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_
     for (size_t p = 0; ok && p < model->param_count; p++) {
         const struct param *param = &model->params[p];
         found->params[p] = NAN;
-        if (param->sources || param->searched)
+        if (param->formula || param->searched || is_reduced(sweep, param))
             continue;
         const size_t size = h5_size(sweep->group, param->name);
         found->varies[p] = size > 0;
         found->params[p] = archive_fixed(sweep, param);
         /* A parameter that has a dataset but is no axis runs along `sample`, the last one. */
-        ok = !size ||
-             archive_values(sweep, param->name, param->choices,
-                            index / size_max(periods[p], 1) % size, 1, &found->params[p], error);
+        ok = !size || archive_values(sweep, param->name, param->choices,
+                                     index / sweep->members / size_max(periods[p], 1) % size, 1,
+                                     &found->params[p], error);
         if (ok && isnan(found->params[p]) && has_param(sweep, param)) /* such as a later choice */
             ok = FAIL(error, "%s: %s/%s has a value that this rollsweep does not know", sweep->path,
                       sweep->name, param->name);
     }
     free(periods);
+    ok = ok && find_member(sweep, index % sweep->members, found, error);
     if (!ok)
         archive_case_free(found);
     return ok;
@@ -278,8 +319,8 @@ bool archive_meets(const struct stored_sweep *sweep, struct condition condition,
     const struct param *choice = &sweep->model->params[index];
     const size_t size = h5_size(sweep->group, choice->name);
     if (size == 0) {
-        memset(met, condition_holds(choice, word_set_of(archive_fixed(sweep, choice)), condition),
-               count);
+        const word_set word = word_set_of(archive_fixed(sweep, choice));
+        memset(met, !is_reduced(sweep, choice) && condition_holds(choice, word, condition), count);
         return true;
     }
     double *values = memory_zeroed(count, sizeof *values);

@@ -18,7 +18,8 @@ struct stored_sweep {
     hid_t group;
     struct recipe recipe;
     struct model *model;
-    size_t cases;
+    struct sample sample;          /* if it is reduced; else zeroed */
+    size_t cases, points, members; /* as in a plan; datasets are indexed by points */
 };
 
 struct archive {
@@ -39,6 +40,12 @@ struct phrase archive_names(const struct archive *archive);
  * ISA_COUNT, else the file's own if `best` includes it. Warns where the bits may differ. */
 enum isa archive_choose_isa(const struct archive *archive, enum isa best, enum isa forced);
 
+/* Gives false. */
+bool archive_fail_damaged(const struct stored_sweep *sweep, const char *name, struct error *error);
+
+/* The name of what a reduced sweep stores of a result, such as its "count". */
+struct phrase archive_moment(const char *result, const char *moment);
+
 bool archive_statuses(const struct stored_sweep *sweep, size_t first, size_t count,
                       int8_t *statuses, struct error *error);
 
@@ -56,6 +63,9 @@ bool archive_predates(const struct stored_sweep *sweep, const struct param *para
  * none. */
 double archive_fixed(const struct stored_sweep *sweep, const struct param *param);
 
+/* Where a reduced table's column is. */
+struct phrase archive_member_path(const struct param *param);
+
 struct stored_case {
     double *params;
     bool *varies;
@@ -66,7 +76,7 @@ bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_
                   struct error *error);
 void archive_case_free(struct stored_case *found);
 
-/* Whether each of `count` cases meets the condition. */
+/* Whether each of `count` points meets the condition, in all its members. */
 bool archive_meets(const struct stored_sweep *sweep, struct condition condition, size_t first,
                    size_t count, bool *met, struct error *error);
 

@@ -2,8 +2,12 @@
 
 #include "util/memory.h"
 
+static size_t count_sampled(const struct sweep *sweep) {
+    return sweep->sample.reduced ? 0 : sweep->sample.dimensions;
+}
+
 size_t coordinates_count(const struct sweep *sweep) {
-    size_t count = sweep->axis_count + sweep->sample.dimensions;
+    size_t count = sweep->axis_count + count_sampled(sweep);
     for (size_t p = 0; p < sweep->model->param_count; p++)
         count += sweep_formula_axes(sweep, p) != 0;
     return count;
@@ -32,12 +36,20 @@ struct coordinate coordinates_at(const struct sweep *sweep, size_t index) {
         return (struct coordinate){sweep, &params[axis->param], axis->count, 1U << index,
                                    .axis = axis};
     }
+    index -= sweep->axis_count;
+    return index < count_sampled(sweep) ? coordinates_sampled(sweep, index)
+                                        : nth_derived(sweep, index - count_sampled(sweep));
+}
+
+struct coordinate coordinates_sampled(const struct sweep *sweep, size_t dimension) {
     const struct sample *sample = &sweep->sample;
-    const size_t dimension = index - sweep->axis_count;
-    if (dimension >= sample->dimensions)
-        return nth_derived(sweep, dimension - sample->dimensions);
-    return (struct coordinate){sweep, &params[sample->sampled[dimension].param], sample->count,
-                               1U << sweep->axis_count, .dimension = dimension};
+    return (struct coordinate){sweep, &sweep->model->params[sample->sampled[dimension].param],
+                               sample->count, 1U << sweep->axis_count, .dimension = dimension};
+}
+
+size_t coordinates_member_count(const struct sweep *sweep) {
+    const struct sample *sample = &sweep->sample;
+    return sample->reduced && sample->method == SAMPLE_TABLE ? sample->dimensions : 0;
 }
 
 /* The first case that has that value of the coordinate. */
@@ -89,7 +101,7 @@ static char *join_names(const struct sweep *sweep, size_t first, size_t end, con
 }
 
 char *coordinates_axis_names(const struct sweep *sweep) {
-    return join_names(sweep, 0, sweep->axis_count, sweep->sample.count ? "sample" : NULL);
+    return join_names(sweep, 0, sweep->axis_count, count_sampled(sweep) ? "sample" : NULL);
 }
 
 char *coordinates_other_names(const struct sweep *sweep) {

@@ -19,9 +19,16 @@ struct coordinate {
     size_t dimension;        /* of the sample, if it is one */
 };
 
-/* The axes in order, then the sampled parameters, then those that formulas make vary. */
+/* The axes in order, then the sampled parameters, then those that formulas make vary. None runs
+ * along a reduced sample. */
 size_t coordinates_count(const struct sweep *sweep);
 struct coordinate coordinates_at(const struct sweep *sweep, size_t index);
+
+/* A dimension of the sample, reduced or not. */
+struct coordinate coordinates_sampled(const struct sweep *sweep, size_t dimension);
+
+/* How many of those are stored apart from the grid: the columns of a reduced table. */
+size_t coordinates_member_count(const struct sweep *sweep);
 
 void coordinates_values(const struct coordinate *coordinate, size_t first, size_t count,
                         double *values);

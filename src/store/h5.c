@@ -54,6 +54,12 @@ void h5_put_scalar(hid_t object, const char *name, hid_t type, const void *value
     h5_close(space);
 }
 
+hid_t h5_number_type(size_t size) {
+    const hid_t types[] = {H5T_NATIVE_DOUBLE, H5T_NATIVE_UINT8,
+                           H5T_NATIVE_UINT16, [4] = H5T_NATIVE_UINT32, [8] = H5T_NATIVE_UINT64};
+    return types[size];
+}
+
 void h5_put_text(hid_t object, const char *name, const char *text) {
     const hid_t type = h5_string_type(H5T_VARIABLE);
     h5_put_scalar(object, name, type, &text);

@@ -22,6 +22,9 @@ hid_t h5_access(void);
 /* UTF-8 of `size` bytes, or H5T_VARIABLE. */
 hid_t h5_string_type(size_t size);
 
+/* An unsigned number of `size` bytes, or for 0 a double. It is not to be closed. */
+hid_t h5_number_type(size_t size);
+
 void h5_put_text(hid_t object, const char *name, const char *text);
 void h5_put_scalar(hid_t object, const char *name, hid_t type, const void *value);
 

@@ -32,7 +32,8 @@ static struct phrase role(const struct param *param, double fixed, size_t values
 
 /* The number of values that the config gives a parameter that varies; else 0. */
 static size_t count_values(const struct sweep *sweep, const struct param *param) {
-    for (size_t c = 0; c < sweep->axis_count + sweep->sample.dimensions; c++)
+    const size_t sampled = sweep->sample.reduced ? 0 : sweep->sample.dimensions;
+    for (size_t c = 0; c < sweep->axis_count + sampled; c++)
         if (coordinates_at(sweep, c).param == param)
             return coordinates_at(sweep, c).count;
     return 0;
@@ -111,13 +112,16 @@ static bool match_coordinate(const struct stored_sweep *stored, const struct coo
                          : coordinate->sweep->sample.method == SAMPLE_TABLE
                              ? " in the sample's table"
                              : " in the sample";
+    struct phrase path = {""};
+    text_append(&path, "%s", param->name);
+    if (!coordinate->axis && stored->sample.reduced)
+        path = archive_member_path(param);
     for (size_t first = 0; first < coordinate->count; first += COORDINATE_BLOCK) {
         if (first && stop_requested()) /* one block takes no time worth saving */
             return stop_give_up(error, "the config was compared with the file");
         const size_t count = size_min(COORDINATE_BLOCK, coordinate->count - first);
         coordinates_values(coordinate, first, count, blocks->ours);
-        if (!archive_values(stored, param->name, param->choices, first, count, blocks->theirs,
-                            error))
+        if (!archive_values(stored, path.text, param->choices, first, count, blocks->theirs, error))
             return false;
         for (size_t i = 0; i < count; i++)
             if (blocks->ours[i] != blocks->theirs[i]) {
@@ -185,12 +189,17 @@ static bool match_study(const struct stored_sweep *stored, const struct sweep *s
 static bool match_sweep(const struct stored_sweep *stored, const struct sweep *sweep,
                         struct error *error) {
     bool ok = match_text("model", sweep->model->name, stored->model->name, error) &&
-              match_study(stored, sweep, error) && match_sample(stored, sweep, error) &&
+              match_study(stored, sweep, error) &&
+              (sweep->sample.reduced || match_sample(stored, sweep, error)) &&
               match_roles(stored, sweep, error) && match_axes(stored, sweep, error);
     struct blocks *blocks = memory_zeroed(1, sizeof *blocks);
     for (size_t c = 0; ok && c < coordinates_count(sweep); c++) {
         const struct coordinate coordinate = coordinates_at(sweep, c);
         ok = coordinate.param->formula || match_coordinate(stored, &coordinate, blocks, error);
+    }
+    for (size_t d = 0; ok && d < coordinates_member_count(sweep); d++) {
+        const struct coordinate coordinate = coordinates_sampled(sweep, d);
+        ok = match_coordinate(stored, &coordinate, blocks, error);
     }
     ok = ok && match_tracks(stored, sweep, blocks, error);
     free(blocks);

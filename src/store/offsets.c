@@ -42,17 +42,20 @@ static size_t quantity_values(const struct sweep *sweep, size_t series, size_t q
 bool offsets_find(const struct stored_sweep *stored, const struct sweep *sweep,
                   struct offsets *offsets, struct error *error) {
     const struct model *model = sweep->model;
-    offsets->columns = memory_zeroed(sweep->column_count, sizeof *offsets->columns);
+    offsets->fields = memory_zeroed(sweep->fields.count, sizeof *offsets->fields);
     offsets->series_count = model->series_count;
     offsets->quantities = memory_zeroed(model->series_count, sizeof *offsets->quantities);
     for (size_t s = 0; s < model->series_count; s++)
         offsets->quantities[s] = memory_zeroed(model->series[s].quantity_count, sizeof(int64_t));
 
+    const size_t points = sweep_points(sweep);
     struct search search = {.stored = stored, .error = error};
-    bool ok = find(&search, "", "status", H5T_NATIVE_INT8, sweep->cases, &offsets->status);
-    for (size_t c = 0; ok && c < sweep->column_count; c++)
-        ok = find(&search, "", model->results[sweep->columns[c]].name, H5T_NATIVE_DOUBLE,
-                  sweep->cases, &offsets->columns[c]);
+    bool ok = find(&search, "", "status", H5T_NATIVE_INT8, points, &offsets->status);
+    for (size_t f = 0; ok && f < sweep->fields.count; f++) {
+        const struct field *field = &sweep->fields.each[f];
+        ok = find(&search, "", field->name, h5_number_type(field->whole_size),
+                  points * field->width, &offsets->fields[f]);
+    }
     for (size_t s = 0; sweep->tracks.count && s < model->series_count; s++)
         for (size_t q = 0; ok && q < model->series[s].quantity_count; q++) {
             offsets->quantities[s][q] = OFFSET_ABSENT;
@@ -77,7 +80,7 @@ void offsets_free(struct offsets *offsets) {
     for (size_t s = 0; s < offsets->series_count; s++)
         free(offsets->quantities[s]);
     free(offsets->quantities);
-    free(offsets->columns);
+    free(offsets->fields);
 }
 
 enum {
@@ -96,11 +99,13 @@ static int repeat(struct writer *writer, int64_t offset, const void *blank, size
 int offsets_blank(const struct offsets *offsets, const struct sweep *sweep, int descriptor) {
     struct writer *writer = writer_start(descriptor);
     double *blank = memory_zeroed(BLANK_BYTES, 1);
-    int failure = repeat(writer, offsets->status, blank, sweep->cases);
+    const size_t points = sweep_points(sweep);
+    int failure = repeat(writer, offsets->status, blank, points);
     for (size_t i = 0; i < BLANK_BYTES / sizeof *blank; i++)
         blank[i] = NAN;
-    for (size_t c = 0; !failure && c < sweep->column_count; c++)
-        failure = repeat(writer, offsets->columns[c], blank, sweep->cases * sizeof *blank);
+    for (size_t f = 0; !failure && f < sweep->fields.count; f++)
+        failure =
+            repeat(writer, offsets->fields[f], blank, points * field_size(&sweep->fields.each[f]));
     for (size_t s = 0; s < sweep->model->series_count; s++)
         for (size_t q = 0; !failure && q < sweep->model->series[s].quantity_count; q++)
             failure = repeat(writer, offsets->quantities[s][q], blank,

@@ -11,7 +11,7 @@ enum {
 
 struct offsets {
     int64_t status;
-    int64_t *columns;
+    int64_t *fields;
     size_t series_count;
     int64_t **quantities; /* by series */
     int64_t statistics[STATISTIC_COUNT];

@@ -1,5 +1,6 @@
 #include "store/statistics.h"
 
+#include "store/reduced_statistics.h"
 #include "util/clock.h"
 #include "util/memory.h"
 #include "util/stop.h"
@@ -13,8 +14,6 @@ enum {
      * middle of such a bin is within 0.1% of everything in it. */
     FINE_SHIFT = 52 - 9,
     FINE_BINS = 1 << (63 - FINE_SHIFT),
-    LOWEST_DECADE = -18,
-    BINS_PER_DECADE = 4,
 };
 /* How long a stop may wait for the statistics. */
 static const double PATIENCE = 0.3;
@@ -24,7 +23,7 @@ struct scan {
     double values[BLOCK];
     bool met[BLOCK];
     uint32_t fine[FINE_BINS];
-    double edges[HISTOGRAM_BINS + 1];
+    struct bins bins;
     long double sum;
 };
 
@@ -35,22 +34,16 @@ struct statistics statistics_initial(size_t cases) {
     return statistics;
 }
 
-double statistics_edge(size_t edge) {
-    return (double)powl(10, LOWEST_DECADE + (long double)edge / BINS_PER_DECADE);
+static struct statistics statistics_empty(const struct stored_sweep *sweep) {
+    struct statistics statistics = statistics_initial(0);
+    statistics.lines = memory_zeroed(sweep->model->result_count, sizeof *statistics.lines);
+    return statistics;
 }
 
 static size_t fine_bin(double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits >> FINE_SHIFT & (FINE_BINS - 1);
-}
-
-static size_t histogram_bin(const double *edges, double value) {
-    size_t bin = 0;
-    for (size_t step = 64; step; step /= 2)
-        if (bin + step < HISTOGRAM_BINS)
-            bin += edges[bin + step] <= value ? step : 0;
-    return bin;
 }
 
 /* The value at that place, from 0, among the sorted errors. */
@@ -86,6 +79,13 @@ static bool count_block(const struct stored_sweep *sweep, size_t first, size_t c
 
 bool statistics_count(const struct stored_sweep *sweep, int64_t counts[STATUS_COUNT],
                       struct error *error) {
+    if (sweep->sample.reduced) {
+        struct statistics statistics = statistics_empty(sweep);
+        const bool ok = reduced_statistics(sweep, &statistics, NULL, error);
+        memcpy(counts, statistics.counts, sizeof statistics.counts);
+        statistics_free(&statistics);
+        return ok;
+    }
     int8_t statuses[BLOCK];
     memset(counts, 0, STATUS_COUNT * sizeof *counts);
     for (size_t first = 0; first < sweep->cases; first += BLOCK)
@@ -108,7 +108,7 @@ static void add_errors(struct scan *scan, size_t first, size_t count, struct sta
         }
         scan->sum += value;
         scan->fine[fine_bin(value)]++;
-        into->histogram[histogram_bin(scan->edges, value)]++;
+        into->histogram[histogram_bin(&scan->bins, value)]++;
     }
 }
 
@@ -156,19 +156,23 @@ static bool scan_block(const struct stored_sweep *sweep, struct scan *scan, size
     return true;
 }
 
+static bool is_out_of_patience(void) {
+    static double deadline = INFINITY; /* one for all sweeps */
+    if (stop_requested())
+        deadline = fmin(deadline, clock_now() + PATIENCE);
+    return clock_now() > deadline;
+}
+
 bool statistics_compute(const struct stored_sweep *sweep, struct statistics *statistics,
                         struct error *error) {
+    *statistics = statistics_empty(sweep);
+    if (sweep->sample.reduced)
+        return reduced_statistics(sweep, statistics, is_out_of_patience, error);
     struct scan *scan = memory_zeroed(1, sizeof *scan);
-    for (size_t edge = 0; edge <= HISTOGRAM_BINS; edge++)
-        scan->edges[edge] = statistics_edge(edge);
-    *statistics = statistics_initial(0);
-    statistics->lines = memory_zeroed(sweep->model->result_count, sizeof *statistics->lines);
-    static double deadline = INFINITY; /* one for all sweeps */
+    scan->bins = histogram_bins();
     bool ok = true;
     for (size_t first = 0; ok && first < sweep->cases && !statistics->abandoned; first += BLOCK) {
-        if (stop_requested())
-            deadline = fmin(deadline, clock_now() + PATIENCE);
-        statistics->abandoned = clock_now() > deadline;
+        statistics->abandoned = is_out_of_patience();
         ok = scan_block(sweep, scan, first, statistics, error);
     }
     if (ok && statistics->counts[STATUS_OK]) {

@@ -5,10 +5,6 @@
 
 #include "store/archive.h"
 
-enum {
-    HISTOGRAM_BINS = 80
-};
-
 /* The N and M of a summary's line. */
 struct line_count {
     int64_t finite, among;
@@ -33,9 +29,6 @@ bool statistics_count(const struct stored_sweep *sweep, int64_t counts[STATUS_CO
 bool statistics_compute(const struct stored_sweep *sweep, struct statistics *statistics,
                         struct error *error);
 void statistics_free(struct statistics *statistics);
-
-/* Edge 0 to HISTOGRAM_BINS. */
-double statistics_edge(size_t edge);
 
 /* The datasets of the group `statistics`, in the order in which they must be written. */
 struct statistic {

@@ -51,6 +51,8 @@ static bool find_sweeps(struct store *store, struct error *error) {
         if (!offsets_find(stored->sweep, sweep, &stored->offsets, error) ||
             !find_statuses(stored, error))
             return false;
+        if (sweep->reducer && !gather_open(&stored->gather, stored->sweep, sweep->reducer, error))
+            return false;
         int64_t counts[STATUS_COUNT] = {[STATUS_PENDING] = (int64_t)sweep->cases};
         if (store->resuming && !statistics_count(stored->sweep, counts, error))
             return false;
@@ -71,11 +73,15 @@ bool store_load(struct store *store, struct error *error) {
            FAIL_WITHIN(error, "cannot resume %s: ", store->output.name);
 }
 
-/* HDF5 leaves a hole there, which a later run could not fill on a full disk. */
-static int blank_runs(const struct store *store) {
-    char *blank = memory_zeroed(RUNS_SIZE, 1);
-    const int failure = writer_put_now(store->descriptor, store->run_entry, blank, RUNS_SIZE);
-    free(blank);
+/* HDF5 leaves holes, which a run could not fill on a full disk. */
+static int fill_holes(struct store *store) {
+    int failure = writer_zeros_now(store->descriptor, store->run_entry, RUNS_SIZE);
+    for (size_t s = 0; !failure && s < store->plan->count && !stop_requested(); s++) {
+        failure =
+            offsets_blank(&store->sweeps[s].offsets, &store->plan->sweeps[s], store->descriptor);
+        if (!failure)
+            failure = gather_blank(&store->sweeps[s].gather, store->descriptor);
+    }
     return failure;
 }
 
@@ -84,15 +90,8 @@ bool store_create(struct store *store, const struct provenance *provenance, stru
     store->descriptor = output->fresh;
     if (!wrote(store, layout_write(output->partial, store->plan, provenance), error))
         return false;
-    if (!stop_requested() &&
-        !(archive_open(&store->archive, output->partial, error) && find_sweeps(store, error)))
-        return false;
-    for (size_t s = 0; s < store->plan->count && !stop_requested(); s++)
-        if (!wrote(store,
-                   offsets_blank(&store->sweeps[s].offsets, &store->plan->sweeps[s], output->fresh),
-                   error))
-            return false;
-    if (!stop_requested() && !wrote(store, blank_runs(store), error))
+    if (!stop_requested() && !(archive_open(&store->archive, output->partial, error) &&
+                               find_sweeps(store, error) && wrote(store, fill_holes(store), error)))
         return false;
     if (stop_requested()) {
         struct phrase what = {""};
@@ -137,25 +136,60 @@ static void replace_unlisted(struct stored *stored, size_t first, size_t count, 
         if (!stored->reported[status])
             error_warn("case %zu of sweep '%s' is %s, a status that %s lacks; such cases are "
                        "stored as invalid, and replay shows their own status",
-                       first + i, stored->sweep->name, status_names[status], stored->sweep->path);
+                       (first + i) * stored->sweep->members, stored->sweep->name,
+                       status_names[status], stored->sweep->path);
         stored->reported[status] = true;
         statuses[i] = STATUS_INVALID;
     }
 }
 
-bool store_results(struct store *store, size_t sweep, size_t first, size_t count,
-                   const double *columns, int8_t *statuses, struct error *error) {
+static int write_points(struct store *store, size_t sweep, size_t first, size_t count,
+                        const char *values, int8_t *statuses) {
     const struct offsets *offsets = &store->sweeps[sweep].offsets;
+    const struct fields *fields = &store->plan->sweeps[sweep].fields;
     replace_unlisted(&store->sweeps[sweep], first, count, statuses);
     int failure = 0;
-    for (size_t c = 0; !failure && c < store->plan->sweeps[sweep].column_count; c++)
-        if (offsets->columns[c] != OFFSET_ABSENT)
-            failure = writer_values(store->writer, offsets->columns[c] + first * sizeof *columns,
-                                    columns + c * count, count * sizeof *columns);
+    for (size_t f = 0; !failure && f < fields->count; f++) {
+        const size_t size = field_size(&fields->each[f]);
+        if (offsets->fields[f] != OFFSET_ABSENT)
+            failure = writer_values(store->writer, offsets->fields[f] + first * size, values,
+                                    count * size);
+        values += count * size;
+    }
+    return failure ? failure
+                   : writer_statuses(store->writer, offsets->status + first, statuses, count);
+}
+
+bool store_results(struct store *store, size_t sweep, size_t first, size_t count,
+                   const void *values, int8_t *statuses, struct error *error) {
+    const int failure = write_points(store, sweep, first, count, values, statuses);
     if (!failure)
-        failure = writer_statuses(store->writer, offsets->status + first, statuses, count);
-    if (!failure)
-        store->written += count;
+        store->written += count * sweep_members(&store->plan->sweeps[sweep]);
+    return wrote(store, failure, error);
+}
+
+bool store_members(struct store *store, size_t sweep, size_t point, const struct ensemble *ensemble,
+                   const struct stretch *stretches, size_t count, struct error *error) {
+    const struct sweep *planned = &store->plan->sweeps[sweep];
+    struct gather *gather = &store->sweeps[sweep].gather;
+    struct partial *partial = partials_add(&gather->partials, point, ensemble, stretches, count);
+    gather->changed = true;
+    store->written += ensemble_members(ensemble);
+    if (partial->done < planned->reducer->members)
+        return true;
+    char *values = memory_must(malloc(planned->fields.size));
+    int8_t status =
+        (int8_t)fields_report(&planned->fields, planned->reducer, partial->ensemble, values, 0, 1);
+    const int failure = write_points(store, sweep, point, 1, values, &status);
+    free(values);
+    partials_remove(&gather->partials, partial);
+    return wrote(store, failure, error);
+}
+
+bool store_attend(struct store *store, struct error *error) {
+    int failure = 0;
+    for (size_t s = 0; !failure && s < store->plan->count; s++)
+        failure = gather_save(&store->sweeps[s].gather, store->writer);
     return wrote(store, failure, error);
 }
 
@@ -211,10 +245,14 @@ bool store_finish(struct store *store, bool *complete, struct error *error) {
     *complete = true;
     for (struct stored *stored = store->sweeps; stored < store->sweeps + store->plan->count;
          stored++) {
-        if (!update_statistics(store, stored, error))
+        if (!wrote(store, gather_save_now(&stored->gather, store->descriptor), error) ||
+            !update_statistics(store, stored, error))
             return false;
-        *complete = *complete && !stored->statistics.abandoned &&
-                    stored->statistics.counts[STATUS_PENDING] == 0;
+        const bool done =
+            !stored->statistics.abandoned && stored->statistics.counts[STATUS_PENDING] == 0;
+        if (done && !wrote(store, gather_clear(&stored->gather, store->descriptor), error))
+            return false;
+        *complete = *complete && done;
     }
     return wrote(store, write_run_entry(store, *complete ? "finished" : "stopped"), error) &&
            wrote(store, fdatasync(store->descriptor) ? errno : 0, error);
@@ -227,6 +265,7 @@ void store_release(struct store *store) {
     output_release(&store->output);
     for (size_t s = 0; s < store->plan->count; s++) {
         offsets_free(&store->sweeps[s].offsets);
+        gather_free(&store->sweeps[s].gather);
         statistics_free(&store->sweeps[s].statistics);
     }
     free(store->sweeps);

@@ -3,6 +3,7 @@
 #ifndef ROLLSWEEP_STORE_H
 #define ROLLSWEEP_STORE_H
 
+#include "store/gather.h"
 #include "store/offsets.h"
 #include "store/output.h"
 #include "store/provenance.h"
@@ -16,6 +17,7 @@ enum store_mode {
 struct stored {
     const struct stored_sweep *sweep;
     struct offsets offsets;
+    struct gather gather;         /* zeroed unless the sweep is reduced */
     bool unlisted[STATUS_COUNT];  /* statuses that are newer than the file */
     bool reported[STATUS_COUNT];  /* of those, the ones that a case has had */
     size_t pending;               /* when this run began */
@@ -43,13 +45,19 @@ bool store_load(struct store *store, struct error *error);
 bool store_create(struct store *store, const struct provenance *provenance, struct error *error);
 bool store_begin(struct store *store, const struct provenance *provenance, struct error *error);
 
-/* `count` consecutive cases: `count` values for each column in turn. A status that the file does
+/* `count` consecutive points: their values for each field in turn. A status that the file does
  * not list is changed to `invalid`. */
 bool store_results(struct store *store, size_t sweep, size_t first, size_t count,
-                   const double *columns, int8_t *statuses, struct error *error);
+                   const void *values, int8_t *statuses, struct error *error);
+/* Some members of a point of a reduced sweep. */
+bool store_members(struct store *store, size_t sweep, size_t point, const struct ensemble *ensemble,
+                   const struct stretch *stretches, size_t count, struct error *error);
 /* Consecutive rows of one trajectory's series; before the case's results. */
 bool store_rows(struct store *store, size_t sweep, size_t slot, size_t series, size_t first,
                 size_t count, const double *rows, struct error *error);
+
+/* To be called often. It saves those members, about twice a second. */
+bool store_attend(struct store *store, struct error *error);
 
 /* Saves what was written, then the statistics. Sets *complete if nothing is left to resume. */
 bool store_finish(struct store *store, bool *complete, struct error *error);

@@ -4,7 +4,7 @@
 #include "util/memory.h"
 
 #include <errno.h>
-#include <stdbool.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -31,6 +31,8 @@ struct writer {
     pthread_cond_t due, started;
     struct notes notes;
     size_t unsynced; /* bytes written since the last commit started */
+    uint64_t given;  /* notes */
+    _Atomic uint64_t written;
     bool finishing;
     int failure;
 };
@@ -44,6 +46,13 @@ int writer_put_now(int descriptor, int64_t offset, const void *bytes, size_t siz
         done += written < 0 ? 0 : (size_t)written;
     }
     return 0;
+}
+
+int writer_zeros_now(int descriptor, int64_t offset, size_t size) {
+    char *zeros = memory_zeroed(size, 1);
+    const int failure = writer_put_now(descriptor, offset, zeros, size);
+    free(zeros);
+    return failure;
 }
 
 /* After a failed sync the kernel may have dropped any unsynced value, so no later status is
@@ -72,6 +81,7 @@ static void *keep_committing(void *context) {
         const bool needed = dirty || writer->unsynced || !STAILQ_EMPTY(&notes);
         dirty = !STAILQ_EMPTY(&notes);
         writer->unsynced = 0;
+        const uint64_t given = writer->given;
         int failure = writer->failure;
         pthread_cond_signal(&writer->started);
         pthread_mutex_unlock(&writer->mutex);
@@ -79,6 +89,7 @@ static void *keep_committing(void *context) {
             failure = commit(writer->descriptor, &notes, failure);
         pthread_mutex_lock(&writer->mutex);
         writer->failure = failure;
+        writer->written = given;
     }
     pthread_mutex_unlock(&writer->mutex);
     return NULL;
@@ -114,9 +125,18 @@ int writer_statuses(struct writer *writer, int64_t offset, const int8_t *statuse
     memcpy(note->statuses, statuses, count);
     pthread_mutex_lock(&writer->mutex);
     STAILQ_INSERT_TAIL(&writer->notes, note, link);
+    writer->given++;
     const int failure = writer->failure;
     pthread_mutex_unlock(&writer->mutex);
     return failure;
+}
+
+uint64_t writer_ticket(struct writer *writer) {
+    return writer->given;
+}
+
+bool writer_has_passed(struct writer *writer, uint64_t ticket) {
+    return writer->written >= ticket;
 }
 
 int writer_finish(struct writer *writer) {

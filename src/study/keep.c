@@ -25,15 +25,25 @@ static void drop_quantities(struct wrapper *wrapper, struct series *series, cons
     series->quantities = quantities;
 }
 
-void keep_wrap(struct model **model, const struct recipe *recipe) {
-    const struct recipe_entry *quantities = recipe_find(recipe, RECIPE_KEEP, "quantities");
-    if (!quantities)
-        return;
-    struct wrapper *wrapper = wrapper_start(model, sizeof *wrapper);
+static void keep_quantities(struct wrapper *wrapper, const char *kept) {
     struct series *series = wrapper_allocate(wrapper, wrapper->model.series_count, sizeof *series);
     wrapper->model.series = series;
     for (size_t s = 0; s < wrapper->model.series_count; s++) {
         series[s] = wrapper->inner->series[s];
-        drop_quantities(wrapper, &series[s], quantities->text);
+        drop_quantities(wrapper, &series[s], kept);
+    }
+}
+
+void keep_wrap(struct model **model, const struct recipe *recipe) {
+    if (!recipe_has(recipe, RECIPE_KEEP))
+        return;
+    struct wrapper *wrapper = wrapper_start(model, sizeof *wrapper);
+    const struct recipe_entry *quantities = recipe_find(recipe, RECIPE_KEEP, "quantities");
+    const struct recipe_entry *results = recipe_find(recipe, RECIPE_KEEP, "results");
+    if (quantities)
+        keep_quantities(wrapper, quantities->text);
+    for (size_t r = 0; results && r < wrapper->model.result_count; r++) {
+        struct result *result = &wrapper->results[r];
+        result->dropped = !result->essential && !is_listed(results->text, result->name);
     }
 }

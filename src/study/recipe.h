@@ -60,7 +60,9 @@ void recipe_free(struct recipe *recipe);
 #define RECIPE_UNIT "unit."       /* NAME of such a result */
 #define RECIPE_HELP "help."
 #define RECIPE_TRAJECTORIES "trajectories." /* from */
-#define RECIPE_KEEP "keep."                 /* quantities; its text has names between blanks */
-#define RECIPE_THRESHOLD "threshold."       /* vary, where, from, to, scale, scan, precision */
+#define RECIPE_KEEP "keep."     /* results, quantities; their texts have names between blanks */
+#define RECIPE_SAMPLE "sample." /* of a reduced one: reduce, method, count, seed, scramble */
+#define RECIPE_RANGE "range."   /* NAME of a parameter or variable that such a sample varies */
+#define RECIPE_THRESHOLD "threshold." /* vary, where, from, to, scale, scan, precision */
 
 #endif

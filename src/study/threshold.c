@@ -127,12 +127,13 @@ static void add_results(struct threshold *threshold, const char *where) {
     text_append(&help, "%s at which '%s' first changes", varied->name, text_excerpt(where).text);
     const struct result results[THRESHOLD_DEPENDENTS] = {
         [THRESHOLD_VALUE] = {"threshold", varied->unit, wrapper_copy(wrapper, help.text),
-                             .summary = {{.text = "have a threshold"}}},
+                             .summary = {{.text = "have a threshold"}}, .essential = true},
         [THRESHOLD_CROSSINGS] = {"crossings", "1",
-                                 .help = "changes of the condition along the scan"},
+                                 .help = "changes of the condition along the scan",
+                                 .essential = true},
         [THRESHOLD_HOLDS_AT_START] =
             {"holds_at_start", "1",
-             .help = "1 if the condition holds where the search starts, else 0"},
+             .help = "1 if the condition holds where the search starts, else 0", .essential = true},
         [THRESHOLD_FAILED_AT] = {"search_failed_at", varied->unit,
                                  "value at which a run of the search was not ok",
                                  .kept = KEPT_ALWAYS},

@@ -140,7 +140,8 @@ bool wrapper_check_name(const struct model *model, const char *name,
                         const struct recipe_entry *entry, struct recipe_fault *fault) {
     static const char *const in_file[] = {
         "t",    "status", "sample",    "case",      "statistics",     "trajectories",     "model",
-        "axes", "study",  "threshold", "crossings", "holds_at_start", "search_failed_at", NULL};
+        "axes", "study",  "threshold", "crossings", "holds_at_start", "search_failed_at", "members",
+        NULL};
     if (!formula_is_name(name) || strlen(name) > MAX_NAME)
         return FAIL_IN(fault, entry, 0,
                        "'%s' cannot be a name; use up to %d of A-Z, a-z, 0-9 and '_', not "

@@ -32,6 +32,16 @@ def throws(tmp_path_factory):
     return computed(tmp_path_factory, running.THROWS)
 
 
+@pytest.fixture(scope="session")
+def small_ensembles(tmp_path_factory):
+    return computed(tmp_path_factory, running.ensembles(5))
+
+
+@pytest.fixture(scope="session")
+def ensembles(tmp_path_factory):
+    return computed(tmp_path_factory, running.ensembles(1200))  # a few seconds on one core
+
+
 @pytest.fixture
 def endless(tmp_path):
     return write_config(tmp_path / "endless.yaml", running.ENDLESS)

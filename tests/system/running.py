@@ -33,6 +33,21 @@ THROWS = {"model": "cup", "trajectories": {"cases": 3, "frames": 20}, "parameter
     **THROW, "shake_duration": 1, "lyapunov": "on", "friction": [0.3, 1.5],
     "initial_die_angle": {"from": 0, "to": 0.7, "count": 1500}}}  # as long
 
+
+def ensembles(size):
+    """One point of many members, and many points of few."""
+    def sample(name, count):
+        return {"method": "random", "count": count, "reduce": "on",
+                "ranges": {name: {"from": 0, "to": 1}}}
+
+    return {"sweeps": {
+        "one": {"model": "cup", "trajectories": {"cases": 3, "frames": 20},
+                "sample": sample("initial_die_angle", 200 * size)},
+        "many": {"model": "ball", "trajectories": {"cases": 3, "frames": 20}, "keep": "final_x",
+                 "parameters": {"ball_radius": [1, 500], "initial_u1": list(range(10))},
+                 "sample": sample("shake_acceleration", size)}}}
+
+
 # Four quick cases, then four that would take days.
 ENDLESS = {"model": "ball", "trajectories": {"cases": 0}, "parameters": {
     "duration": [0.01, 1e9], "initial_u1": [1, 2, 3, 4], "max_steps": 1e12, "tolerance": 1e-13}}
@@ -84,6 +99,12 @@ def runs(path):
         return [json.loads(line) for line in file["runs"][()].splitlines()]
 
 
+def members(group):
+    """The cases of a grid point, in a complete sweep."""
+    return int(sum(np.ravel(data)[0] for name, data in group.items()
+                   if name.startswith("members_"))) or 1
+
+
 def assert_finished_cases_match(path, complete):
     """Every case with a status has the bits that it has in `complete`, trajectories included."""
     with h5py.File(path) as file, h5py.File(complete) as whole:
@@ -93,7 +114,7 @@ def assert_finished_cases_match(path, complete):
             for name, data in expected.items():
                 if isinstance(data, h5py.Dataset) and data.shape == done.shape:
                     assert group[name][()][done].tobytes() == data[()][done].tobytes(), data.name
-            rows = done.ravel()[expected["trajectories/case"][()]]
+            rows = done.ravel()[expected["trajectories/case"][()] // members(expected)]
             for data in expected["trajectories"].values():
                 if data.ndim > 1:
                     stored = file[data.name][()]

@@ -10,10 +10,11 @@ import signal
 import subprocess
 import time
 
+import h5py
 import pytest
 
-from support import BINARY, assert_same_bits, rollsweep
-from system.running import assert_finished_cases_match, call, finished, needs, start, until
+from support import BINARY, assert_same_bits, rollsweep, write_config
+from system.running import assert_finished_cases_match, call, needs, progress, start, until
 
 KILLS = int(os.environ.get("ROLLSWEEP_KILLS", 8))
 SEED = int(os.environ.get("ROLLSWEEP_KILL_SEED", 1))
@@ -47,21 +48,23 @@ def run_and_kill(config, output, dice):
         return run.process.returncode != 0
 
 
-def test_ranks_killed_at_random_moments(medium, output):
+@pytest.mark.parametrize("study", ["medium", "ensembles"])
+def test_ranks_killed_at_random_moments(request, study, output):
+    study = request.getfixturevalue(study)
     dice = random.Random(SEED)
     kills = files = saved = 0
     while kills < KILLS:
-        if run_and_kill(medium.config, output, dice):
+        if run_and_kill(study.config, output, dice):
             kills += 1
-            assert finished(output) >= saved
-            saved = finished(output)
-            if output.exists():
-                assert_finished_cases_match(output, medium.complete)
+            if saved or output.exists():
+                before, saved = saved, progress(output)[0]
+                assert saved >= before
+                assert_finished_cases_match(output, study.complete)
         else:
-            assert_same_bits(output, medium.complete)
+            assert_same_bits(output, study.complete)
             output.unlink()
             files, saved = files + 1, 0
-    assert_completes(medium, output)
+    assert_completes(study, output)
     print(f"{kills} kills, {files + 1} completed files")
 
 
@@ -71,10 +74,11 @@ def traced(study, output, log, *tracing):
 
 
 @needs("strace")
-def test_the_writer_killed_before_a_chosen_system_call(small, output, tmp_path):
+@pytest.mark.parametrize("study", ["small", "small_ensembles"])
+def test_the_writer_killed_before_a_chosen_system_call(request, study, output, tmp_path):
     """Reaches what a timer seldom hits: the file's creation, each sync and the final statistics."""
-    log = tmp_path / "calls"
-    done = traced(small, output, log, "-e", "trace=/^(pwrite|rename|link|f.*sync|ftruncate|falloc)")
+    study, log = request.getfixturevalue(study), tmp_path / "calls"
+    done = traced(study, output, log, "-e", "trace=/^(pwrite|rename|link|f.*sync|ftruncate|falloc)")
     if "ptrace" in done.stdout.lower():
         pytest.skip("strace may not trace here")
     output.unlink()
@@ -86,11 +90,48 @@ def test_the_writer_killed_before_a_chosen_system_call(small, output, tmp_path):
     chosen += [moment for moment in moments if moment not in writes] + writes[-30::6] + writes[-1:]
     kills = 0
     for name, number in chosen:
-        done = traced(small, output, log, "-e", f"inject={name}:signal=KILL:when={number}")
+        done = traced(study, output, log, "-e", f"inject={name}:signal=KILL:when={number}")
         kills += done.returncode == -signal.SIGKILL
         if output.exists():
-            assert_finished_cases_match(output, small.complete)
-        assert_completes(small, output)
+            assert_finished_cases_match(output, study.complete)
+        assert_completes(study, output)
     # How the saves are batched varies, so a late call may not come in every run.
     assert kills > len(chosen) / 2
     print(f"{kills} kills among {len(moments)} calls")
+
+
+def peak_memory(pid):
+    (line,) = [line for line in open(f"/proc/{pid}/status") if line.startswith("VmHWM")]
+    return 1024 * int(line.split()[1])
+
+
+def test_a_billion_members_of_one_point_keep_what_was_saved(output, tmp_path):
+    config = write_config(tmp_path / "billion.yaml", {
+        "model": "cup", "parameters": {"duration": 1}, "sample": {
+            "method": "random", "count": 1e9, "reduce": "on",
+            "ranges": {"initial_die_angle": {"from": 0, "to": 1}}}})
+    saved = 0
+    for ranks in (3, None, 2):
+        with start(config, output, "--resume", ranks=ranks) as run:
+            until(lambda: not run.running()
+                  or output.exists() and progress(output)[0] > saved + 100000, 0.1)
+            assert run.running(), run.text()
+            seen = progress(output)[0]
+            assert max(map(peak_memory, run.ranks().values())) < 150e6
+            pids = list(run.ranks().values())
+        until(lambda: not any(os.path.exists(f"/proc/{pid}/exe") for pid in pids))
+        saved = progress(output)[0]
+        assert saved >= seen and output.stat().st_size < 10e6
+
+
+def test_a_torn_checkpoint_gives_way_to_the_other(ensembles, output):
+    with start(ensembles.config, output) as run:
+        until(lambda: not run.running() or output.exists() and progress(output)[0], 0.05)
+        run.process.send_signal(signal.SIGTERM)
+        run.end(None)
+    with h5py.File(output, "r+") as file:
+        checkpoint = file["one/members/checkpoint"]
+        halves = checkpoint[()].reshape(2, -1)
+        newer = halves[:, 16:24].copy().view("u8").argmax()
+        checkpoint[newer * halves.shape[1] + 900] ^= 1
+    assert_completes(ensembles, output)

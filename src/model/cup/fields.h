@@ -81,7 +81,7 @@ enum drive {
     X(contact_fraction, .unit = "1", .help = "share of the time in lasting contact")               \
     X(first_contact_time, .unit = "s", .summary = {{.text = "reach lasting contact"}},             \
       .kept = KEPT_AT_STEP_LIMIT, .help = "start of the first lasting contact")                    \
-    X(final_face, .unit = "1", .help = "edge of the die nearest the cup's bottom at the end")      \
+    X(final_face, .unit = "1", .classes = 4, .class_dimension = "face", .help = "edge of the die nearest the cup's bottom at the end")      \
     X(final_tilt, .unit = "rad", .help = "angle between that edge and the bottom")                 \
     X(rest_time, .unit = "s", .summary = {{.text = "come to rest"}},                               \
       .help = "time from which the die is still in the cup")                                       \
