@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsInt
 
 from . import plot
 from .indices import sensitivity
@@ -51,8 +51,8 @@ def run(config: Mapping[str, Any] | str | os.PathLike[str],
     return open(compute(config, output, ranks, threads, resume, overwrite, set, time_limit))
 
 
-def trajectory(path: str | os.PathLike[str], case: int | None = None, *, sweep: str | None = None,
-               frames: int | None = None) -> xarray.Dataset:
+def trajectory(path: str | os.PathLike[str], case: SupportsInt | None = None, *,
+               sweep: str | None = None, frames: int | None = None) -> xarray.Dataset:
     """One case against `time`, with all its quantities, and its parameters in `attrs`.
 
     `case` is its index, and defaults to the case with the largest energy error. `sweep` is needed

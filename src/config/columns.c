@@ -139,16 +139,30 @@ static struct column_use choose_use(const struct columns *columns, const struct 
     return use;
 }
 
-static bool read_unit(const struct param *param, struct sheet *sheet, size_t c,
-                      const struct unit **unit, struct error *error) {
+/* "The unit must be 1" would suggest that a variable cannot stand for a length or a frequency. */
+static bool read_param_unit(const struct model *model, const struct param *param, const char *text,
+                            const struct unit **unit, struct error *error) {
+    if (unit_read(text, param->unit, unit, error))
+        return true;
+    const struct model *kind = model_find(model->name);
+    if (kind && model_param_index(kind, param->name) < 0)
+        error_set(error,
+                  "%s is a variable, which has no unit; remove '%s', and let the formulas "
+                  "that use it convert to SI",
+                  param->name, text_excerpt(text).text);
+    return false;
+}
+
+static bool read_unit(const struct model *model, const struct param *param, struct sheet *sheet,
+                      size_t c, const struct unit **unit, struct error *error) {
     const struct sheet_column *column = &sheet->columns[c];
     const struct unit *in_heading;
-    if (!unit_read(column->heading.unit, param->unit, &in_heading, error))
+    if (!read_param_unit(model, param, column->heading.unit, &in_heading, error))
         return FAIL_WITHIN(error, "column '%s': ", text_excerpt(column->heading.text).text);
     *unit = in_heading;
     if (!*column->unit_cell || param->choices)
         return true;
-    if (unit_read(column->unit_cell, param->unit, unit, error)) {
+    if (read_param_unit(model, param, column->unit_cell, unit, error)) {
         if (!*column->heading.unit || *unit == in_heading)
             return true;
         error_set(error, "this row gives another unit, '%s'; keep one", column->unit_cell);
@@ -190,7 +204,7 @@ static bool assign_roles(struct columns *columns, struct sheet *sheet, struct er
             if (earlier->role == ROLE_PARAMETER && earlier->param == use->param)
                 return FAIL(error, "duplicate column '%s'", heading->name);
         any = true;
-        if (!read_unit(&model->params[use->param], sheet, c, &use->unit, error))
+        if (!read_unit(model, &model->params[use->param], sheet, c, &use->unit, error))
             return false;
     }
     return any || refuse_no_params(columns, sheet, error);

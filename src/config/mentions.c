@@ -20,8 +20,9 @@ struct mention {
 struct walk {
     struct draft *draft;
     bool (*visit)(const struct walk *walk, const struct mention *mention);
-    bool *used;        /* by parameter; for the visit */
-    bool scalars_only; /* leave out lists and ranges */
+    bool *used;         /* by parameter; for the visit */
+    const char *wanted; /* for the visit */
+    bool scalars_only;  /* leave out lists and ranges */
 };
 
 static bool walk_formula(const struct walk *walk, const struct formula *formula,
@@ -104,6 +105,14 @@ static bool walk_sweep(const struct walk *walk) {
             ok = walk_value(walk, override->tree.root, false);
     }
     return ok;
+}
+
+static bool is_other(const struct walk *walk, const struct mention *mention) {
+    return strcmp(mention->name, walk->wanted) != 0;
+}
+
+bool mentions_include(struct draft *draft, const char *name) {
+    return !walk_sweep(&(struct walk){.draft = draft, .visit = is_other, .wanted = name});
 }
 
 /* The quantity of the frames that a name such as `centre.y` is a part of, or NULL. */

@@ -7,6 +7,8 @@
 /* Gives the model its variables: the keys of `variables`, what a sample or a threshold varies if
  * it is no parameter, and with a table the names that only its columns can give. */
 bool mentions_declare_variables(struct draft *draft);
+/* Whether any formula of the sweep has the name. */
+bool mentions_include(struct draft *draft, const char *name);
 
 /* Refuses parameters that have no value or are switched off. Needs draft->given. */
 bool mentions_check_params(struct draft *draft);

@@ -54,12 +54,26 @@ static bool read_words(struct draft *draft, int index, const struct node *value)
     return ok;
 }
 
+/* Only the first unknown key is looked at, since the config is refused for that one anyway. */
+static bool check_misplaced_variable(struct draft *draft, const struct node *map) {
+    for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++) {
+        const struct node *key = map->entries[i].key;
+        if (model_param_index(draft->sweep->model, key->text) < 0)
+            return !mentions_include(draft, key->text) ||
+                   FAIL_AT(key, draft->error,
+                           "'%s' is no parameter; a name of your own goes under 'variables'",
+                           text_excerpt(key->text).text);
+    }
+    return true;
+}
+
 static bool assign_section(struct draft *draft, const char *key) {
     const struct model *model = draft->sweep->model;
     const struct node *map = draft_get(draft, key, NULL);
     if (!map)
         return true;
-    if (!values_require_params(map, key, model, draft->error))
+    if (!check_misplaced_variable(draft, map) ||
+        !values_require_params(map, key, model, draft->error))
         return false;
     for (const struct member *entry = map->entries; entry < map->entries + map->count; entry++) {
         const char *name = entry->key->text;

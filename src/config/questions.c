@@ -8,6 +8,7 @@
 
 enum {
     DEFAULT_FRAMES = 1000,
+    MAX_FRAMES = 1000000000,
     DEFAULT_SCAN = 16,
     MAX_SCAN = 1 << 16,
 };
@@ -69,7 +70,7 @@ bool questions_measure(struct draft *draft) {
     size_t count = DEFAULT_FRAMES;
     if (!questions_add_formula(draft, RECIPE_MEASURE, "from", node_get(node, "from")) ||
         (frames &&
-         !values_whole(draft->sweep, frames, "frames", 2, PLAN_MAX_CASES, &count, draft->error)))
+         !values_whole(draft->sweep, frames, "frames", 2, MAX_FRAMES, &count, draft->error)))
         return false;
     add_number(draft, RECIPE_MEASURE, "frames", (double)count, node);
     for (size_t i = 0; has_results && i < results->count; i++)

@@ -167,3 +167,14 @@ def test_a_trajectory_is_the_stored_one_or_its_replay(files):
         rollsweep.trajectory(files("failed"), 0)
     with pytest.raises(rollsweep.InputError, match="no case 120"):
         rollsweep.trajectory(files("grid"), 120)
+
+
+def test_a_trajectory_takes_xarrays_index_but_no_dataset(files):
+    ball = rollsweep.open(files("grid"))["ball"]
+    farthest = ball.final_x.stack(case=ball.final_x.dims).argmax("case")
+    assert rollsweep.trajectory(files("grid"), farthest).x[-1] == ball.final_x.max()
+    with pytest.raises(rollsweep.InputError, match="whole number, not an array$"):
+        rollsweep.trajectory(files("grid"), ball.status)
+    for function in (rollsweep.trajectory, rollsweep.open):
+        with pytest.raises(rollsweep.InputError, match="results file, not this Dataset$"):
+            function(ball)

@@ -84,6 +84,9 @@ def test_a_tables_column_may_be_a_variable(sweep, tmp_path, refusal):
     assert_array_equal(read(sweep(config, ranks=2), "ball")["shake_omega"], [2 * np.pi, 5 * np.pi])
     config["parameters"]["shake_phase"] = "hertz * phase"
     assert "unknown name 'phase'" in refusal(config)
+    for text in ("hertz (kHz),phase\n1,2\n", "hertz,phase\nHz,-\n1,2\n"):
+        (tmp_path / "cases.csv").write_text(text)
+        assert "hertz is a variable, which has no unit" in refusal(config)
 
 
 def test_a_case_is_invalid_where_a_formula_gives_what_is_not_allowed(sweep, tmp_path):
@@ -162,6 +165,9 @@ def test_only_a_file_that_needs_it_has_the_second_format(sweep):
     ("variables: {work: 5}", "already a result"),
     ("variables: {status: 5}", "choose another name"),
     ("variables: {a/b: 5}", "cannot be a name"),
+    ("parameters: {hertz: [1, 2], shake_omega: 2 * pi * hertz}", "goes under 'variables'"),
+    ("parameters: {gravty: 1, initial_x: gravity}", "did you mean 'gravity'?"),
+    ("measure: {frames: 1, results: {a: max(x)}}", "from 2 to 1000000000"),
     ("variables: [a]", "must map names"),
     ("variables: {a: 1}\nparameters: {a: 2, initial_x: a}", "one place"),
     ("variables: {a: 1}\nsample: {method: random, count: 2, ranges: {a: {from: 1, to: 2}}}",

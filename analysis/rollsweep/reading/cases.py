@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, SupportsInt
 
 import numpy as np
 
@@ -178,17 +179,25 @@ def load(sweep: Sweep, index: int, frames: int | None, replay_frames: int | None
     return case
 
 
-def load_whole(file: ResultsFile, name: str | None, number: int | None,
+def _whole(what: str, value: Any) -> int | None:
+    """xarray gives an index, as from argmax, as an array without dimensions."""
+    if getattr(value, "shape", None) == ():
+        value = value.item()
+    if isinstance(value, bool) or not isinstance(value, (numbers.Integral, type(None))):
+        told = "an array" if getattr(value, "shape", None) else repr(value)
+        raise InputError(f"{what} must be a whole number, not {told}")
+    return None if value is None else int(value)
+
+
+def load_whole(file: ResultsFile, name: str | None, number: SupportsInt | None,
                frames: int | None) -> Case:
     """With every quantity that the model has for it."""
-    for what, value in (("case", number), ("frames", frames)):
-        if isinstance(value, bool) or not isinstance(value, (numbers.Integral, type(None))):
-            raise InputError(f"{what} must be a whole number, not {value!r}")
+    index, frames = _whole("case", number), _whole("frames", frames)
     if frames is not None and frames < 2:
         raise InputError(f"frames must be at least 2, not {frames}")
     if name is None and len(file.sweeps) > 1:
         raise InputError(f"{file.name} has several sweeps; give --sweep with one of: "
                          + listing(list(file.sweeps)))
     sweep = file.sweeps[choose(name or next(iter(file.sweeps)), file.sweeps, "sweep")]
-    return load(sweep, pick(Selection(sweep), number, True), frames, None,
+    return load(sweep, pick(Selection(sweep), index, True), frames, None,
                 suffices=lambda _: False)

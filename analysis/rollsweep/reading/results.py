@@ -102,6 +102,8 @@ class ResultsFile:
     """Opens the file anew for each read, so that it holds no handle and no stale cache."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, (str, os.PathLike)):
+            raise InputError(f"give the path of a results file, not this {type(path).__name__}")
         self.name = os.fspath(path)
         self.path = Path(path).absolute()
         self._identity: tuple[int, Any] | None = None
