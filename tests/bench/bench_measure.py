@@ -17,8 +17,8 @@ MOST_RATIO = 1.5
 DEFAULT_BALL = "model: ball\nparameters: {shake_acceleration: {from: 0, to: 0.1, count: 8192}}\n"
 SWAY = "max(x) - min(x)"
 HEIGHT = "mean(centre.y)"
-GATED = [(SWAY,), (HEIGHT,), (SWAY, HEIGHT)]
-DIE = [("std(position.die_x - position.cup_x)",), ("mean(kinetic)",)]
+GATED: list[tuple[str, ...]] = [(SWAY,), (HEIGHT,), (SWAY, HEIGHT)]
+DIE: list[tuple[str, ...]] = [("std(position.die_x - position.cup_x)",), ("mean(kinetic)",)]
 
 
 def shipped(name: str) -> str:
