@@ -6,6 +6,7 @@ import subprocess
 import sys
 import warnings
 from pathlib import Path
+from types import SimpleNamespace
 
 import h5py
 import numpy as np
@@ -13,6 +14,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import rollsweep
+from rollsweep.running import process
 from support import ROOT, assert_same_bits, environment, read, write_config
 
 SHORT = {"model": "ball", "parameters": {"duration": 0.1}}
@@ -143,6 +145,16 @@ def test_an_interrupt_saves_and_leaves_no_process(ranks):
     assert last.startswith(f"KeyboardInterrupt: stopped with {saved} of 100000 cases saved in")
     assert "resume=True" in last
     assert processes_in(Path.cwd()) == []
+
+
+def test_a_stop_is_repeated_only_until_the_program_has_stopped(monkeypatch):
+    monkeypatch.setattr(process, "REPEAT_SECONDS", -1)
+    sent, (reader, writer) = [], os.pipe()
+    with open(reader, "rb") as stderr, open(writer, "wb", buffering=0) as launcher:
+        lines = process._lines(SimpleNamespace(stderr=stderr, send_signal=sent.append), lambda: 1)
+        for line, signals in [("starting", 1), ("rollsweep: stopped by SIGUSR1", 2), ("ending", 2)]:
+            launcher.write(f"{line}\n".encode())
+            assert next(lines) == line and sent == [signal.SIGUSR1] * signals
 
 
 def test_a_warning_that_is_an_error_stops_the_program():

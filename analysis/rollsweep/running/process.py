@@ -83,10 +83,12 @@ def _stop_with_parent() -> Callable[[], object] | None:
 def _lines(process: subprocess.Popen[bytes], stops: Callable[[], int]) -> Iterator[str]:
     """Standard error, until every process that has it has ended. Meanwhile passes stops on."""
     assert process.stderr
-    rest, sent, sent_at = b"", 0, 0.0
+    rest, sent, sent_at, heard = b"", 0, 0.0, False
     while True:
         wanted = min(stops(), len(STOP_SIGNALS))
-        if wanted > sent or (wanted == 1 and time.monotonic() > sent_at + REPEAT_SECONDS):
+        # mpirun outlives its ranks by a second, and a repeat would then kill it.
+        repeat = wanted == 1 and not heard and time.monotonic() > sent_at + REPEAT_SECONDS
+        if wanted > sent or repeat:
             process.send_signal(STOP_SIGNALS[wanted - 1])
             sent, sent_at = wanted, time.monotonic()
         waiting = select.poll()
@@ -94,6 +96,7 @@ def _lines(process: subprocess.Popen[bytes], stops: Callable[[], int]) -> Iterat
         if waiting.poll(100):
             more = os.read(process.stderr.fileno(), 1 << 16)
             *lines, rest = (rest + (more or b"\n")).split(b"\n")
+            heard |= any(line.startswith(b"rollsweep: stopped") for line in lines)
             yield from (line.decode(errors="replace") for line in lines if line.strip())
             if not more:
                 return
