@@ -155,3 +155,23 @@ def test_a_value_that_cannot_be_read_is_not_taken_for_the_default(older, tmp_pat
                      expect=2)
     assert f"ball/{name}" in done.stderr
     assert name in resume(older, expect=2).stderr
+
+
+def test_a_stopped_file_of_the_second_format_resumes_and_replays(tmp_path, sweep):
+    """It has a study of each kind, and a reduced point with some members in its checkpoint."""
+    with tarfile.open(ROOT / "tests" / "formats" / "format_2.tar.xz") as archive:
+        path = tmp_path / "format_2.h5"
+        path.write_bytes(archive.extractfile(path.name).read())
+    with h5py.File(path) as file:
+        assert file.attrs["format_version"] == 2 and not file["throws/status"][()].all()
+        config = write_config(tmp_path / "format_2.yaml", file.attrs["config"])
+    assert rollsweep("status", path, "--count").stdout.split() == ["87727", "200010"]
+    rollsweep("replay", path, "--sweep", "study", "--case", 4, "-o", tmp_path / "one.h5")
+    assert read(tmp_path / "one.h5", "study")["sway"] == pytest.approx(
+        read(path, "study")["sway"].flat[4], rel=1e-6)
+    rollsweep("run", config, "-o", path, "--resume", ranks=2)
+    today = sweep(config)
+    for group, names in [("study", "threshold sway shake_omega"), ("balls", "work_mean"),
+                         ("throws", "members_ok final_face_share work_mean work_std")]:
+        for name in names.split():
+            assert read(path, group)[name] == pytest.approx(read(today, group)[name], rel=1e-5)
