@@ -1,5 +1,7 @@
 #include "scheduler/backlog.h"
 
+#include "scheduler/grant.h"
+
 struct begun {
     size_t sweep, point;
 };
@@ -83,7 +85,11 @@ static size_t members_in_hand(const struct backlog *backlog) {
     return backlog->store->sweeps[backlog->sweep].sweep->members;
 }
 
-static bool scan(struct backlog *backlog, size_t most, struct envelope *envelope,
+static size_t within_limit(const struct backlog *backlog, size_t sweep, size_t cases) {
+    return size_min(cases, grant_limit(&backlog->store->plan->sweeps[sweep]));
+}
+
+static bool scan(struct backlog *backlog, size_t wanted, struct envelope *envelope,
                  struct error *error) {
     for (envelope->count = 0; envelope->count == 0;) {
         if (backlog->next / members_in_hand(backlog) ==
@@ -91,6 +97,7 @@ static bool scan(struct backlog *backlog, size_t most, struct envelope *envelope
             !advance_window(backlog, error))
             return false;
         const size_t members = members_in_hand(backlog), start = backlog->window_first;
+        const size_t most = within_limit(backlog, backlog->sweep, wanted);
         size_t at = backlog->next / members - start;
         while (at < backlog->window_count && backlog->window[at] != STATUS_PENDING)
             at++;
@@ -113,7 +120,7 @@ struct message *backlog_grant(struct backlog *backlog, size_t most, struct error
     struct message *returned = STAILQ_FIRST(&backlog->returned);
     if (returned) {
         envelope = returned->envelope;
-        envelope.count = size_min(envelope.count, most);
+        envelope.count = size_min(envelope.count, within_limit(backlog, envelope.sweep, most));
         returned->envelope.first += envelope.count;
         if ((returned->envelope.count -= envelope.count) == 0)
             drop_first_returned(backlog);

@@ -3,9 +3,17 @@
 #include "util/stop.h"
 
 struct client {
+    STAILQ_ENTRY(client) link;
     size_t asked, grant_size;
-    bool told_dry;
 };
+
+static void note_ask(struct dispatcher *dispatcher, int rank, size_t count, size_t grant_size) {
+    struct client *client = &dispatcher->clients[rank];
+    if (client->asked == 0 && count > 0)
+        STAILQ_INSERT_TAIL(&dispatcher->waiting, client, link);
+    client->asked += count;
+    client->grant_size = grant_size;
+}
 
 struct dispatcher *dispatcher_new(const struct team *team, struct store *store, struct queue *queue,
                                   struct mail *mail, struct error *error) {
@@ -18,10 +26,11 @@ struct dispatcher *dispatcher_new(const struct team *team, struct store *store, 
     dispatcher->remaining = team->size - 1;
     backlog_init(&dispatcher->backlog, store);
     dispatcher->clients = memory_zeroed((size_t)team->size, sizeof *dispatcher->clients);
+    STAILQ_INIT(&dispatcher->waiting);
+    STAILQ_INIT(&dispatcher->parked);
     for (int rank = 0; rank < team->size; rank++) {
         const size_t threads = (size_t)team->threads_of[rank];
-        dispatcher->clients[rank] =
-            (struct client){.asked = threads, .grant_size = GRANT_MIN_CASES};
+        note_ask(dispatcher, rank, threads, GRANT_MIN_CASES);
         dispatcher->threads += threads;
     }
     return dispatcher;
@@ -51,8 +60,7 @@ void dispatcher_receive(struct dispatcher *dispatcher, int rank, struct message 
         backlog_return(&dispatcher->backlog, message);
         return;
     case MESSAGE_ASK:
-        dispatcher->clients[rank].asked += message->envelope.count;
-        dispatcher->clients[rank].grant_size = message->envelope.first;
+        note_ask(dispatcher, rank, message->envelope.count, message->envelope.first);
         break;
     case MESSAGE_HALT:
         stop_request();
@@ -80,32 +88,35 @@ static void send(struct dispatcher *dispatcher, int rank, struct message *messag
 }
 
 /* Grants shrink toward the end, so that all threads finish together; but as long as every thread
- * can have that many, they stay large enough to fill its lanes. */
+ * can have that many, they stay large enough to fill its lanes and not to flood rank 0. */
 static size_t choose_size(const struct dispatcher *dispatcher, const struct client *client) {
     const size_t share = (dispatcher->backlog.cases - 1) / dispatcher->threads + 1;
-    return size_min(client->grant_size, size_max(share / 3, size_min(share, GRANT_MIN_CASES)));
+    const size_t least = size_max(client->grant_size / 16, GRANT_MIN_CASES);
+    return size_min(client->grant_size, size_max(share / 3, size_min(share, least)));
 }
 
-/* One grant to each rank that asks, so that a small sweep spreads over all of them. */
-static bool serve_round(struct dispatcher *dispatcher) {
-    bool served = false;
-    for (int rank = 0; rank < dispatcher->team->size && !dispatcher->failed; rank++) {
-        struct client *client = &dispatcher->clients[rank];
-        const bool dry = dispatcher->backlog.cases == 0;
-        if (client->asked == 0 || (dry && client->told_dry))
-            continue;
-        struct message *answer =
-            dry ? message_new((struct envelope){.kind = MESSAGE_DRY}, 0)
-                : backlog_grant(&dispatcher->backlog, choose_size(dispatcher, client),
-                                dispatcher->error);
-        dispatcher->failed = !answer;
-        if (answer)
-            send(dispatcher, rank, answer);
-        client->told_dry = dry;
-        client->asked -= !dry;
-        served = true;
-    }
-    return served;
+/* One grant to the rank whose turn it is, so that a small sweep spreads over all of them. */
+static bool serve_next(struct dispatcher *dispatcher) {
+    const bool dry = dispatcher->backlog.cases == 0;
+    struct clients *line =
+        dry || STAILQ_EMPTY(&dispatcher->parked) ? &dispatcher->waiting : &dispatcher->parked;
+    struct client *client = STAILQ_FIRST(line);
+    if (!client)
+        return false;
+    struct message *answer =
+        dry ? message_new((struct envelope){.kind = MESSAGE_DRY}, 0)
+            : backlog_grant(&dispatcher->backlog, choose_size(dispatcher, client),
+                            dispatcher->error);
+    dispatcher->failed = !answer;
+    if (!answer)
+        return false;
+    send(dispatcher, (int)(client - dispatcher->clients), answer);
+    STAILQ_REMOVE_HEAD(line, link);
+    if (dry)
+        STAILQ_INSERT_TAIL(&dispatcher->parked, client, link);
+    else if (--client->asked)
+        STAILQ_INSERT_TAIL(&dispatcher->waiting, client, link);
+    return true;
 }
 
 void dispatcher_serve(struct dispatcher *dispatcher) {
@@ -115,7 +126,7 @@ void dispatcher_serve(struct dispatcher *dispatcher) {
     dispatcher->ended = dispatcher->failed || stop_requested() ||
                         dispatcher->store->written == dispatcher->store->pending;
     if (!dispatcher->ended) {
-        while (serve_round(dispatcher))
+        while (serve_next(dispatcher))
             continue;
         return;
     }

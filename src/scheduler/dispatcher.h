@@ -14,6 +14,8 @@ struct dispatcher {
     struct mail *mail;
     struct backlog backlog;
     struct client *clients;
+    /* Those with asks that stand, in turn: `parked` if they know that there is nothing to grant. */
+    STAILQ_HEAD(clients, client) waiting, parked;
     size_t threads; /* of all ranks */
     int remaining;  /* other ranks that have not said goodbye */
     bool ended, failed;

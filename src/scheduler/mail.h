@@ -4,16 +4,23 @@
 
 #include "scheduler/message.h"
 
+/* Messages under way, oldest first. */
+struct transfers {
+    size_t count, bytes;
+    struct transfer *first, *last;
+};
+
+/* Starts zeroed. */
 struct mail {
-    size_t count; /* sent but not yet received */
-    struct sending *sendings;
+    struct transfers out; /* sent but not yet received */
+    struct transfers in;  /* announced but not yet handed over */
 };
 
 /* Takes over the message. */
 void mail_send(struct mail *mail, int rank, struct message *message);
-/* Frees the messages that have been received. */
+/* Frees messages that have been received; all of them, if it is called often enough. */
 void mail_tidy(struct mail *mail);
 /* NULL if nothing has come. */
-struct message *mail_receive(int *rank);
+struct message *mail_receive(struct mail *mail, int *rank);
 
 #endif

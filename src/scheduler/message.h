@@ -9,12 +9,6 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-/* The cases in one grant: enough to fill a kernel's lanes, and to make a column one long write. */
-enum {
-    GRANT_MIN_CASES = 32,
-    GRANT_MAX_CASES = 4096,
-};
-
 enum message_kind {
     /* To the dispatcher */
     MESSAGE_ASK,     /* for `count` more grants, of about `first` cases each */

@@ -1,13 +1,27 @@
-/* Turns the finished cases of a grant into messages. */
+/* Holds the finished cases of a grant, and turns them into messages. The cases of a reduced sweep
+ * go straight into their point's ensemble, so a long grant needs little memory. */
 #ifndef ROLLSWEEP_POSTING_H
 #define ROLLSWEEP_POSTING_H
 
 #include "scheduler/queue.h"
 
-/* Room for the results of `count` cases from `first`, all pending. */
-struct message *posting_new(const struct sweep *sweep, size_t number, size_t first, size_t count);
+struct posting {
+    struct queue *queue;
+    const struct sweep *sweep;
+    struct stretch cases;
+    struct message *points; /* that the grant touches; one that is not pending waits to be posted */
+    /* Only for a reduced sweep */
+    int8_t *waiting;              /* by case: its status while it is in an open point, or pending */
+    LIST_HEAD(, open_point) open; /* the points of which only some members are here */
+    double *values;               /* of one case */
+};
 
-/* Posts those of the first `count` cases that are not pending, and makes them pending again. */
-void posting_finished(struct queue *queue, struct message *results, size_t count);
+void posting_open(struct posting *posting, struct queue *queue, const struct envelope *grant);
+/* The case at this offset in the grant, with all of its model's results. */
+void posting_add(struct posting *posting, size_t offset, const double *results, enum status status);
+/* Posts the cases that were added since the last time. */
+void posting_flush(struct posting *posting);
+/* The same, for the last time. */
+void posting_close(struct posting *posting);
 
 #endif

@@ -68,12 +68,9 @@ struct message *queue_take(struct queue *queue, const struct sweep *sweep) {
     return grant;
 }
 
-/* Filling empty lanes takes no time and so promises any rate; hence the limit on growth. */
 void queue_report_rate(struct queue *queue, size_t cases, double seconds) {
     pthread_mutex_lock(&queue->mutex);
-    const double fitting = (double)cases * queue->grant_seconds / fmax(seconds, 1e-9);
-    const size_t most = size_min(4 * queue->grant_size, GRANT_MAX_CASES);
-    queue->grant_size = (size_t)fmax(GRANT_MIN_CASES, fmin(fitting, (double)most));
+    queue->grant_size = grant_next_size(queue->grant_size, cases, seconds / queue->grant_seconds);
     pthread_mutex_unlock(&queue->mutex);
 }
 

@@ -2,7 +2,7 @@
 #ifndef ROLLSWEEP_QUEUE_H
 #define ROLLSWEEP_QUEUE_H
 
-#include "plan/plan.h"
+#include "scheduler/grant.h"
 #include "scheduler/message.h"
 
 #include <pthread.h>

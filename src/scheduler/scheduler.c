@@ -47,13 +47,13 @@ static void follow(struct queue *queue) {
     struct mail mail = {0};
     bool told_end = false, said_bye = false;
     double nap = NAP_SHORTEST;
-    while (!told_end || !said_bye || mail.count) {
+    while (!told_end || !said_bye || mail.out.count) {
         if (!queue->ended && stop_requested()) {
             queue_end(queue);
             send_word(&mail, MESSAGE_HALT);
         }
         int sender;
-        struct message *in = mail_receive(&sender), *out = NULL;
+        struct message *in = mail_receive(&mail, &sender), *out = NULL;
         const bool received = in;
         if (in && in->envelope.kind == MESSAGE_END) {
             told_end = true;
@@ -64,7 +64,7 @@ static void follow(struct queue *queue) {
         }
         mail_tidy(&mail);
         bool last = false;
-        if (!said_bye && mail.count < MESSAGES_IN_FLIGHT)
+        if (!said_bye && mail.out.count < MESSAGES_IN_FLIGHT)
             out = queue_collect(queue, &last);
         if (out)
             mail_send(&mail, 0, out);
@@ -81,12 +81,12 @@ static enum schedule_outcome lead(const struct team *team, struct queue *queue, 
     struct dispatcher *dispatcher = dispatcher_new(team, store, queue, &mail, error);
     bool last = false, lost = false;
     double nap = NAP_SHORTEST, heard = clock_now();
-    while (!dispatcher->ended || !last || ((dispatcher->remaining || mail.count) && !lost)) {
+    while (!dispatcher->ended || !last || ((dispatcher->remaining || mail.out.count) && !lost)) {
         dispatcher_serve(dispatcher);
         bool busy = false;
         for (int turn = 0, sender; turn < MESSAGES_PER_TURN; turn++) {
             struct message *own = queue_collect(queue, &last);
-            struct message *other = team->size > 1 ? mail_receive(&sender) : NULL;
+            struct message *other = team->size > 1 ? mail_receive(&mail, &sender) : NULL;
             if (!own && !other)
                 break;
             busy = true;
@@ -108,14 +108,6 @@ static enum schedule_outcome lead(const struct team *team, struct queue *queue, 
     const bool failed = dispatcher->failed;
     dispatcher_free(dispatcher);
     return lost ? SCHEDULE_RANKS_LOST : failed ? SCHEDULE_FAILED : SCHEDULE_ENDED;
-}
-
-/* Short grants balance a small job best; a large job needs long ones, to spare the one writer. */
-static double grant_seconds(const struct team *team) {
-    double threads = 0;
-    for (int rank = 0; rank < team->size; rank++)
-        threads += team->threads_of[rank];
-    return fmin(fmax(1e-3 * threads, 0.05), 0.25);
 }
 
 enum schedule_outcome scheduler_compute(const struct team *team, const struct plan *plan,

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* A portion is posted whole, unless slow cases hold it up for longer than this. */
+/* A portion is posted whole, unless slow cases hold it up for longer than this, and for
+ * longer than two grants should take. */
 static const double POST_INTERVAL = 0.5;
 enum {
     ROWS_BYTES = 1 << 17 /* in one message of a trajectory */
@@ -17,8 +18,8 @@ struct portion {
     LIST_ENTRY(portion) link;
     const struct sweep *sweep;
     struct message *grant;
-    struct message *results; /* a status other than pending marks one that waits to be posted */
-    size_t kept;             /* the grant's cases, less any that were returned */
+    struct posting posting;
+    size_t kept; /* the grant's cases, less any that were returned */
     size_t taken, finished, posted;
     size_t next_slot, next_tracked; /* the next trajectory, and its case */
     double started, last_post;
@@ -61,8 +62,7 @@ static bool open_portion(struct worker *worker) {
     portion->sweep = &worker->queue->plan->sweeps[grant->envelope.sweep];
     portion->grant = grant;
     portion->kept = grant->envelope.count;
-    portion->results =
-        posting_new(portion->sweep, grant->envelope.sweep, grant->envelope.first, portion->kept);
+    posting_open(&portion->posting, worker->queue, &grant->envelope);
     portion->started = portion->last_post = clock_now();
     aim_at_slot(portion, sweep_slot_from(portion->sweep, grant->envelope.first));
     LIST_INSERT_HEAD(&worker->portions, portion, link);
@@ -71,20 +71,14 @@ static bool open_portion(struct worker *worker) {
     return true;
 }
 
-static void post_finished(struct worker *worker, struct portion *portion) {
-    posting_finished(worker->queue, portion->results, portion->taken);
+static void post_finished(struct portion *portion) {
+    posting_flush(&portion->posting);
     portion->posted = portion->finished;
     portion->last_post = clock_now();
 }
 
-static void close_portion(struct worker *worker, struct portion *portion) {
-    if (!portion->sweep->reducer && portion->posted == 0 &&
-        portion->finished == portion->results->envelope.count) {
-        queue_post(worker->queue, portion->results);
-    } else {
-        post_finished(worker, portion);
-        free(portion->results);
-    }
+static void close_portion(struct portion *portion) {
+    posting_close(&portion->posting);
     LIST_REMOVE(portion, link);
     free(portion->grant);
     free(portion);
@@ -106,7 +100,7 @@ static void return_unstarted(struct worker *worker) {
     portion->kept = portion->taken;
     leave_current(worker);
     if (portion->finished == portion->kept)
-        close_portion(worker, portion);
+        close_portion(portion);
 }
 
 static bool proceed(struct feed *feed) {
@@ -117,10 +111,11 @@ static bool proceed(struct feed *feed) {
         if (worker->current &&
             now > worker->current->started + QUEUE_OVERDUE * worker->queue->grant_seconds)
             return_unstarted(worker);
+        const double interval = fmax(POST_INTERVAL, 2 * worker->queue->grant_seconds);
         struct portion *portion;
         LIST_FOREACH (portion, &worker->portions, link)
-            if (portion->finished > portion->posted && now > portion->last_post + POST_INTERVAL)
-                post_finished(worker, portion);
+            if (portion->finished > portion->posted && now > portion->last_post + interval)
+                post_finished(portion);
     }
     return !*worker->fault.text &&
            !atomic_load_explicit(&worker->queue->ended, memory_order_relaxed);
@@ -242,15 +237,11 @@ static void finish(struct feed *feed, struct job *job, enum status status) {
             append_row(worker, running, s, NULL);
 
     struct portion *portion = running->portion;
-    const size_t stride = portion->results->envelope.count;
-    for (size_t c = 0; c < portion->sweep->column_count; c++)
-        portion->results->data[c * stride + running->offset] =
-            job->results[portion->sweep->columns[c]];
-    message_statuses(portion->results)[running->offset] = (int8_t)status;
+    posting_add(&portion->posting, running->offset, job->results, status);
     running->portion = NULL;
     SLIST_INSERT_HEAD(&worker->spare, running, spare);
     if (++portion->finished == portion->kept)
-        close_portion(worker, portion);
+        close_portion(portion);
 }
 
 /* The run would wait for ever for a case that the model dropped. */
@@ -302,7 +293,7 @@ void worker_compute(struct queue *queue, enum isa isa) {
 
     for (struct portion *portion = LIST_FIRST(&worker.portions), *next; portion; portion = next) {
         next = LIST_NEXT(portion, link);
-        close_portion(&worker, portion);
+        close_portion(portion);
     }
     if (*worker.fault.text) /* after the finished cases, which are then still stored */
         post_fault(&worker);

@@ -3,6 +3,7 @@
 #include "store/layout.h"
 #include "store/match.h"
 #include "store/writer.h"
+#include "util/clock.h"
 #include "util/memory.h"
 #include "util/stop.h"
 
@@ -11,6 +12,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static const double ATTEND_INTERVAL = 0.25;
 
 static bool wrote(const struct store *store, int failure, struct error *error) {
     return !failure || FAIL(error, "cannot write %s: %s", store->output.name, strerror(failure));
@@ -143,11 +146,21 @@ static void replace_unlisted(struct stored *stored, size_t first, size_t count, 
     }
 }
 
+static int write_batch(struct store *store, size_t sweep) {
+    struct stored *stored = &store->sweeps[sweep];
+    return batch_write(&stored->batch, &store->plan->sweeps[sweep].fields, &stored->offsets,
+                       store->writer);
+}
+
 static int write_points(struct store *store, size_t sweep, size_t first, size_t count,
                         const char *values, int8_t *statuses) {
     const struct offsets *offsets = &store->sweeps[sweep].offsets;
     const struct fields *fields = &store->plan->sweeps[sweep].fields;
     replace_unlisted(&store->sweeps[sweep], first, count, statuses);
+    if (store->plan->sweeps[sweep].reducer)
+        return batch_add(&store->sweeps[sweep].batch, fields, first, count, values, statuses)
+                   ? write_batch(store, sweep)
+                   : 0;
     int failure = 0;
     for (size_t f = 0; !failure && f < fields->count; f++) {
         const size_t size = field_size(&fields->each[f]);
@@ -186,10 +199,17 @@ bool store_members(struct store *store, size_t sweep, size_t point, const struct
     return wrote(store, failure, error);
 }
 
+/* A finished point goes to the writer before the checkpoint that no longer has it. */
 bool store_attend(struct store *store, struct error *error) {
+    if (clock_now() < store->attended + ATTEND_INTERVAL)
+        return true;
     int failure = 0;
-    for (size_t s = 0; !failure && s < store->plan->count; s++)
-        failure = gather_save(&store->sweeps[s].gather, store->writer);
+    for (size_t s = 0; !failure && s < store->plan->count; s++) {
+        failure = write_batch(store, s);
+        if (!failure)
+            failure = gather_save(&store->sweeps[s].gather, store->writer);
+    }
+    store->attended = clock_now();
     return wrote(store, failure, error);
 }
 
@@ -239,8 +259,16 @@ static bool require_intact(const struct store *store, struct error *error) {
                           store->output.name);
 }
 
+static int finish_writing(struct store *store) {
+    int failure = 0;
+    for (size_t s = 0; !failure && s < store->plan->count; s++)
+        failure = write_batch(store, s);
+    const int last = writer_finish(store->writer);
+    return failure ? failure : last;
+}
+
 bool store_finish(struct store *store, bool *complete, struct error *error) {
-    if (!wrote(store, writer_finish(store->writer), error) || !require_intact(store, error))
+    if (!wrote(store, finish_writing(store), error) || !require_intact(store, error))
         return false;
     *complete = true;
     for (struct stored *stored = store->sweeps; stored < store->sweeps + store->plan->count;
@@ -265,6 +293,7 @@ void store_release(struct store *store) {
     output_release(&store->output);
     for (size_t s = 0; s < store->plan->count; s++) {
         offsets_free(&store->sweeps[s].offsets);
+        batch_free(&store->sweeps[s].batch);
         gather_free(&store->sweeps[s].gather);
         statistics_free(&store->sweeps[s].statistics);
     }

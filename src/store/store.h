@@ -3,6 +3,7 @@
 #ifndef ROLLSWEEP_STORE_H
 #define ROLLSWEEP_STORE_H
 
+#include "store/batch.h"
 #include "store/gather.h"
 #include "store/offsets.h"
 #include "store/output.h"
@@ -18,6 +19,7 @@ struct stored {
     const struct stored_sweep *sweep;
     struct offsets offsets;
     struct gather gather;         /* zeroed unless the sweep is reduced */
+    struct batch batch;           /* likewise */
     bool unlisted[STATUS_COUNT];  /* statuses that are newer than the file */
     bool reported[STATUS_COUNT];  /* of those, the ones that a case has had */
     size_t pending;               /* when this run began */
@@ -33,6 +35,7 @@ struct store {
     size_t pending, written;
     int descriptor;
     struct writer *writer;
+    double attended; /* when store_attend last went through the sweeps */
     struct provenance provenance;
     int64_t run_entry;
 };
@@ -56,7 +59,7 @@ bool store_members(struct store *store, size_t sweep, size_t point, const struct
 bool store_rows(struct store *store, size_t sweep, size_t slot, size_t series, size_t first,
                 size_t count, const double *rows, struct error *error);
 
-/* To be called often. It saves those members, about twice a second. */
+/* To be called often. It saves a reduced sweep's points and members, about twice a second. */
 bool store_attend(struct store *store, struct error *error);
 
 /* Saves what was written, then the statistics. Sets *complete if nothing is left to resume. */

@@ -131,6 +131,17 @@ int writer_statuses(struct writer *writer, int64_t offset, const int8_t *statuse
     return failure;
 }
 
+int writer_read(struct writer *writer, int64_t offset, void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t got =
+            pread(writer->descriptor, (char *)bytes + done, size - done, offset + (int64_t)done);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return got ? errno : EIO;
+        done += got < 0 ? 0 : (size_t)got;
+    }
+    return 0;
+}
+
 uint64_t writer_ticket(struct writer *writer) {
     return writer->given;
 }

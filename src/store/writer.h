@@ -19,6 +19,8 @@ struct writer *writer_start(int descriptor);
 /* Waits when the disk falls behind, which bounds what a kill can lose and how long a stop takes. */
 int writer_values(struct writer *writer, int64_t offset, const void *bytes, size_t size);
 int writer_statuses(struct writer *writer, int64_t offset, const int8_t *statuses, size_t count);
+/* Reads values back. */
+int writer_read(struct writer *writer, int64_t offset, void *bytes, size_t size);
 
 /* A ticket stands for the statuses given so far, and is passed once they are written. */
 uint64_t writer_ticket(struct writer *writer);

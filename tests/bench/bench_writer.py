@@ -1,49 +1,89 @@
 """The cases per second that the one writer takes, and the cores that would keep it busy."""
 
+import json
+import resource
 import statistics
 import subprocess
+import sys
 import tempfile
-import time
 from pathlib import Path
+from typing import Any
 
 from support import BUILD, CONFIGS, environment, read, rollsweep
 
-CASES = 8_000_000
-REPEATS = 5
+REPEATS = 3
+MEMORY = Path("/dev/shm")
+AXIS = {"ball": "shake_acceleration", "cup": "shake_force"}
+KEPT = {"keep": ["final_face", "work"]}
 
 
 def core_rate(model: str) -> float:
-    """Cases per second of the model's benchmark sweep on one core, as a whole process."""
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+    """Cases per CPU second of the model's benchmark sweep on one core, as a whole process."""
+    with tempfile.TemporaryDirectory(dir=MEMORY) as folder:
         output = Path(folder) / "core.h5"
-        start = time.perf_counter()
+        start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         rollsweep("run", CONFIGS / f"bench_{model}.yaml", "-o", output, "--threads", 1, "--quiet")
-        seconds = time.perf_counter() - start
+        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
         return float(read(output, model)["status"].size / seconds)
 
 
-def writer_seconds(model: str, parent: Path) -> list[float]:
+def sweep(model: str, cases: float, members: int = 0, **more: Any) -> dict[str, Any]:
+    """That many cases; with `members`, reduced at each grid point."""
+    config = {"model": model, "trajectories": {"cases": 0}, **more}
+    if members < cases:
+        count = int(cases) // max(members, 1)
+        config["parameters"] = {AXIS[model]: {"from": 0, "to": 1, "count": count}}
+    if members:
+        config["sample"] = {"method": "random", "count": members, "reduce": "on",
+                            "ranges": {"gravity": {"from": 9, "to": 10}}}
+    return config
+
+
+def feed(config: dict[str, Any], cores: int, rate: float, parent: Path = MEMORY,
+         ranks: int = 0) -> dict[str, float]:
+    """From one rank as fast as rank 0 takes it, or from `ranks` ranks at the job's own pace."""
+    launcher = (["--oversubscribe", "--bind-to", "none", "-np", ranks] if ranks
+                else ["--bind-to", "core", "-np", 2])
     with tempfile.TemporaryDirectory(dir=parent) as folder:
-        launcher = ["mpirun", "--bind-to", "core", "-np", "2"]
-        arguments = [BUILD / "bench_writer", CONFIGS / f"bench_{model}.yaml",
-                     Path(folder) / "writer.h5", CASES]
-        output = subprocess.check_output([*launcher, *map(str, arguments)], env=environment())
-    return [float(word) for word in output.split()]
+        path = Path(folder) / "writer.yaml"
+        path.write_text(json.dumps(config))
+        words = ["mpirun", *launcher, BUILD / "bench_writer", path, path.with_suffix(".h5"), cores,
+                 rate, *(["paced"] if ranks else [])]
+        output = subprocess.check_output([str(word) for word in words], env=environment())
+    return dict(json.loads(output))
 
 
-def main() -> None:
-    print(f"## The one writer\n\nMedians of {REPEATS} runs of {CASES:,} cases.\n")
-    print("| Sweep | File on | One core, cases/s | Writer, cases/s | Bottleneck at "
-          "| Creating and closing, per million cases |\n|---|---|---|---|---|---|")
-    for model in ("ball", "cup"):
-        core = statistics.median(core_rate(model) for _ in range(REPEATS))
-        for medium, parent in (("memory (tmpfs)", Path("/dev/shm")), ("disk", BUILD)):
-            runs = [writer_seconds(model, parent) for _ in range(REPEATS)]
-            creating, taking, closing = (statistics.median(part) for part in zip(*runs))
-            print(f"| {model} | {medium} | {core:,.0f} | {CASES / taking:,.0f} "
-                  f"| {CASES / taking / core:,.0f} cores "
-                  f"| {(creating + closing) / CASES * 1e6:.2f} s |", flush=True)
+def jobs(model: str, rate: float) -> list[tuple[str, int, dict[str, Any]]]:
+    """Each has about as many cores as the writer can feed, or 10,000, and 12 or more grants each."""
+    cases = int(12 * 10_000 * rate)
+    unreduced = [("all results", 500, sweep(model, 24e6))] if model == "ball" else [
+        ("all results", 128, sweep(model, 8e6)),
+        ("`keep` two", 640, sweep(model, 16e7, **KEPT))]
+    return [*unreduced,
+            ("reduced, one point", 10_000, sweep(model, cases, cases)),
+            ("reduced, 10,000 a point", 10_000, sweep(model, cases, 10_000))]
+
+
+def limits(repeats: int, media: dict[str, Path]) -> None:
+    print(f"## The one writer\n\nMedians of {repeats} runs.\n")
+    print("| Sweep | Stored | File on | Job, cores | Cases a grant | Limit, cores "
+          "| By CPU time | With start and end | Creating and closing |\n" + "|---" * 9 + "|")
+    for model in AXIS:
+        rate = max(core_rate(model) for _ in range(5))
+        for name, cores, config in jobs(model, rate):
+            for medium, parent in media.items():
+                runs = [feed(config, cores, rate, parent) for _ in range(repeats)]
+                run = {key: statistics.median(each[key] for each in runs) for key in runs[0]}
+                work = run["steady_cases"] / rate
+                print(f"| {model}, {rate:,.0f} cases/s | {name} | {medium} | {cores:,} "
+                      f"| {run['grant']:,.0f} | {work / run['steady']:,.0f} "
+                      f"| {work / run['steady_cpu']:,.0f} "
+                      f"| {run['cases'] / rate / run['whole']:,.0f} | {run['file']:.1f} s |",
+                      flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["--quick"]:
+        limits(1, {"tmpfs": MEMORY})
+    else:
+        limits(REPEATS, {"tmpfs": MEMORY, "disk": BUILD})
