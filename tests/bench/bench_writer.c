@@ -138,7 +138,8 @@ static bool advance(struct crowd *crowd, double elapsed) {
 static void pretend(struct crowd *crowd) {
     struct mail mail = {0};
     const double start = clock_now();
-    const size_t in_flight = 16 + crowd->idle / 4; /* 16 for each rank of 64 threads */
+    /* 16 for each rank of 64 threads, but no more than Open MPI has buffers for. */
+    const size_t in_flight = size_min(16 + crowd->idle / 4, 256);
     double nap = 0;
     for (bool ended = false; !ended || mail.out.count || !STAILQ_EMPTY(&crowd->outbox);) {
         int sender;

@@ -42,8 +42,7 @@ def sweep(model: str, cases: float, members: int = 0, **more: Any) -> dict[str, 
 def feed(config: dict[str, Any], cores: int, rate: float, parent: Path = MEMORY,
          ranks: int = 0) -> dict[str, float]:
     """From one rank as fast as rank 0 takes it, or from `ranks` ranks at the job's own pace."""
-    launcher = (["--oversubscribe", "--bind-to", "none", "-np", ranks] if ranks
-                else ["--bind-to", "core", "-np", 2])
+    launcher = ["--oversubscribe", "--bind-to", "none", "-np", ranks or 2]
     with tempfile.TemporaryDirectory(dir=parent) as folder:
         path = Path(folder) / "writer.yaml"
         path.write_text(json.dumps(config))
