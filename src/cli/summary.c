@@ -50,7 +50,7 @@ static void print_advice(const struct stored_sweep *sweep, const struct statisti
 }
 
 static void print_line(const struct summary_line *line, struct line_count count, int64_t ok) {
-    if (count.among == 0)
+    if (count.among == 0 || (line->above != 0 && count.finite == 0))
         return;
     printf("  %" PRId64 " of %" PRId64 " ok cases ", count.finite, count.among);
     if (count.among < ok)

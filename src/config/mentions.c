@@ -14,13 +14,19 @@ struct mention {
     const struct node *node;
     size_t column;
     bool reduced;  /* it is inside a reduction */
-    bool replaced; /* by a --set */
+    bool replaced; /* or switched off */
+};
+
+enum use {
+    USE_NONE,
+    USE_REPLACED, /* only by formulas that a --set has replaced or switched off */
+    USE_LIVE,
 };
 
 struct walk {
     struct draft *draft;
     bool (*visit)(const struct walk *walk, const struct mention *mention);
-    bool *used;         /* by parameter; for the visit */
+    enum use *used;     /* by parameter; for the visit */
     const char *wanted; /* for the visit */
     bool scalars_only;  /* leave out lists and ranges */
 };
@@ -72,7 +78,13 @@ static bool takes_formulas(const struct draft *draft, const char *name) {
     return index < 0 || !draft->sweep->model->params[index].choices;
 }
 
-static bool is_set(const struct draft *draft, const char *name) {
+static bool is_replaced(const struct walk *walk, const char *name) {
+    const struct draft *draft = walk->draft;
+    const struct sweep *sweep = draft->sweep;
+    const int index = model_param_index(sweep->model, name);
+    /* Only the last walk knows: before it, another formula may yet switch the parameter on. */
+    if (index >= 0 && walk->used && !sweep_meets(sweep, sweep->model->params[index].needs))
+        return true;
     for (size_t i = 0; i < draft->overrides->count; i++)
         if (strcmp(draft->overrides->each[i].name.text, name) == 0)
             return true;
@@ -83,7 +95,7 @@ static bool walk_names(const struct walk *walk, const struct node *map) {
     for (size_t i = 0; map && map->kind == NODE_MAP && i < map->count; i++) {
         const char *name = map->entries[i].key->text;
         if (takes_formulas(walk->draft, name) &&
-            !walk_value(walk, map->entries[i].value, is_set(walk->draft, name)))
+            !walk_value(walk, map->entries[i].value, is_replaced(walk, name)))
             return false;
     }
     return true;
@@ -214,7 +226,8 @@ static bool check_other(const struct walk *walk, const struct mention *mention) 
     const int result = model_result_index(model, mention->name);
     const struct quantity *quantity = mention->reduced ? find_quantity(model, mention->name) : NULL;
     if (param >= 0) {
-        walk->used[param] = true;
+        if (walk->used[param] != USE_LIVE)
+            walk->used[param] = mention->replaced ? USE_REPLACED : USE_LIVE;
         return true;
     }
     const struct condition needs = quantity      ? quantity->needs
@@ -240,12 +253,15 @@ static bool refuse_unused(const struct draft *draft, const struct recipe_entry *
 
 bool mentions_check_rest(struct draft *draft) {
     const struct model *model = draft->sweep->model;
-    bool *used = memory_zeroed(model->param_count, sizeof *used);
+    enum use *used = memory_zeroed(model->param_count, sizeof *used);
     bool ok = walk_sweep(&(struct walk){.draft = draft, .visit = check_other, .used = used});
     for (size_t p = 0; ok && !draft->config->generated && p < model->param_count; p++) {
         const struct recipe_entry *entry =
             recipe_find(&draft->recipe, RECIPE_VARIABLE, model->params[p].name);
         ok = !entry || used[p] || refuse_unused(draft, entry);
+        if (entry && used[p] == USE_REPLACED && isnan(draft->sweep->fixed[p]))
+            error_warn("sweep '%s' still varies %s, which no formula uses after --set",
+                       draft->sweep->name, model->params[p].name);
     }
     free(used);
     return ok;

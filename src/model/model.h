@@ -77,6 +77,7 @@ struct summary_line {
     const char *text;
     const char *advice; /* follows unless N is 0; may be NULL */
     struct condition among;
+    double above; /* unless 0, only values above it count, and the line needs some */
 };
 enum {
     MAX_SUMMARY_LINES = 2,

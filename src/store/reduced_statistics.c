@@ -112,6 +112,8 @@ static bool count_lines(struct scan *scan, size_t r, struct line_count *lines) {
     if (!read_values(scan, name.text, scan->values))
         return false;
     for (size_t line = 0; line < MAX_SUMMARY_LINES && result->summary[line].text; line++) {
+        if (result->summary[line].above != 0) /* which no moment tells */
+            continue;
         if (!archive_meets(scan->sweep, result->summary[line].among, scan->first, scan->count,
                            scan->met, scan->error))
             return false;

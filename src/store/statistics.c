@@ -125,7 +125,9 @@ static bool count_lines(const struct stored_sweep *sweep, const struct result *r
         for (size_t i = 0; i < count; i++) {
             const bool counted = scan->statuses[i] == STATUS_OK && scan->met[i];
             lines[line].among += counted;
-            lines[line].finite += counted && isfinite(scan->values[i]);
+            lines[line].finite +=
+                counted && isfinite(scan->values[i]) &&
+                (result->summary[line].above == 0 || scan->values[i] > result->summary[line].above);
         }
     }
     return true;

@@ -130,6 +130,8 @@ static void add_results(struct threshold *threshold, const char *where) {
                              .summary = {{.text = "have a threshold"}}, .essential = true},
         [THRESHOLD_CROSSINGS] = {"crossings", "1",
                                  .help = "changes of the condition along the scan",
+                                 .summary = {{"cross more than once", "the threshold is the first",
+                                              .above = 1}},
                                  .essential = true},
         [THRESHOLD_HOLDS_AT_START] =
             {"holds_at_start", "1",

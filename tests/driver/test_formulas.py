@@ -219,3 +219,12 @@ def test_random_formulas_agree_with_python(sweep):
              "gravity": 9.8}
     for name, text in formulas.items():
         assert_allclose(ball[name], eval(text, names), rtol=1e-12, atol=1e-13, err_msg=text)
+
+
+def test_a_variable_that_set_leaves_idle_gets_a_warning(tmp_path):
+    config = write_config(tmp_path / "a.yaml", {
+        "model": "ball", "variables": {"mu": [0.1, 0.2]},
+        "parameters": {"contact": "free", "friction": "mu", "duration": 0.01}})
+    assert rollsweep("check", config).stderr == ""
+    for setting in ("friction=0.3", "contact=glued"):
+        assert "still varies mu" in rollsweep("check", config, "--set", setting).stderr

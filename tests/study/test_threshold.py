@@ -114,7 +114,9 @@ def test_without_a_change_the_results_are_those_at_the_end(sweep, where, holds):
 def test_crossings_are_those_of_a_plain_sweep(sweep):
     config = ball({"shake_omega": [0.5, 0.7, 0.9], "duration": 10},
                   {**LIFTOFF, "to": 6, "where": "sin(3 * final_x) > 0", "scan": 50})
-    found = read(sweep(config), "ball")
+    path = sweep(config)
+    assert "3 of 3 ok cases cross more than once" in rollsweep("status", path).stdout
+    found = read(path, "ball")
     scan = read(sweep(plain(config, {"from": 0, "to": 6, "count": 50})), "ball")
     holds, values = np.sin(3 * scan["final_x"]) > 0, scan["shake_acceleration"]
     changes = holds[:, 1:] != holds[:, :-1]
