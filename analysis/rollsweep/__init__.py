@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, SupportsInt
 
 from . import plot
@@ -35,7 +35,9 @@ def run(config: Mapping[str, Any] | str | os.PathLike[str],
         output: str | os.PathLike[str] | None = None, *, ranks: int = 1,
         threads: int | None = None, resume: bool = False, overwrite: bool = False,
         set: Mapping[str, Any] | None = None,
-        time_limit: float | None = None) -> dict[str, xarray.Dataset]:
+        time_limit: float | None = None,
+        reuse: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
+        ) -> dict[str, xarray.Dataset]:
     """Computes a config's sweeps into the file `output`, and returns what `open` does.
 
     `config` is the path of a config, or a dict with the same keys. A dict may hold arrays, tuples
@@ -43,12 +45,13 @@ def run(config: Mapping[str, Any] | str | os.PathLike[str],
     config file's base name with .h5, and an existing file needs `resume` or `overwrite`. `set`
     maps parameters and variables to values that replace the config's. More `ranks` than one are
     started on this machine by mpirun; by default their `threads` fill its cores. After
-    `time_limit` seconds it warns, and returns with the remaining cases pending.
+    `time_limit` seconds it warns, and returns with the remaining cases pending. `reuse` is an
+    earlier results file, or several, whose matching cases are copied and not computed again.
 
     Raises InputError if the program refuses the input, and RunError if it fails while running.
     Ctrl-C saves the finished cases and then raises KeyboardInterrupt.
     """
-    return open(compute(config, output, ranks, threads, resume, overwrite, set, time_limit))
+    return open(compute(config, output, ranks, threads, resume, overwrite, set, time_limit, reuse))
 
 
 def trajectory(path: str | os.PathLike[str], case: SupportsInt | None = None, *,

@@ -15,7 +15,7 @@ LOG_SECONDS = 5
 SWITCHES = ("resume", "overwrite", "worst", "intervals")
 VALUED = ("set", "threads", "time-limit", "sweep", "select", "case", "frames", "result", "results",
           "x", "y", "o", "panels", "reduce", "where", "bins", "scale", "limits", "against", "dpi",
-          "fps")
+          "fps", "reuse")
 _warning = ContextVar("warning", default=False)
 
 

@@ -29,7 +29,7 @@ read_arguments() {
             set -- "${1%%=*}" "${1#*=}" "${@:2}"
             continue
             ;;
-        -o | --output | --threads | --set | --time-limit)
+        -o | --output | --threads | --set | --time-limit | --reuse)
             [[ ${2:-} && $2 != --* ]] || fail 2 "$1 needs a value"
             case $1 in
             -o | --output) output=$(plain_path "$2") ;;

@@ -3,6 +3,7 @@
 #include "plan/label.h"
 #include "plan/survey.h"
 #include "store/layout.h"
+#include "store/reuse.h"
 #include "study/threshold.h"
 
 #include <stdlib.h>
@@ -150,11 +151,17 @@ enum exit_status command_check(const struct options *options, struct error *erro
     struct config config = {
         .path = options->argument, .sets = options->sets, .set_count = options->set_count};
     struct plan plan = {0};
-    const bool ok = options_require_isa(options, isa_best(), error) &&
-                    config_read(&config, error) && config_plan(&config, &plan, error) &&
-                    run_screen_plan(&config, &plan, error);
-    if (ok)
-        print_plan(&plan, options->isa == ISA_COUNT ? isa_best() : options->isa);
+    struct reuse reuse = {0};
+    const bool ok =
+        options_require_isa(options, isa_best(), error) && config_read(&config, error) &&
+        config_plan(&config, &plan, error) &&
+        reuse_open(&reuse, options->reused, options->reused_count, &plan, NULL, error) &&
+        run_screen_plan(&config, &plan, error) && reuse_find(&reuse, &plan, NULL, error);
+    if (ok) {
+        print_plan(&plan, reuse_choose_isa(&reuse, isa_best(), options->isa));
+        reuse_print(&reuse, false);
+    }
+    reuse_release(&reuse);
     plan_free(&plan);
     free(config.text);
     return ok ? EXIT_DONE : EXIT_BAD_INPUT;

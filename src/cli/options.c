@@ -17,10 +17,11 @@ const char options_usage[] =
     "    --as PATH                name CONFIG so in messages, and find its tables from there\n"
     "    --resume                 compute only what FILE lacks, or start it\n"
     "    --overwrite              replace FILE\n"
+    "    --reuse OLD              copy the cases that the results file OLD has; repeatable\n"
     "    --threads N              threads per rank\n"
     "    --time-limit SECONDS     stop after that long, ready to resume\n"
     "    --quiet                  print only warnings and errors\n"
-    "rollsweep check CONFIG       show the plan and its cost; takes --set\n"
+    "rollsweep check CONFIG       show the plan and its cost; takes --set and --reuse\n"
     "rollsweep status FILE        show progress and energy errors; works during a run\n"
     "    --count                  print only the numbers of cases done and in all\n"
     "rollsweep replay FILE        recompute one case, with its trajectory\n"
@@ -51,7 +52,8 @@ struct flag {
         SWITCH,
         TEXT,
         NUMBER,
-        SET
+        SET,
+        REUSED
     } kind;
     size_t offset;
     struct range range;
@@ -65,6 +67,7 @@ static const struct flag flags[] = {
     {"--set", RUN | CHECK | REPLAY, SET, AT(sets)},
     {"--as", RUN, TEXT, AT(as)},
     {"--resume", RUN, SWITCH, AT(resume)},
+    {"--reuse", RUN | CHECK, REUSED, AT(reused)},
     {"--overwrite", RUN | REPLAY, SWITCH, AT(overwrite)},
     {"--threads", RUN, NUMBER, AT(threads), .range = RANGE_WHOLE(1, 4096),
      .takes = "one number, for all ranks"},
@@ -135,6 +138,8 @@ static bool parse_flag(struct options *options, const struct flag *flag, char **
         return parse_number(flag, value, field, error);
     if (flag->kind == SET)
         options->sets[options->set_count++] = value;
+    else if (flag->kind == REUSED)
+        options->reused[options->reused_count++] = value;
     else
         *(const char **)field = value;
     return true;
@@ -154,6 +159,8 @@ static bool fail_surplus(enum command command, const struct flag *after, const c
         text_append(&hint, "%s takes %s", after->name, after->takes);
     else if (after && after->kind == SET)
         text_append(&hint, "give each NAME=VALUE its own --set, and quote values with spaces");
+    else if (after && after->kind == REUSED)
+        text_append(&hint, "give each file its own --reuse, and quote paths with spaces");
     else if (strchr(word, '=') && command != COMMAND_STATUS && command != COMMAND_DESCRIBE)
         text_append(&hint, "put --set before it");
     else
@@ -241,6 +248,7 @@ static bool read_isa(struct options *options, struct error *error) {
 bool options_parse(struct options *options, int argc, char **argv, struct error *error) {
     *options = (struct options){
         .sets = memory_zeroed((size_t)argc, sizeof *options->sets),
+        .reused = memory_zeroed((size_t)argc, sizeof *options->reused),
         .threads = NAN,
         .time_limit = NAN,
         .case_index = NAN,
@@ -272,6 +280,7 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
 
 void options_free(struct options *options) {
     free(options->sets);
+    free(options->reused);
     free(options->command_line);
 }
 

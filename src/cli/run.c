@@ -6,6 +6,7 @@
 #include "scheduler/scheduler.h"
 #include "scheduler/share.h"
 #include "scheduler/threads.h"
+#include "store/reuse.h"
 #include "util/clock.h"
 #include "util/memory.h"
 #include "util/path.h"
@@ -22,6 +23,7 @@ struct run {
     enum isa isa;
     /* Rank 0's. */
     struct store store;
+    struct reuse reuse;
     struct phrase mpi_library;
     double started;
 };
@@ -44,9 +46,29 @@ static bool accept_input(struct run *run, const struct config *config, struct er
                                                       : STORE_NEW;
     return options_require_isa(options, run->team->best_isa, error) &&
            config_plan(config, &run->plan, error) &&
+           reuse_open(&run->reuse, options->reused, options->reused_count, &run->plan,
+                      config->output, error) &&
            store_lock(&run->store, config->output, mode, &run->plan, error) &&
            run_screen_plan(config, &run->plan, error) &&
-           (!run->store.resuming || store_load(&run->store, error));
+           (!run->store.resuming || store_load(&run->store, error)) &&
+           reuse_find(&run->reuse, &run->plan, &run->store, error);
+}
+
+static enum isa choose_isa(const struct run *run) {
+    const enum isa best = run->team->best_isa;
+    enum isa forced = run->options->isa;
+    if (run->store.resuming)
+        forced = archive_choose_isa(&run->store.archive, best, forced);
+    return reuse_choose_isa(&run->reuse, best, forced);
+}
+
+static bool take_old_cases(struct run *run, struct error *error) {
+    const bool ok = reuse_copy(&run->reuse, &run->store, error);
+    if (!ok)
+        store_finish(&run->store, &(bool){false}, &(struct error){""});
+    else if (!run->options->quiet)
+        reuse_print(&run->reuse, true);
+    return ok;
 }
 
 static enum exit_status prepare(struct run *run, const struct config *config, struct error *error) {
@@ -56,14 +78,12 @@ static enum exit_status prepare(struct run *run, const struct config *config, st
         return stop_status(EXIT_BAD_INPUT);
     if (strcmp(config->output, "-") == 0)
         error_warn("results cannot go to standard output; writing a file named '-'");
-    run->isa = run->options->isa == ISA_COUNT ? team->best_isa : run->options->isa;
-    if (run->store.resuming)
-        run->isa = archive_choose_isa(&run->store.archive, team->best_isa, run->options->isa);
+    run->isa = choose_isa(run);
     if (*team->crowding.text)
         error_warn("%s", team->crowding.text);
 
     run->mpi_library = team_library();
-    const struct provenance provenance = {
+    struct provenance provenance = {
         .config = config->text,
         .command_line = run->options->command_line,
         .mpi_library = run->mpi_library.text,
@@ -72,15 +92,20 @@ static enum exit_status prepare(struct run *run, const struct config *config, st
         .threads = team->threads,
         .start_time = start_time,
     };
+    if (run->reuse.file_count)
+        reuse_describe(&run->reuse, provenance.reused);
     if (!run->store.resuming && !store_create(&run->store, &provenance, error))
         return stop_status(EXIT_FAILED);
-    return store_begin(&run->store, &provenance, error) ? EXIT_DONE : EXIT_FAILED;
+    return store_begin(&run->store, &provenance, error) && take_old_cases(run, error) ? EXIT_DONE
+                                                                                      : EXIT_FAILED;
 }
 
 static void announce(const struct run *run) {
     const size_t cases = plan_cases(&run->plan);
     if (run->store.resuming)
         printf("resuming: %zu of ", run->store.pending);
+    else if (run->store.pending < cases)
+        printf("computing %zu of ", run->store.pending);
     printf("%s on %s x %s, %s\n", text_count(cases, "case").text,
            text_count((size_t)run->team->size, "rank").text,
            text_count((size_t)run->team->threads, "thread").text, isa_names[run->isa]);
@@ -142,6 +167,7 @@ static enum exit_status run_config(const struct options *options, const struct t
                                    const struct config *config, struct error *error) {
     struct run run = {.options = options, .team = team, .started = clock_now()};
     enum exit_status status = config ? prepare(&run, config, error) : EXIT_BAD_INPUT;
+    reuse_release(&run.reuse);
     share_bytes(team, &status, sizeof status);
     if (status == EXIT_DONE) {
         share_bytes(team, &run.isa, sizeof run.isa);

@@ -197,6 +197,17 @@ bool archive_values(const struct stored_sweep *sweep, const char *name, const ch
            archive_fail_damaged(sweep, name, error);
 }
 
+hid_t archive_hold(const struct stored_sweep *sweep, const char *name) {
+    if (!h5_has_link(sweep->group, name))
+        return -1;
+    const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
+    /* h5repack makes chunks of up to 32 MiB. */
+    H5Pset_chunk_cache(access, H5D_CHUNK_CACHE_NSLOTS_DEFAULT, 33 << 20, 1);
+    const hid_t dataset = H5Dopen2(sweep->group, name, access);
+    h5_close(access);
+    return dataset;
+}
+
 static bool is_reduced(const struct stored_sweep *sweep, const struct param *param) {
     return recipe_find(&sweep->recipe, RECIPE_RANGE, param->name);
 }
@@ -226,8 +237,7 @@ double archive_fixed(const struct stored_sweep *sweep, const struct param *param
     return index < 0 ? NAN : (double)index;
 }
 
-/* For each parameter that is an axis, the points from one of its values to the next. */
-static bool read_periods(const struct stored_sweep *sweep, size_t *periods, struct error *error) {
+bool archive_periods(const struct stored_sweep *sweep, size_t *periods, struct error *error) {
     size_t period = sweep->points;
     char *axes = h5_copy_text(sweep->group, "axes"), *rest;
     for (char *name = strtok_r(axes, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
@@ -270,7 +280,7 @@ bool archive_case(const struct stored_sweep *sweep, size_t index, struct stored_
     found->params = memory_zeroed(model->param_count, sizeof *found->params);
     found->varies = memory_zeroed(model->param_count, sizeof *found->varies);
     size_t *periods = memory_zeroed(model->param_count, sizeof *periods);
-    bool ok = read_periods(sweep, periods, error);
+    bool ok = archive_periods(sweep, periods, error);
     for (size_t p = 0; ok && p < model->param_count; p++) {
         const struct param *param = &model->params[p];
         found->params[p] = NAN;
@@ -303,7 +313,7 @@ void archive_case_free(struct stored_case *found) {
 static bool read_period(const struct stored_sweep *sweep, int param, size_t *period,
                         struct error *error) {
     size_t *periods = memory_zeroed(sweep->model->param_count, sizeof *periods);
-    const bool ok = read_periods(sweep, periods, error);
+    const bool ok = archive_periods(sweep, periods, error);
     *period = size_max(periods[param], 1);
     free(periods);
     return ok;

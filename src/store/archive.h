@@ -56,6 +56,12 @@ bool archive_lists_status(const struct stored_sweep *sweep, enum status status);
 bool archive_values(const struct stored_sweep *sweep, const char *name, const char *const *choices,
                     size_t first, size_t count, double *values, struct error *error);
 
+/* Until the caller closes this id, a compressed dataset is not unpacked anew for every read. */
+hid_t archive_hold(const struct stored_sweep *sweep, const char *name);
+
+/* For each parameter that is an axis, the points from one of its values to the next. */
+bool archive_periods(const struct stored_sweep *sweep, size_t *periods, struct error *error);
+
 /* Whether a parameter is newer than the file or was switched off, and so had its default in every
  * case. One that is absent because another replaces it, or because it has no default, is not. */
 bool archive_predates(const struct stored_sweep *sweep, const struct param *param);

@@ -4,6 +4,7 @@
 #include "util/version.h"
 
 #include <gsl/gsl_version.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
@@ -45,8 +46,12 @@ void provenance_put_attributes(hid_t file, const struct provenance *provenance) 
     h5_put_text(file, "start_time", utc(provenance->start_time).text);
 }
 
+size_t provenance_entry_size(const struct provenance *provenance) {
+    return RUN_ENTRY_SIZE + (*provenance->reused ? RUN_REUSED_SIZE : 0);
+}
+
 void provenance_entry(const struct provenance *provenance, const char *outcome, size_t cases,
-                      char entry[RUN_ENTRY_SIZE]) {
+                      char *entry) {
     struct phrase json = {""};
     text_append(&json,
                 "{\"start_time\": \"%s\", \"version\": \"%s\", \"git_revision\": \"%.60s\", "
@@ -58,7 +63,7 @@ void provenance_entry(const struct provenance *provenance, const char *outcome, 
     if (outcome)
         text_append(&json, ", \"end_time\": \"%s\", \"outcome\": \"%s\", \"cases\": %zu",
                     utc(time(NULL)).text, outcome, cases);
-    text_append(&json, "}\n");
-    memset(entry, 0, RUN_ENTRY_SIZE);
-    memcpy(entry, json.text, strnlen(json.text, RUN_ENTRY_SIZE - 1));
+    const size_t size = provenance_entry_size(provenance);
+    memset(entry, 0, size);
+    snprintf(entry, size, "%s%s}\n", json.text, provenance->reused);
 }

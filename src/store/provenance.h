@@ -12,6 +12,7 @@
 enum {
     RUNS_SIZE = 1 << 19,
     RUN_ENTRY_SIZE = 512,
+    RUN_REUSED_SIZE = 1 << 14, /* more, for a run that reuses files */
 };
 
 struct provenance {
@@ -19,12 +20,14 @@ struct provenance {
     enum isa isa;
     int ranks, threads;
     time_t start_time;
+    char reused[RUN_REUSED_SIZE]; /* from reuse_describe, or empty */
 };
 
 void provenance_put_attributes(hid_t file, const struct provenance *provenance);
 
-/* A line, padded with NULs. `outcome` is NULL while the run is under way. */
+size_t provenance_entry_size(const struct provenance *provenance);
+/* A line, padded with NULs to that size. `outcome` is NULL while the run is under way. */
 void provenance_entry(const struct provenance *provenance, const char *outcome, size_t cases,
-                      char entry[RUN_ENTRY_SIZE]);
+                      char *entry);
 
 #endif

@@ -107,23 +107,31 @@ bool store_create(struct store *store, const struct provenance *provenance, stru
 }
 
 static int write_run_entry(const struct store *store, const char *outcome) {
-    char entry[RUN_ENTRY_SIZE];
+    char entry[RUN_ENTRY_SIZE + RUN_REUSED_SIZE];
     provenance_entry(&store->provenance, outcome, store->written, entry);
-    return writer_put_now(store->descriptor, store->run_entry, entry, sizeof entry);
+    return writer_put_now(store->descriptor, store->run_entry, entry,
+                          provenance_entry_size(&store->provenance));
+}
+
+bool store_update_run(struct store *store, struct error *error) {
+    return wrote(store, write_run_entry(store, NULL), error);
 }
 
 bool store_begin(struct store *store, const struct provenance *provenance, struct error *error) {
     store->provenance = *provenance;
     /* After the last whole line that leaves room for this one. */
-    const size_t size = RUNS_SIZE - RUN_ENTRY_SIZE;
-    char *runs = memory_zeroed(size, 1);
-    const bool readable = pread(store->descriptor, runs, size, store->run_entry) == (ssize_t)size;
-    const char *last_break = memrchr(runs, '\n', strnlen(runs, size));
-    store->run_entry += last_break ? last_break + 1 - runs : 0;
+    char *runs = memory_zeroed(RUNS_SIZE, 1);
+    const bool readable = pread(store->descriptor, runs, RUNS_SIZE, store->run_entry) == RUNS_SIZE;
+    const size_t used = strnlen(runs, RUNS_SIZE);
+    const char *last_break =
+        memrchr(runs, '\n', size_min(used, RUNS_SIZE - provenance_entry_size(provenance)));
+    const size_t kept = last_break ? (size_t)(last_break + 1 - runs) : 0;
+    store->run_entry += (int64_t)kept;
     free(runs);
     if (!readable)
         return FAIL(error, "cannot read the list of runs in %s", store->output.name);
-    if (!wrote(store, write_run_entry(store, NULL), error))
+    if (!wrote(store, writer_zeros_now(store->descriptor, store->run_entry, used - kept), error) ||
+        !store_update_run(store, error))
         return false;
     store->writer = writer_start(store->descriptor);
     return true;

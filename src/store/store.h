@@ -22,7 +22,7 @@ struct stored {
     struct batch batch;           /* likewise */
     bool unlisted[STATUS_COUNT];  /* statuses that are newer than the file */
     bool reported[STATUS_COUNT];  /* of those, the ones that a case has had */
-    size_t pending;               /* when this run began */
+    size_t pending;               /* when this run began to compute */
     struct statistics statistics; /* after store_finish */
 };
 
@@ -47,6 +47,9 @@ bool store_lock(struct store *store, const char *path, enum store_mode mode,
 bool store_load(struct store *store, struct error *error);
 bool store_create(struct store *store, const struct provenance *provenance, struct error *error);
 bool store_begin(struct store *store, const struct provenance *provenance, struct error *error);
+
+/* Writes this run's line in `runs` again, after a change of `provenance`. */
+bool store_update_run(struct store *store, struct error *error);
 
 /* `count` consecutive points: their values for each field in turn. A status that the file does
  * not list is changed to `invalid`. */

@@ -3,12 +3,12 @@
 #
 #   tests/bench/run.sh [PART]...
 #
-# The parts are ball, cup, throw, release, formulas, measure, threshold, scaling, writer and plots.
+# The parts are ball, cup, throw, release, formulas, measure, threshold, reuse, scaling, writer and plots.
 #
 # throw needs Siconos, which apt installs. release builds the first release from the Git history,
-# unless ROLLSWEEP_BENCH_RELEASE names that program. It, formulas, measure and threshold need h5py.
-# The others need a Python with heyoka.py, h5py and matplotlib. Name one in ROLLSWEEP_BENCH_PYTHON,
-# or micromamba installs one from conda-forge into the build folder.
+# unless ROLLSWEEP_BENCH_RELEASE names that program. It, formulas, measure, threshold and reuse
+# need h5py. The others need a Python with heyoka.py, h5py and matplotlib. Name one in
+# ROLLSWEEP_BENCH_PYTHON, or micromamba installs one from conda-forge into the build folder.
 set -eu
 
 # shellcheck source=jobs/lib/build.sh
@@ -67,7 +67,7 @@ for script in "${scripts[@]}"; do
         provide "for the comparison with the first release" plain_needs || exit 1
         provide_release
         ;;
-    bench_formulas.py | bench_measure.py | bench_threshold.py)
+    bench_formulas.py | bench_measure.py | bench_threshold.py | bench_reuse.py)
         provide "for the benchmarks" plain_needs || exit 1
         ;;
     *) provide_heyoka ;;

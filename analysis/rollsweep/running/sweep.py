@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 import os
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -46,6 +46,13 @@ def _options(threads: int | None, resume: bool, overwrite: bool, sets: Mapping[s
                       for name, value in (sets or {}).items()]
 
 
+def _reused(files: Any) -> list[str]:
+    several = isinstance(files, Iterable) and not isinstance(files, (str, bytes, Mapping))
+    what = "reuse must be the path of a results file, or a list of such"
+    return [f"--reuse={_plain_path(file, what)}"
+            for file in (files if several else [] if files is None else [files])]
+
+
 def _conclude(outcome: Outcome, output: str, limited: bool, reword: Callable[[str], str]) -> None:
     said = reword(outcome.said[-1]) if outcome.said else ""
     stopped = outcome.status == STOPPED and said and outcome.counts
@@ -71,14 +78,15 @@ def _conclude(outcome: Outcome, output: str, limited: bool, reword: Callable[[st
 
 
 def compute(config: Any, output: Any, ranks: int, threads: int | None, resume: bool,
-            overwrite: bool, sets: Mapping[str, Any] | None, time_limit: float | None) -> str:
+            overwrite: bool, sets: Mapping[str, Any] | None, time_limit: float | None,
+            reuse: Any = None) -> str:
     """Returns the name of the results file. `rollsweep.run` describes the rest."""
     text = config_text.ConfigText(config) if isinstance(config, Mapping) else None
     path = "" if text else _plain_path(config, "config must be a dict or the path of a file")
     if output is None and not text:
         output = Path(path).stem + ".h5"
     name = _plain_path(output, "output must be the path of the results file")
-    options = _options(threads, resume, overwrite, sets, time_limit)
+    options = _options(threads, resume, overwrite, sets, time_limit) + _reused(reuse)
     program = os.path.abspath(find_program())
     start, defaults = launcher(_count("ranks", ranks))
 
