@@ -21,11 +21,11 @@ struct buckets {
 struct buckets reuse_buckets_new(size_t count, size_t width, const char *beside);
 void reuse_buckets_free(struct buckets *buckets);
 
-void reuse_buckets_add(struct buckets *buckets, size_t bucket, const uint64_t *record);
+void reuse_buckets_add(struct buckets *buckets, size_t index, const uint64_t *record);
 
 /* Shows a bucket's records in the order in which they came, and empties it. */
 typedef void record_visitor(void *context, const uint64_t *record);
-void reuse_buckets_drain(struct buckets *buckets, size_t bucket, record_visitor *visit,
+void reuse_buckets_drain(struct buckets *buckets, size_t index, record_visitor *visit,
                          void *context);
 
 /* Fails if a record was lost. */
