@@ -24,6 +24,7 @@ def open(path: str | os.PathLike[str]) -> dict[str, xarray.Dataset]:
 
     Results are read when they are used, and are NaN for pending cases. The fixed parameters are
     in `attrs`. The file may still be being written, and is not kept open or locked.
+    A reduced sweep has NAME_mean, NAME_share and so on at each grid point, and no `sample`.
     `tolerance` is also an option of xarray's `sel`, so write `sel({"tolerance": 1e-8})`.
     """
     from .reading.dataset import as_dataset  # xarray is slow to import; the command does without

@@ -16,7 +16,7 @@ from .figures import maps
 from .messages import InputError, choose, listing, note
 from .pages import report, scene
 from .reading import cases
-from .reading.results import ResultsFile, Sweep
+from .reading.results import SAMPLE, ResultsFile, Sweep
 from .reading.selection import Selection
 
 PICTURES = (".png", ".pdf", ".svg")
@@ -31,16 +31,20 @@ def _sweeps(sweeps: Sweeps, options: Namespace) -> list[Sweep]:
     return [sweeps[name] for name in names]
 
 
-def _selection(sweeps: Sweeps, options: Namespace, *names: str | None) -> Selection:
-    """In the named sweep, or else the first that has all the names that the command mentions."""
+def _sweep(sweeps: Sweeps, options: Namespace, *names: str | None) -> Sweep:
+    """The named sweep, or else the first that has all the names that the command mentions."""
     mentioned = {name for name in names if name}
     mentioned |= {setting.partition("=")[0].strip() for setting in options.select}
     sweep = max(_sweeps(sweeps, options),
-                key=lambda sweep: (len(mentioned & {*sweep.varied, *sweep.results}),
+                key=lambda sweep: (len(mentioned & {*sweep.varied, *sweep.results, *sweep.pooled}),
                                    len(mentioned & {*sweep.fixed})))
     if not options.sweep and len(sweeps) > 1:
         options.remark = f"this is sweep {sweep.name}; --sweep takes: {listing(list(sweeps))}"
-    return Selection(sweep, options.select)
+    return sweep
+
+
+def _selection(sweeps: Sweeps, options: Namespace, *names: str | None) -> Selection:
+    return Selection(_sweep(sweeps, options, *names), options.select)
 
 
 def _writing(sweeps: Sweeps, options: Namespace,
@@ -57,10 +61,14 @@ def _writing(sweeps: Sweeps, options: Namespace,
 def _case(sweeps: Sweeps, options: Namespace, replay_frames: int) -> cases.Case:
     if options.case is not None and (options.select or options.worst):
         raise InputError("--case picks a case by itself; leave out --select and --worst")
-    selection = _selection(sweeps, options)
-    index = cases.pick(selection, options.case, options.worst)
-    case = cases.load(selection.sweep, index, options.frames, replay_frames,
-                      suffices=models.view(selection.sweep).is_whole)
+    sweep = _sweep(sweeps, options)
+    member = next((setting for setting in options.select if sweep.study.is_reduced
+                   and setting.partition("=")[0].strip() == SAMPLE), None)
+    selection = Selection(sweep, [setting for setting in options.select if setting != member])
+    index = (cases.pick_member(selection, member.partition("=")[2].strip()) if member
+             else cases.pick(selection, options.case, options.worst))
+    case = cases.load(sweep, index, options.frames, replay_frames,
+                      suffices=models.view(sweep).is_whole)
     time = case.series["time"]
     frames, steps = case.capacity("time"), case.result("steps")
     if case.starts_late:
@@ -140,8 +148,7 @@ def run_report(sweeps: Sweeps, options: Namespace) -> None:
 def run_export(sweeps: Sweeps, options: Namespace) -> None:
     selections = ([_selection(sweeps, options)] if options.select
                   else [Selection(sweep) for sweep in _sweeps(sweeps, options)])
-    known = dict.fromkeys(name for selection in selections for name in selection.sweep.results)
-    results = [choose(name, known, "result") for name in options.results]
+    results = export.columns_of([selection.sweep for selection in selections], options.results)
     if options.output == "-":
         export.write_csv(selections, results, sys.stdout)
         return

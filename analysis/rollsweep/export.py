@@ -1,11 +1,12 @@
-"""Results as a tidy table, one row a case."""
+"""Results as a tidy table, one row a case, or a grid point of a reduced sweep."""
 
 from collections.abc import Sequence
 from typing import TextIO
 
 import numpy as np
 
-from .reading.results import Array
+from .reading.absent import choose_stored
+from .reading.results import MOMENTS, Array, Sweep
 from .reading.selection import Block, Selection
 
 ROWS_AT_ONCE = 1 << 14
@@ -33,7 +34,7 @@ def _column(block: Block, name: str) -> list[str]:
     if name == "sweep":
         return [sweep.name] * rows  # no name that a config allows needs quoting, or is a formula
     if name == "case":
-        return _texts(block.numbers()[block.chosen])
+        return _texts(block.numbers()[block.chosen] * sweep.members)
     if name == "status":
         return _texts(np.array(sweep.statuses)[block.status[block.chosen]])
     if name in sweep.varied or name in sweep.results:
@@ -43,12 +44,29 @@ def _column(block: Block, name: str) -> list[str]:
     return _texts(np.array([sweep.fixed.get(name, "")])) * rows
 
 
+def columns_of(sweeps: Sequence[Sweep], results: Sequence[str]) -> list[str]:
+    """A result of a reduced sweep's members stands for all that is stored of it."""
+    known: dict[str, list[str]] = {}
+    for sweep in sweeps:
+        own = {name: [name] for name in sweep.results}
+        own |= {name: list(shares.columns.values()) for name, shares in sweep.shares.items()}
+        for name in sweep.pooled:
+            parts = own.get(f"{name}_share") or [f"{name}_{part}" for part in MOMENTS]
+            own[name] = [*own.get(name, ()), f"{name}_count", *parts]
+        for name, columns in own.items():
+            known.setdefault(name, []).extend(columns)
+    sources = [(sweep.model, sweep.study) for sweep in sweeps]
+    return [column for name in results
+            for column in known[choose_stored(name, known, "result", sources)]]
+
+
 def write_csv(selections: Sequence[Selection], results: Sequence[str], stream: TextIO) -> None:
     """A parameter has a column if it varies within a sweep or differs between two. A file
     leaves out a parameter that is unset or switched off, and that is a difference too."""
     sweeps = [selection.sweep for selection in selections]
     parameters = [name for sweep in sweeps for name in sweep.varied]
-    parameters += [sweep.study.search.vary for sweep in sweeps if sweep.study.search]
+    parameters += [sweep.study.search.vary for sweep in sweeps
+                   if sweep.study.search and not sweep.study.is_reduced]
     parameters += [name for sweep in sweeps for name, value in sweep.fixed.items()
                    if any(str(other.fixed.get(name)) != str(value) for other in sweeps
                           if other.model == sweep.model)]

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .messages import InputError, choose
+from .messages import InputError
+from .reading.absent import choose_stored
 from .reading.results import OK, SAMPLE, Array
+from .reading.study import Study
 
 if TYPE_CHECKING:
     import xarray
@@ -80,6 +82,7 @@ def _ranges(sweep: xarray.Dataset) -> list[str]:
     if about.get("method") != "saltelli":
         found = (f"its sample has method {about['method']}" if "method" in about
                  else "its `sample` has no attribute `method`" if SAMPLE in sweep.dims
+                 else "its sample was reduced" if Study(sweep.attrs.get("study", "")).is_reduced
                  else "it has no sample")
         raise InputError(f"sensitivity needs a sweep with `method: saltelli`, but {found}")
     ranges = str(about["ranges"]).split()
@@ -95,7 +98,8 @@ def _values(sweep: xarray.Dataset, result: str | xarray.DataArray) -> xarray.Dat
 
     if isinstance(result, str):
         names = [str(name) for name in sweep.data_vars if name != "status"]
-        result = sweep[choose(result, names, "result")]
+        source = str(sweep.attrs.get("model", "")), Study(sweep.attrs.get("study", ""))
+        result = sweep[choose_stored(result, names, "result", [source])]
     if not isinstance(result, xarray.DataArray) or result.dtype.kind not in "biuf":
         raise InputError("the result must be a name, or a DataArray of real numbers")
     status = sweep["status"]

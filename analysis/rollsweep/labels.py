@@ -1,6 +1,7 @@
 """The words and colours that the pictures and the pages share."""
 
 import itertools
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -69,6 +70,14 @@ def value_text(value: Value, digits: int = 4) -> str:
         return value
     whole = abs(value) < 1e10 and value == int(value)
     return str(int(value)) if whole else f"{value:.{digits}g}"
+
+
+def interval_text(value: float, low: float, high: float) -> str:
+    """Such as "0.2503 (0.2476 to 0.253)", with the digits that show the interval's width."""
+    if not high > low or not math.isfinite(high - low):
+        return f"{value:.6g}"
+    digits = min(max(math.ceil(math.log10(max(-low, high) / (high - low))) + 2, 3), 16)
+    return f"{value:.{digits}g} ({low:.{digits}g} to {high:.{digits}g})"
 
 
 def setting(variable: Variable, value: Value) -> str:

@@ -77,6 +77,23 @@ CONFIGS = {
                                "duration": 0.7}}}},
     "table": {"model": "ball", "parameters": SHORT, "sample": {"table": "cases.csv"}},
 }
+# Some members are invalid or run out of steps, and no member is ok where max_steps is 1.
+MEMBERS = {"model": "cup", "trajectories": {"cases": [0, 125], "frames": 12},
+           "parameters": {**THROW, "shake_duration": [0, 0.1, 0.2], "max_steps": [1, 60, 100000],
+                          "duration": 0.7, "die_mass": "grams / 1000"},
+           "measure": {"results": {"noisy": "1e9 + final_die_x", "left": "final_die_x < 0"}},
+           "sample": {"method": "random", "count": 60, "ranges": {
+               "grams": {"from": -1, "to": 9}, "initial_die_angle": {"from": 0, "to": 1}}}}
+KEPT = ["final_face", "work", "rest_time", "noisy", "left"]
+REDUCED = {**MEMBERS, "keep": KEPT, "sample": {**MEMBERS["sample"], "reduce": "on"}}
+CONFIGS |= {
+    "members": MEMBERS, "trimmed": {**MEMBERS, "keep": ["work"]}, "reduced": REDUCED,
+    "one_point": {**REDUCED, "trajectories": {"cases": 0}, "parameters": {
+        **MEMBERS["parameters"], "shake_duration": 0.2, "max_steps": 100000}},
+    "bare": {**CONFIGS["free"], "keep": []},
+    "reduced_threshold": {**CONFIGS["threshold"], "keep": [], "sample": {
+        "method": "latin", "count": 2, "reduce": "on",
+        "ranges": {"initial_x": {"from": 0, "to": 1}}}}}
 TABLE = "kinematics,initial_u1\nexact,1\narc_length,2\nexact,3\narc_length,4.5\nexact,7\n"
 
 

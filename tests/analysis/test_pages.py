@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
@@ -266,3 +267,28 @@ def test_the_report_draws_formulas_and_says_why_a_threshold_is_missing(files, vi
     page = visit("report", files("threshold"))
     assert (page.trace("holds over the whole scan", "z")[0] == 1).tolist() == [1, 0, 0, 0]
     assert (page.trace("holds nowhere in the scan", "z")[0] == 1).tolist() == [0, 0, 0, 1]
+
+
+def test_a_reduced_report_shows_its_members_with_intervals(files, visit):
+    stored = read(files("members"), "cup")
+    ok = stored["status"] == 1
+    work = [values[here] for values, here in zip(stored["work"], ok)]
+    page = visit("report", files("reduced"))
+    assert ["ok", str(ok.sum())] in page.table("counts")
+    page.choose(y="none", reduction="share of 1")
+    hits = ((stored["final_face"] == 1) & ok).sum(axis=(1, 2))
+    share, below, above = page.trace("values", "y", "error_y.arrayminus", "error_y.array")
+    assert_allclose(np.transpose([share - below, share + above]), [
+        stats.binomtest(int(k), each.size).proportion_ci(0.95, "wilson")
+        for k, each in zip(hits, work)], atol=1e-12)
+    page.choose(result="work")
+    assert_allclose(page.trace("values", "y", "error_y.array").T, [
+        (each.mean(), stats.t.ppf(0.975, each.size - 1) * stats.sem(each)) for each in work], 1e-6)
+    hover = page.value("document.querySelector('.map').data[0].text[2]")
+    assert "95% interval" in hover and f"{work[2].size} ok" in hover
+
+    page = visit("report", files("one_point"))
+    (row,) = [row for row in page.table("ensemble") if row[0] == "work (J)"]
+    values = stored["work"][2, 2][ok[2, 2]]
+    assert_allclose([float(row[1]), float(row[2].split()[0]), *map(float, row[3:])],
+                    [values.size, values.mean(), values.std(), values.min(), values.max()], 5e-3)

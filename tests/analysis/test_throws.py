@@ -15,7 +15,7 @@ from scipy.stats import binomtest
 
 from rollsweep.models import VIEWS
 from rollsweep.reading import cases, selection
-from rollsweep.reading.reduce import wilson_interval
+from rollsweep.reading.intervals import wilson_interval
 from rollsweep.reading.results import ResultsFile
 from support import read
 

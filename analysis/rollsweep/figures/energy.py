@@ -8,9 +8,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from .. import labels, models
-from ..messages import InputError, choose
+from ..messages import InputError
 from ..reading.dimensions import Dimension, divide, finite_values
-from ..reading.reduce import Cells
+from ..reading.members import cells_of
 from ..reading.results import ERROR
 from ..reading.selection import Selection
 from ..reading.summary import Summary, summarise
@@ -36,36 +36,43 @@ def _causes(selection: Selection) -> list[Dimension]:
 
 def _distribution(axes: Any, summary: Summary, label: str) -> None:
     counts, edges = summary.histogram()
-    axes.set(xlabel=label, ylabel="number of cases")
-    zeros = int((summary.errors == 0).sum())
+    axes.set(xlabel=label, ylabel=style.wrapped(f"number of {summary.counted}", 30))
+    zeros, statistics = summary.zeros, summary.statistics()
     if counts.size == 0:
         axes.set(xticks=[], yticks=[])
-        style.say(axes, "every error is exactly 0" if zeros else "no case is ok")
+        style.say(axes, "every error is exactly 0" if statistics else "no case is ok")
         return
     axes.stairs(counts, edges, fill=True, color="#9db4c4", gid="histogram")
     axes.set(xscale="log", xlim=(10 ** np.floor(np.log10(edges[0])),
                                  10 ** np.ceil(np.log10(edges[-1]))))
     axes.tick_params(axis="x", which="minor", labelbottom=False)  # both ends are labelled
     axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    statistics = summary.statistics()
     for name, dashes in (("median", "--"), ("maximum", ":")):
-        if statistics[name] > 0:
+        if statistics.get(name, 0) > 0:
             axes.axvline(statistics[name], color="black", linestyle=dashes, linewidth=1, gid=name,
                          label=f"{name} {statistics[name]:.2g}")
     style.legend_above(axes)
     if zeros:
-        axes.set_xlabel(f"{label}\n(not shown: {labels.counted(zeros, 'case')} at exactly 0)")
+        noun = "case" if summary.counted == "cases" else "grid point"
+        axes.set_xlabel(f"{label}\n(not shown: {labels.counted(zeros, noun)} at exactly 0)")
+    elif summary.first_bin_is_open:
+        axes.set_xlabel(f"{label}\n(the first bin also has all that are smaller)")
+
+
+def _middle(selection: Selection) -> str:
+    """A reduced sweep has no medians of its grid points."""
+    return "mean" if selection.sweep.study.is_reduced else "median"
 
 
 def _dependence(axes: Any, selection: Selection, x: Dimension, groups: list[Dimension]) -> bool:
     """A line through the medians for each group. Returns whether it drew a range around any."""
-    cells = Cells(selection, [*groups, x])
-    low, median, high = (cells.reduce(ERROR, how) for how in ("min", "median", "max"))
+    cells = cells_of(selection, [*groups, x])
+    low, median, high = (cells.reduce(ERROR, how) for how in ("min", _middle(selection), "max"))
     style.set_axis(axes, "x", x)
     axes.grid(True)
     if not (median > 0).any():
         axes.set_yticks([])
-        style.say(axes, "no median error above 0")
+        style.say(axes, f"no {_middle(selection)} error above 0")
         return False
     axes.set_yscale("log")
     low = np.where(low > 0, low, low[low > 0].min(initial=median[median > 0].min()))
@@ -75,7 +82,7 @@ def _dependence(axes: Any, selection: Selection, x: Dimension, groups: list[Dime
         last = member[-1] if groups else 0
         colour = labels.PALETTE[last % len(labels.PALETTE)] if groups else GREY
         look = {"color": colour, "marker": SYMBOLS[last % len(SYMBOLS)], "markersize": 3.5,
-                "label": name, "gid": name or "median"}
+                "label": name, "gid": name or _middle(selection)}
         shown = median[member] > 0
         where, middle = x.centres[shown], median[member][shown]
         if x.categorical:
@@ -101,8 +108,8 @@ def draw(selection: Selection, against: str | None = None) -> Any:
     summary, causes = summarise(selection), _causes(selection)
     groups = [cause for cause in reversed(causes) if cause.name in models.view(sweep).methods]
     if against:
-        causes = [cause for cause in causes
-                  if cause.name == choose(against, [cause.name for cause in causes], "cause")]
+        sweep.choose(against, [cause.name for cause in causes], "cause")
+        causes = [cause for cause in causes if cause.name == against]
     count = len(causes) + (not against)
     columns = count if count <= 3 else (count + 1) // 2
     rows = -(-count // columns)
@@ -113,7 +120,7 @@ def draw(selection: Selection, against: str | None = None) -> Any:
         f"{sweep.name}: energy error of {labels.counted(summary.counts['ok'], 'ok case')}"
         + (f" (besides {', '.join(others)})" if others else ""),
         labels.settings(sweep.varied, selection.settings))
-    label = labels.result_label(sweep.results[ERROR])
+    label = labels.result_label(sweep.variable(ERROR))
     if not against:
         _distribution(figure.add_subplot(rows, columns, 1, gid="distribution"), summary, label)
     ranges = False
@@ -122,6 +129,6 @@ def draw(selection: Selection, against: str | None = None) -> Any:
         ranges |= _dependence(axes, selection, cause, [g for g in groups if g is not cause])
     if ranges:
         style.legend_below(figure, {
-            "median": Line2D([], [], color=GREY, marker="o", markersize=3.5),
+            _middle(selection): Line2D([], [], color=GREY, marker="o", markersize=3.5),
             "minimum to maximum": Patch(color=GREY, alpha=0.2, linewidth=0)})
     return figure

@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.tri import TriAnalyzer, Triangulation
 
-from ..labels import ALWAYS, INFINITE, NEGATIVE, NEVER, NO_VALUE, PALETTE, ZERO, Mark
+from ..labels import ALWAYS, INFINITE, NEGATIVE, NEVER, NO_VALUE, PALETTE, ZERO, Mark, interval_text
 from ..messages import InputError
 from ..reading.results import OK, Array
 from . import style
@@ -147,7 +147,11 @@ class _Painter:
         x = self.map.axes[0].centres if self.map.axes else np.zeros(1)
         joined = bool(self.map.axes) and not self.map.axes[0].categorical
         status, other = (np.atleast_1d(part) for part in self._statuses(panel))
-        for name, layer in self.map.layers.items():
+        apart = not self.map.axes and bool(self.map.intervals)  # side by side, to be told apart
+        if apart:
+            axes.set_xlim(-0.4, len(self.map.layers) - 0.2)
+        for number, (name, layer) in enumerate(self.map.layers.items()):
+            x = np.full(1, number) if apart else x
             values = np.atleast_1d(layer[panel])
             shown = self._showable(values)
             (line,) = axes.plot(x, shown, marker="o", markersize=4 if x.size <= 60 else 1.5,
@@ -156,13 +160,20 @@ class _Painter:
                 self.legend[name] = line
             if name in self.map.intervals:
                 low, high = (np.atleast_1d(end[panel]) for end in self.map.intervals[name])
-                look = {"color": line.get_color(), "gid": f"interval of {name}"}
+                look = {"color": line.get_color(), "gid": f"interval of {name or 'values'}"}
                 if joined:
                     axes.fill_between(x, low, high, alpha=0.2, linewidth=0, **look)
                 # A band has no width at a point without neighbours.
-                axes.vlines(x, low, high, linewidth=0.8 if x.size <= 60 else 0.3, **look)
+                known = np.isfinite(low)
+                axes.vlines(x[known], low[known], high[known],
+                            linewidth=0.8 if x.size <= 60 else 0.3, **look)
             if not self.map.axes and np.isfinite(shown[0]):
-                axes.annotate(f"{shown[0]:.4g}", (0, shown[0]), (8, -3), textcoords="offset points")
+                text = f"{shown[0]:.4g}"
+                if name in self.map.intervals:
+                    text = interval_text(shown[0], low[0], high[0]).replace(" (", "\n(")
+                axes.annotate(text.replace(" to ", " to\n "), (x[0], shown[0]), (8, -3),
+                              textcoords="offset points", fontsize=7 if apart else None,
+                              path_effects=LIMIT_OUTLINE)
             for mark, where in classify(self.map, status, values, self._holds(panel)):
                 self._rug(axes, x[where], mark, mark.label)
         if self.map.equal_share:

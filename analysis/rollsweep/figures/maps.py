@@ -9,12 +9,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .. import labels, models
-from ..messages import InputError, choose, listing
+from ..messages import InputError, listing
 from ..reading.dimensions import FEW_VALUES, Dimension, divide, finite_values
-from ..reading.reduce import Cells, Condition, parse_condition, wilson_interval
-from ..reading.results import OK, SAMPLE, Array
+from ..reading.intervals import wilson_interval
+from ..reading.members import MemberCells, cells_of
+from ..reading.reduce import Cells, Condition, parse_condition
+from ..reading.results import OK, SAMPLE, Array, Sweep, Variable
 from ..reading.selection import Selection
 from ..reading.study import CROSSINGS, HOLDS_AT_START, THRESHOLD
+from . import remarks
 
 MOST_CELLS = 1_000_000  # about the pixels of a figure; beyond that, neighbours are reduced
 MOST_POINTS = 20_000  # more would hide each other
@@ -76,9 +79,13 @@ def _choose_axes(selection: Selection, request: MapRequest) -> list[str]:
     sweep = selection.sweep
     given = [name for name in (request.x, request.y) if name]
     for name in given:
-        choose(name, [*sweep.varied, *sweep.results], "axis")
+        if name in sweep.pooled and name not in sweep.results:
+            raise InputError(f"{name} as an axis needs each member's value, and this sweep is "
+                             "reduced; take what a grid point stores: "
+                             + listing([key for key in sweep.results if key.startswith(name)]))
+        sweep.choose(name, [*sweep.varied, *sweep.results], "axis")
     for name in request.panels:
-        choose(name, sweep.varied, "axis")
+        sweep.choose(name, sweep.varied, "axis")
     used = [*given, *request.panels, *selection.values]
     for name in used:
         if used.count(name) > 1:
@@ -131,6 +138,9 @@ def _classes(selection: Selection, result: str, where: str | None) -> dict[str, 
     if where:
         condition = where.strip()
         return {f"{name} {'is ' * (condition == 'finite')}{condition}": parse_condition(condition)}
+    if result in selection.sweep.pooled:  # one that is no class is refused when it is reduced
+        return {f"{name} = {value}": parse_condition(f"={value}")
+                for value in selection.sweep.classes.get(result, [0])}
     values = finite_values(selection, result)
     if known := models.view(selection.sweep).classes.get(result):
         values = np.union1d(values, known.values)  # a class that never came up has a share too
@@ -139,30 +149,6 @@ def _classes(selection: Selection, result: str, where: str | None) -> dict[str, 
                          "give a condition, such as --where '<1e-8' or --where finite")
     return {f"{name} = {labels.value_text(value)}": parse_condition(f"={value!r}")
             for value in values.tolist()} or {name: np.isfinite}
-
-
-def _doubts(cells: Cells, result: str) -> str:
-    """Such as "of 50 ok cases: 2 still moving". Empty if the file has no results that tell."""
-    sweep = cells.selection.sweep
-    known = models.view(sweep).classes.get(result)
-    doubts = [doubt for doubt in (known.doubts if known else ())
-              if all(name in sweep.results for name in doubt.results)]
-    if not doubts:
-        return ""
-    total, counts = 0, np.zeros(len(doubts), int)
-    for block, _, inside in cells.located("counting"):
-        shown = inside & block.having(OK)
-        total += int(shown.sum())
-        counts += [(doubt.holds(*map(block.values, doubt.results)) & shown).sum()
-                   for doubt in doubts]
-    return f"among {labels.counted(total, 'ok case')}: " + ", ".join(
-        f"{count:,} {doubt.label}" for count, doubt in zip(counts, doubts))
-
-
-def _crossings(cells: Cells) -> str:
-    several = sum(int((inside & block.having(OK) & (block.values(CROSSINGS) > 1)).sum())
-                  for block, _, inside in cells.located("counting"))
-    return f"it changes more than once in {labels.counted(several, 'case')}" if several else ""
 
 
 def _hidden(selection: Selection, shown: Sequence[str]) -> list[str]:
@@ -216,15 +202,32 @@ def _divide_all(selection: Selection, request: MapRequest, names: list[str]) -> 
     limit = int(math.sqrt(MOST_CELLS / count))
     about_eight_a_bin = (selection.size / count / 8) ** (1 / max(len(names), 1))
     bins = min(request.bins or int(np.clip(about_eight_a_bin, 4, 64)), limit)
-    return Cells(selection, [*panels, *(divide(selection, name, limit, bins, len(names) == 2)
-                                        for name in names)])
+    return cells_of(selection, [*panels, *(divide(selection, name, limit, bins, len(names) == 2)
+                                           for name in names)])
+
+
+def _choose_result(sweep: Sweep, name: str | None, derived: Sequence[str]) -> Variable:
+    name = name or sweep.main_result
+    if name in sweep.shares:
+        name = name.removesuffix("_share")
+    names = dict.fromkeys([*sweep.pooled, *sweep.results, *derived])
+    return sweep.variable(sweep.choose(name, names, "result"))
+
+
+def _widest(found: Map) -> str:
+    """Over two axes there is no room to draw the intervals."""
+    reach = np.array([abs(end - found.layers[name]) for name, ends in found.intervals.items()
+                      for end in ends])
+    reach = reach[np.isfinite(reach)]
+    return f"95% intervals reach up to ±{reach.max():.2g}" if reach.size else ""
 
 
 def compute(selection: Selection, request: MapRequest) -> Map:
     sweep, view = selection.sweep, models.view(selection.sweep)
     derived = [name for name, variable in sweep.varied.items() if variable.formula]
-    result = sweep.variable(choose(request.result or sweep.main_result,
-                                   [*sweep.results, *derived], "result"))
+    result = _choose_result(sweep, request.result, derived)
+    pooled = result.name in sweep.pooled
+    unit = "grid points" if sweep.study.is_reduced and not pooled else "cases"
     if request.where and request.reduce not in (None, "share"):
         raise InputError(f"--where gives a share, so it cannot go with --reduce {request.reduce}")
     names = _choose_axes(selection, request)
@@ -243,34 +246,40 @@ def compute(selection: Selection, request: MapRequest) -> Map:
     stacked = (len(names) == 2 and set(names) <= set(sweep.varied)
                and any(name in sweep.axes and name not in spanned for name in hidden))
     as_points = (scattered and selection.size <= MOST_POINTS and not stacked
-                 and not (request.bins or request.reduce or request.where))
-    reduces = not as_points and counts.sum(axis=-1).max() > 1
-    is_class = result.name in view.classes
+                 and not (request.bins or request.reduce or request.where or pooled))
+    reduces = pooled or (not as_points and counts.sum(axis=-1).max() > sweep.members)
+    is_class = result.name in view.classes or result.name in sweep.classes
     how = request.reduce or ("share" if request.where or (is_class and reduces) else
-                             view.usual_reduction(result.name))
-    if request.intervals and how != "share":
-        raise InputError("--intervals is for shares; give --where or --reduce share")
-    if request.intervals and len(axes) > 1:
+                             view.usual_reduction(result.name, pooled))
+    intervals = how in ("share", "mean") if pooled else request.intervals
+    if request.intervals and unit != "cases":
+        raise InputError(f"--intervals is for a result of the members, not for {result.name}")
+    if request.intervals and not (intervals and (pooled or how == "share")):
+        raise InputError("--intervals is for shares" + " and means" * pooled
+                         + "; give --where or --reduce share")
+    if request.intervals and len(axes) > 1 and not pooled:
         raise InputError("--intervals is for curves; give -x without -y")
 
     title = [f"{sweep.name}: {result.name}", labels.settings(sweep.varied, selection.settings)]
     is_threshold = (result.name == THRESHOLD and sweep.study.search
-                    and {CROSSINGS, HOLDS_AT_START} <= set(sweep.results))
+                    and {CROSSINGS, HOLDS_AT_START} <= {*sweep.results, *sweep.pooled})
     if is_threshold:
-        title += [labels.search_text(sweep), _crossings(cells)]
+        title += [labels.search_text(sweep), remarks.about_crossings(cells)]
     label = labels.result_label(result)
     if reduces or how in ("share", "std"):
         over = [labels.words(name) for name in hidden if name in sweep.axes and name != SAMPLE]
         if SAMPLE in hidden and not scattered:
             over.append(labels.counted(selection.shape[-1], "sample"))
+        if pooled:
+            over.append(labels.counted(sweep.members, "sample"))
         if not over or not all(axis.values for axis in axes):
-            over.append("the cases in each cell")
+            over.append(f"the {unit} in each cell")
         gaps = how != "share" and (cells.reduce(result.name, "mean", np.isnan) > 0).any()
         title.append(f"{REDUCTION_WORDS.get(how, how)} over {', '.join(over)}"
-                     + ", where there is a value" * bool(gaps)
-                     + ", with 95% intervals" * request.intervals)
-    title.append(_doubts(cells, result.name))
-    if left_out := selection.size - int(counts.sum()):
+                     + f", where there is a {'finite ' * pooled}value" * bool(gaps)
+                     + ", with 95% intervals" * (intervals and len(axes) < 2))
+    title.append(remarks.about_classes(cells, result.name))
+    if left_out := selection.size * sweep.members - int(counts.sum()):
         results = " or ".join(labels.words(name) for name in shown
                               if name in sweep.results or name in derived)
         title.append(f"not shown: {labels.counted(left_out, 'case')} without a place on {results}")
@@ -280,20 +289,25 @@ def compute(selection: Selection, request: MapRequest) -> Map:
                 panels[-1].size if len(panels) > 1 else 0, counts, labels.status_marks(sweep),
                 is_class=is_class and how != "std" and not reduces)
     if how == "share":
-        found.label, found.is_share, found.is_class = "share of the ok cases", True, False
+        found.label, found.is_share, found.is_class = f"share of the ok {unit}", True, False
         classes = _classes(selection, result.name, request.where)
         found.layers = {name: cells.reduce(result.name, "mean", condition).reshape(shape)
                         for name, condition in classes.items()}
-        if request.intervals:
+        if intervals:
             found.intervals = {name: wilson_interval(shares, counts[..., OK])
                                for name, shares in found.layers.items()}
             found.equal_share = 1 / len(classes) if is_class and not request.where else None
     elif not as_points:
         found.layers = {"": cells.reduce(result.name, how).reshape(shape)}
+        if intervals and isinstance(cells, MemberCells):
+            low, high = cells.interval_of_mean(result.name)
+            found.intervals = {"": (low.reshape(shape), high.reshape(shape))}
         if is_threshold:
             found.holds = cells.reduce(HOLDS_AT_START, "mean").reshape(shape)
         if reduces and how in ("mean", "std") and np.isinf(found.layers[""]).any():
             title.append("a cell is infinite if any of its cases is")
+    if len(axes) == 2 and found.intervals:
+        title.append(_widest(found))
 
     limit = view.limit
     if limit and limit.result in sweep.results and axes:

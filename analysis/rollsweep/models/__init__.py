@@ -4,9 +4,9 @@ from ..reading.cases import Case
 from ..reading.results import Sweep
 from .ball import Ball
 from .cup import Cup
-from .views import AnimatedView, Limit, Scene, View
+from .views import AnimatedView, Doubt, Limit, Scene, View
 
-__all__ = ["AnimatedView", "Limit", "Scene", "for_case", "view"]
+__all__ = ["AnimatedView", "Doubt", "Limit", "Scene", "for_case", "view"]
 
 VIEWS: dict[str, View] = {"ball": Ball(), "cup": Cup()}
 PLAIN = View()

@@ -70,10 +70,12 @@ class View:
 
     def is_error(self, result: str) -> bool:
         """Errors span decades, and their worst is what counts."""
+        if result.endswith("_count"):  # of a reduced sweep
+            return False
         return result.startswith("energy_error") or result in self.errors
 
-    def usual_reduction(self, result: str) -> str:
-        if result in self.often_infinite:  # one infinite case would decide a mean
+    def usual_reduction(self, result: str, only_finite: bool = False) -> str:
+        if result in self.often_infinite and not only_finite:  # one such case would decide a mean
             return "median"
         return "max" if self.is_error(result) else "mean"
 

@@ -2,6 +2,7 @@
 
 const OK = 1;
 const SAMPLE = "sample";
+const SHARE = "share of ";
 
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 const mean = (values) => sum(values) / values.length;
@@ -20,13 +21,15 @@ const REDUCERS = {
   },
 };
 
+const shareOf = (how) => (how.startsWith(SHARE) ? Number(how.slice(SHARE.length)) : null);
+
 class Cube {
   constructor(sweep) {
     Object.assign(this, sweep);
     this.status = unpack(sweep.status, Int8Array);
     this.strides = this.shape.map((_, a) => this.shape.slice(a + 1).reduce((n, m) => n * m, 1));
     for (const result of Object.values(this.results)) {
-      result.values = unpack(result.values, Float32Array);
+      result.values &&= unpack(result.values, this.members ? Float64Array : Float32Array);
     }
   }
 
@@ -48,19 +51,34 @@ class Cube {
       fixed.every(([a, position]) => this.position(place, a) === position));
   }
 
-  // A cell's status is ok if any case is, and otherwise the commonest.
-  cell(places, result, reducer) {
+  reductions(result) {
+    const classes = result.class ? [...new Set(result.values)].filter(Number.isFinite).sort() : [];
+    return [...classes.map((value) => SHARE + value), ...Object.keys(REDUCERS)];
+  }
+
+  counts(places) {
     const counts = range(Object.keys(this.statusMarks).length + 1).map(() => 0);
     for (const place of places) counts[this.status[place]]++;
-    const ok = places.filter((place) => this.status[place] === OK);
+    return counts;
+  }
+
+  value(ok, result, how) {
     const values = ok.map((place) => result.values[place]).filter((value) => !Number.isNaN(value));
+    if (values.length === 0) return { value: NaN };
+    return { value: REDUCERS[how]?.(values) ?? mean(values.map((value) => value === shareOf(how))) };
+  }
+
+  // A cell's status is ok if any case is, and otherwise the commonest.
+  cell(places, result, how) {
+    const counts = this.counts(places);
+    const ok = places.filter((place) => this.status[place] === OK);
     const ratios = this.limit && this.results[this.limit.result]?.values;
     const known = ratios ? places.map((place) => ratios[place]).filter(Number.isFinite) : [];
     return {
       places, counts,
       status: counts[OK] ? OK : counts.indexOf(Math.max(...counts)),
-      value: values.length ? reducer(values) : NaN,
-      holds: result.holds && mean(ok.map((place) => this.results[result.holds].values[place])),
+      ...this.value(ok, result, how),
+      holds: result.holds && this.value(ok, this.results[result.holds], "mean").value,
       ratio: known.length ? REDUCERS.maximum(known) : null,
     };
   }

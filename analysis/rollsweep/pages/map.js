@@ -25,10 +25,25 @@ function markOf(cube, { status, value, holds }, log) {
   return undefined;
 }
 
+// With the digits that show its width.
+function intervalText([low, high]) {
+  const digits = Math.ceil(Math.log10(Math.max(-low, high) / (high - low))) + 2;
+  return [low, high].map((end) => text(end, high > low ? Math.min(Math.max(digits, 3), 16) : 5))
+    .join(" to ");
+}
+
+function errorBars(cells) {
+  const reach = (end) => cells.map((cell) =>
+    (cell.interval && !cell.mark ? Math.abs(cell.interval[end] - cell.value) : null));
+  return { type: "data", symmetric: false, arrayminus: reach(0), array: reach(1), thickness: 1,
+           width: 2, visible: cells.some((cell) => cell.interval) };
+}
+
 function hoverText(cube, view, cell) {
   const lines = view.axes.map((p) => `${p.label}: ${text(cube.valueOf(p, cell.places[0]), 6)}`);
   lines.push(`<b>${cell.mark ? cell.mark.label : `${view.name}: ${text(cell.value)}`}</b>`);
-  if (cell.places.length === 1) lines.push(`case ${cube.caseIndex(cell.places[0])}`);
+  if (cell.interval && !cell.mark) lines.push(`95% interval: ${intervalText(cell.interval)}`);
+  if (cell.places.length === 1 && !cube.members) lines.push(`case ${cube.caseIndex(cell.places[0])}`);
   else {
     lines.push(cell.counts.flatMap((count, status) =>
       (count ? [`${count} ${cube.statusMarks[status]?.label ?? "ok"}`] : [])).join(", "));
@@ -104,7 +119,7 @@ function heatMapTraces(cube, view, cells, [x, y]) {
     ...markTraces(cells, () => ({ hoverinfo: "skip",
                                   ...(cells.length > 1024 && { x: [null], y: [null] }) })),
   ];
-  const mixed = cells.filter((cell) => cell.status === OK && cell.counts[OK] < cell.places.length);
+  const mixed = cells.filter((cell) => cell.status === OK && cell.counts[OK] < sum(cell.counts));
   if (mixed.length) {
     traces.push(pointTrace("not all cases ok", mixed, {
       hoverinfo: "skip", showlegend: true,
@@ -122,7 +137,7 @@ function heatMapTraces(cube, view, cells, [x, y]) {
   return traces;
 }
 
-// `view` has axes (up to two parameters), places, result, reducer, log, name and label.
+// `view` has axes (up to two parameters), places, result, how, log, name and label.
 function drawMap(plot, cube, view) {
   const scattered = view.axes.some((parameter) => parameter.sampled);
   const heatMap = view.axes.length === 2 && !scattered;
@@ -135,7 +150,7 @@ function drawMap(plot, cube, view) {
     groups.get(key).push(place);
   }
   const cells = [...groups].sort(([a], [b]) => a - b).map(([, places]) => {
-    const cell = cube.cell(places, view.result, view.reducer);
+    const cell = cube.cell(places, view.result, view.how);
     cell.mark = markOf(cube, cell, view.log);
     cell.scaled = view.log ? Math.log10(cell.value) : cell.value;
     cell.ranks = view.axes.map((p, a) => rulers[a].rank.get(cube.valueOf(p, places[0])));
@@ -166,7 +181,7 @@ function drawMap(plot, cube, view) {
   } else {
     // Marks get a strip of their own, where they cannot be read as values.
     const mode = scattered || rulers[0]?.words ? "markers" : "lines+markers";
-    traces = [pointTrace("values", cells, { mode, showlegend: false }),
+    traces = [pointTrace("values", cells, { mode, showlegend: false, error_y: errorBars(cells) }),
               ...markTraces(cells, (mark) => ({
                 yaxis: "y2", y: cells.filter((cell) => cell.mark === mark).map(() => 0) }))];
     layout.yaxis = axis(view.label, { type: view.log ? "log" : "linear", domain: [0, 0.93],

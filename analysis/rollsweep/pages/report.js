@@ -2,7 +2,6 @@
 
 const ALL = "all";
 const NONE = "none";
-const SHARE = "share of ";
 
 // Options are pairs of a value and its text, or just texts.
 function fill(select, options, chosen) {
@@ -43,10 +42,9 @@ function setUpMap(section, cube) {
 
   function resultChanged() {
     const chosen = cube.results[result.value];
-    const classes = chosen.class ? [...new Set(chosen.values)].filter(Number.isFinite).sort() : [];
-    const shares = classes.map((value) => SHARE + value);
-    fill(reduction, [...shares, ...Object.keys(REDUCERS)],
-      shares[0] ?? chosen.reduction.replace("max", "maximum"));
+    const options = cube.reductions(chosen);
+    fill(reduction, options,
+      options.find((how) => how.startsWith(SHARE)) ?? chosen.reduction.replace("max", "maximum"));
     scale.value = chosen.error ? "log" : "linear";
   }
 
@@ -70,23 +68,25 @@ function setUpMap(section, cube) {
       distinct((place) => [...spanned].map((a) => cube.position(place, a))) >
       distinct((place) => axes.map((shown) => cube.valueOf(shown, place)));
     if (repeats) reduced.push(`the ${axes.some((p) => p.derived) ? "cases" : "samples"} at each point`);
+    const chosen = cube.results[result.value];
+    if (chosen.pooled) reduced.push(`${cube.members.toLocaleString("en")} samples`);
     reduction.parentNode.hidden = reduced.length === 0;
     const how = reduced.length ? reduction.value : "maximum";
-    const share = how.startsWith(SHARE) ? Number(how.slice(SHARE.length)) : null;
-    const chosen = cube.results[result.value];
+    const share = shareOf(how);
     const name = share === null ? result.value : `${SHARE}${result.value} = ${share}`;
-    drawMap(section.querySelector(".map"), cube, {
+    const cells = drawMap(section.querySelector(".map"), cube, {
       axes, name, places, result: chosen, log: scale.value === "log",
-      label: share === null ? chosen.label : name,
-      reducer: REDUCERS[how] ?? ((values) => mean(values.map((value) => value === share))),
+      label: share === null ? chosen.label : name, how,
     });
     const lost = sliced.length - places.length;
     const remarks = (chosen.about ? ` The threshold is ${chosen.about}.` : "") +
+      (cells.some((cell) => cell.interval) ? " Hover for the 95% intervals." : "") +
       (lost ? ` Not shown: ${lost} without a place on these axes.` : "");
     section.querySelector(".explanation").textContent = (reduced.length
-      ? `Shown: the ${share === null ? `${how} of ` : ""}${name} among the ok cases that have one, ` +
+      ? `Shown: the ${share === null ? `${how} of ` : ""}${name} among the ok ` +
+        `${cube.members && !chosen.pooled ? "grid points" : "cases"} that have one, ` +
         `over ${reduced.join(", ")}.` +
-        (["mean", "standard deviation"].includes(how) && chosen.values.includes(Infinity)
+        (["mean", "standard deviation"].includes(how) && !chosen.pooled && chosen.values.includes(Infinity)
           ? " A cell is infinite if any of its cases is." : "")
       : "") + remarks;
   }
@@ -99,16 +99,17 @@ function setUpMap(section, cube) {
   draw();
 }
 
-function drawHistogram(plot, { counts, edges, zeros }) {
+function drawHistogram(plot, { counts, edges, zeros, counted, open }) {
   if (counts.length === 0) return;
-  const title = `largest relative energy error${zeros ? ` (and ${zeros} at exactly 0)` : ""}`;
+  const title = `largest relative energy error${zeros ? ` (and ${zeros} at exactly 0)` : ""}` +
+    (open ? " (the first bin also has all that are smaller)" : "");
   Plotly.newPlot(plot, [{
     x: counts.flatMap((_, i) => [edges[i], edges[i + 1]]), y: counts.flatMap((n) => [n, n]),
     mode: "lines", fill: "tozeroy", line: { color: "#0072b2", width: 1 }, hoverinfo: "x+y",
   }], {
     font: FONT, height: 230, margin: { t: 25, b: 45, l: 60, r: 10 },
     xaxis: axis(title, { type: "log", hoverformat: ".2e" }),
-    yaxis: axis("number of cases", { rangemode: "tozero" }),
+    yaxis: axis(`number of ${counted.replace(", ", ",<br>")}`, { rangemode: "tozero" }),
   }, PLOT_OPTIONS);
 }
 
@@ -122,6 +123,8 @@ function drawTrace(plot, trace) {
 document.querySelectorAll("section").forEach((section, number) => {
   const sweep = DATA.sweeps[number];
   drawHistogram(section.querySelector(".histogram"), sweep.histogram);
-  if (sweep.mainResult in sweep.results) setUpMap(section, new Cube(sweep));
+  if (sweep.mainResult in sweep.results) {
+    setUpMap(section, new (sweep.members ? MemberCube : Cube)(sweep));
+  }
   if (sweep.trace) drawTrace(section.querySelector(".worst-error"), sweep.trace);
 });

@@ -15,10 +15,13 @@ from .. import labels, models
 from ..messages import InputError, progress
 from ..reading import cases
 from ..reading.dimensions import looks_logarithmic
-from ..reading.results import ERROR, PENDING, SAMPLE, Array, ResultsFile, Sweep
+from ..reading.intervals import NORMAL, student, wilson_interval
+from ..reading.members import MemberCells, is_yes_or_no
+from ..reading.reduce import parse_condition
+from ..reading.results import ERROR, OK, PENDING, SAMPLE, Array, ResultsFile, Sweep
 from ..reading.selection import Selection
 from ..reading.study import HOLDS_AT_START, THRESHOLD
-from ..reading.summary import Summary, summarise
+from ..reading.summary import MemberSummary, Summary, summarise
 from . import web
 
 # Debian's plotly.js takes 8.7 MB. With these limits a page stays under 20 MB.
@@ -54,7 +57,8 @@ def _thinning(sweep: Sweep, most_values: int) -> tuple[slice, ...]:
         # A coordinate is written as text, in the room of four packed values.
         coordinates = sum(math.prod(kept[place] for place in sweep.places(name))
                           for name in sweep.varied)
-        return math.prod(kept) * (len(sweep.results) + 1) + 4 * coordinates
+        width = 2 if sweep.study.is_reduced else 1
+        return math.prod(kept) * (width * len(sweep.results) + 1) + 4 * coordinates
 
     while values() > most_values and max(kept, default=1) > 1:
         kept[kept.index(max(kept))] -= 1
@@ -94,19 +98,27 @@ def _cube(sweep: Sweep, key: tuple[slice, ...]) -> dict[str, Any]:
             "sampled": not sweep.is_gridded(name), "derived": bool(variable.formula),
             "values": values.tolist() if words else web.listed(values),
             "log": not words and looks_logarithmic(np.unique(values[np.isfinite(values)]))})
-    results: dict[str, dict[str, Any]] = {}
+    results: dict[str, dict[str, Any]] = {
+        name: {"label": labels.result_label(variable), "pooled": name, "error": view.is_error(name),
+               "shares": sweep.classes.get(name), "reduction": view.usual_reduction(name, True),
+               "yesOrNo": name not in sweep.classes and is_yes_or_no(sweep, name)}
+        for name, variable in sweep.pooled.items()}
     with progress("reading", len(sweep.results), "results") as bar:
         for name, variable in sweep.results.items():
             values = np.where(status == PENDING, np.nan, sweep.read(name, key))
-            results[name] = {"label": labels.result_label(variable), "values": _single(values),
-                             "error": view.is_error(name), "class": name in view.classes,
-                             "reduction": view.usual_reduction(name)}
+            # Single precision would lose a count of members, and the width of an interval.
+            packed = web.packed(values, "<f8") if sweep.study.is_reduced else _single(values)
+            results.setdefault(name, {
+                "label": labels.result_label(variable), "error": view.is_error(name),
+                "class": name in view.classes, "reduction": view.usual_reduction(name),
+            })["values"] = packed
             bar.update()
     if sweep.study.search and THRESHOLD in results and HOLDS_AT_START in results:
         results[THRESHOLD] |= {"holds": HOLDS_AT_START, "about": labels.search_text(sweep)}
     steps = [sweep.number_steps(place, part).tolist() for place, part in enumerate(key)]
     return {"shape": status.shape, "firstCase": sweep.first_number, "caseSteps": steps,
-            "parameters": parameters,
+            "parameters": parameters, "members": sweep.members if sweep.study.is_reduced else None,
+            "memberCounts": [f"members_{name}" for name in sweep.statuses],
             "status": web.packed(status, "i1"), "results": results, "mainResult": sweep.main_result,
             "statusMarks": {code: asdict(mark)
                             for code, mark in labels.status_marks(sweep).items()},
@@ -126,11 +138,61 @@ def _case_table(sweep: Sweep, indices: Sequence[int], kind: str) -> str:
     return _table(map(row, indices), header, kind)
 
 
+def _member_tables(sweep: Sweep, summary: MemberSummary) -> tuple[str, str]:
+    """The worst member of each of the worst grid points, and the points with failed members."""
+    def place(index: int) -> list[str]:
+        return [labels.value_text(value, 6) for value in sweep.varied_values(index).values()]
+
+    def failures(index: int) -> list[str]:
+        first, results = sweep.number(index) * sweep.members, sweep.case_results(index)
+        counts = {name: results.get(f"members_{name}", 0)
+                  for name in map(sweep.statuses.__getitem__, sweep.failures)}
+        return [f"{first} to {first + sweep.members - 1}",
+                ", ".join(f"{count:,.0f} {labels.words(name)}"
+                          for name, count in counts.items() if count), *place(index)]
+
+    axes = list(map(labels.axis_label, sweep.varied.values()))
+    worst = _table(([sweep.case_number(case), f"{error:.3g}", *place(case // sweep.members)]
+                    for case, error in zip(summary.worst, summary.worst_errors)),
+                   ["case", "energy error", *axes], "worst")
+    caption = _paragraph("Only the worst member of each grid point is listed.")
+    return (caption * (sweep.size > 1) + worst,
+            _table(map(failures, summary.failed), ["among cases", "status", *axes], "failed"))
+
+
+def _ensemble(sweep: Sweep) -> str:
+    """All that a reduced sweep of one grid point has to say."""
+    if not sweep.pooled or sweep.size > 1 or sweep.status(0) != "ok":
+        return ""
+    cells, rows = MemberCells(Selection(sweep), []), []
+    ok = cells.counts()[OK]
+    for name in sorted(sweep.pooled, key=ERROR.__eq__):
+        count, mean, _ = cells.moments(name)
+        for value in sweep.classes.get(name, ()):
+            share = cells.reduce(name, "mean", parse_condition(f"={value}"))
+            rows.append([f"{labels.words(name)} = {value}", f"{ok:,}", labels.interval_text(
+                *map(float, (share, *wilson_interval(share, ok)))), "", "", ""])
+        if name not in sweep.classes:
+            figures = [labels.interval_text(*map(float, (mean, *cells.interval_of_mean(name)))),
+                       *(f"{cells.reduce(name, how):.6g}" for how in ("std", "min", "max"))]
+            rows.append([labels.axis_label(sweep.pooled[name]), f"{count:,.0f}",
+                         *(figures if count else [""] * 4)])
+    return "<h3>Shares and means</h3>" + _table(rows, [
+        "result", "members", "share or mean (95% interval)", "standard deviation", "minimum",
+        "maximum"], "ensemble")
+
+
 def _worst(sweep: Sweep, summary: Summary) -> tuple[str, dict[str, Any] | None]:
     """The tables of worst and failed cases, and the worst one's error against time."""
     html, trace = "", None
+    if isinstance(summary, MemberSummary):
+        (worst, failed), examples = _member_tables(sweep, summary), summary.worst
+    else:
+        worst = _case_table(sweep, summary.worst, "worst")
+        failed = _case_table(sweep, summary.failed, "failed")
+        examples = [*summary.worst, *summary.failed]
     if summary.worst:
-        html += "<h3>Worst cases</h3>" + _case_table(sweep, summary.worst, "worst")
+        html += "<h3>Worst cases</h3>" + worst
         try:
             case = cases.load(sweep, summary.worst[0], None, TRACE_FRAMES, REPLAY_SECONDS,
                               lambda stored: "energy_error" in stored.series)
@@ -144,10 +206,10 @@ def _worst(sweep: Sweep, summary: Summary) -> tuple[str, dict[str, Any] | None]:
                      for name in ("time", "energy_error")} | {"case": case.index}
             html += '<div class="worst-error"></div>'
     if summary.failed:
-        html += "<h3>First failed cases</h3>" + _case_table(sweep, summary.failed, "failed")
-    for index in [*summary.worst, *summary.failed][:1]:
+        html += "<h3>First failed cases</h3>" + failed
+    for index in examples[:1]:
         command = ["rollsweep-plot", "case", sweep.file.name, f"--sweep={sweep.name}", "--case",
-                   str(sweep.number(index))]
+                   str(sweep.case_number(index))]
         html += f"<pre>{escape(shlex.join(command))}</pre>"
     return html, trace
 
@@ -159,18 +221,25 @@ def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
                      for status, count in summary.counts.items()), kind="counts")
     statistics = _table(((name, f"{value:.3g}") for name, value in summary.statistics().items()),
                         kind="statistics")
-    if summary.errors.size == 0:
+    if not summary.statistics():
         statistics = _paragraph("No case has one." if summary.counts["ok"] else "No case is ok.")
+    elif sweep.study.is_reduced and "median" in summary.statistics():
+        statistics += _paragraph("Quantiles are from the histogram.")
     pending = summary.counts["pending"]
-    unfinished = _paragraph(f"Unfinished: {labels.counted(pending, 'case')} pending.", "notice")
+    unfinished = _paragraph(f"Unfinished: {labels.counted(pending, 'case')} pending."
+                            + " A grid point has results once all its members are in."
+                            * sweep.study.is_reduced, "notice")
+    if sweep.study.is_reduced:
+        grid = " × ".join(filter(None, (grid, f"sample ({sweep.members:,}, reduced)")))
+    total = labels.counted(sweep.size * sweep.members, "case")
     fixed = _table(((name, labels.value_text(value, 10)) for name, value in sweep.fixed.items()
                     if str(value) != "nan"), kind="fixed")
     study = sweep.study.text and ("<details><summary>Formulas, measure and threshold</summary>"
                                   f"<pre>{escape(sweep.study.text)}</pre></details>")
     worst, trace = _worst(sweep, summary)
     html = f"""<section><h2>{escape(sweep.name)}</h2>
-{_paragraph(f"Model {sweep.model}, {labels.counted(sweep.size, 'case')}{grid and ': '}{grid}.")}
-{unfinished if pending else ""}
+{_paragraph(f"Model {sweep.model}, {total}{grid and ': '}{grid}.")}
+{unfinished if pending else ""}{_ensemble(sweep)}
 <div class="row"><div><h3>Cases by status</h3>{counts}</div>
 <div><h3>Energy error</h3>{statistics}</div><div class="wide histogram"></div></div>
 <h3>Map</h3>{_thinning_notice(sweep, key)}
@@ -181,7 +250,8 @@ def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
     histogram, edges = summary.histogram()
     return html, {"name": sweep.name, **_cube(sweep, key), "trace": trace,
                   "histogram": {"counts": histogram.tolist(), "edges": edges.tolist(),
-                                "zeros": int((summary.errors == 0).sum())}}
+                                "zeros": summary.zeros, "counted": summary.counted,
+                                "open": summary.first_bin_is_open}}
 
 
 def page(file: ResultsFile, sweeps: Sequence[Sweep]) -> str:
@@ -195,8 +265,9 @@ def page(file: ResultsFile, sweeps: Sequence[Sweep]) -> str:
 {escape(config[:MOST_CONFIG_CHARACTERS])}</pre>{cut if len(config) > MOST_CONFIG_CHARACTERS else ""}
 <h2>Provenance</h2>{provenance}"""
     data = {"sweeps": [data for _, data in sections],
+            "normal": NORMAL, "student": web.listed(student(np.arange(1001))),
             "valueMarks": {"none": asdict(labels.NO_VALUE), "infinite": asdict(labels.INFINITE),
                            "zero": asdict(labels.ZERO), "negative": asdict(labels.NEGATIVE),
                            "always": asdict(labels.ALWAYS), "never": asdict(labels.NEVER)}}
     return web.page(f"rollsweep report: {file.path.name}", body, data,
-                    [web.asset(name) for name in ("cube.js", "map.js", "report.js")])
+                    [web.asset(name) for name in ("cube.js", "members.js", "map.js", "report.js")])

@@ -16,7 +16,8 @@ import numpy as np
 from ..labels import settings, words
 from ..messages import InputError, choose, listing, note, progress
 from ..program import find_program
-from .results import OK, PENDING, REJECTIONS, SAMPLE, Array, Quantity, ResultsFile, Sweep, Value
+from .results import (OK, PENDING, REJECTIONS, SAMPLE, Array, Quantity, ResultsFile, Sweep, Value,
+                      Variable)
 from .selection import Selection
 from .study import THRESHOLD
 from .summary import summarise
@@ -43,6 +44,9 @@ class Case:
         return self.results.get(name, np.nan)
 
     def parameter(self, name: str) -> float:
+        if name not in self.parameters:
+            raise InputError(f"the file does not hold {name} of case {self.index}, which only "
+                             "rollsweep replay gives")
         return float(self.parameters[name])
 
     @property
@@ -52,11 +56,14 @@ class Case:
 
     @property
     def subtitle(self) -> str:
-        values = self.sweep.varied_values(self.index)
+        values = self.sweep.varied_values(self.index // self.sweep.members)
         values.pop(SAMPLE, None)
         variables = dict(self.sweep.varied)
+        for name in self.sweep.study.sampled:
+            if name in self.parameters:  # the file does not have its unit
+                variables[name], values[name] = Variable(name, "1", name), self.parameters[name]
         if (search := self.sweep.study.search) and search.vary in self.parameters:
-            variables[search.vary] = replace(self.sweep.results[THRESHOLD], name=search.vary)
+            variables[search.vary] = replace(self.sweep.variable(THRESHOLD), name=search.vary)
             values[search.vary] = self.parameters[search.vary]
         return settings(variables, values)
 
@@ -69,19 +76,38 @@ class Case:
 def _first(selection: Selection, statuses: Iterable[int]) -> int | None:
     for block in selection.blocks("searching"):
         for index in block.indices()[block.having(*statuses)]:
-            return int(index)
+            return int(index) * block.sweep.members
     return None
 
 
 def _numbered(sweep: Sweep, number: int) -> int:
     if sweep.file.sweeps[sweep.name] is not sweep:
         for block in Selection(sweep).blocks("searching"):
-            for index in block.indices()[block.numbers() == number]:
-                return int(index)
+            for index in block.indices()[block.numbers() == number // sweep.members]:
+                return int(index) * sweep.members + number % sweep.members
         raise InputError(f"this Dataset does not hold case {number} of its file")
-    if not 0 <= number < sweep.size:
-        raise InputError(f"no case {number}; sweep {sweep.name} has 0 to {sweep.size - 1}")
+    if not 0 <= number < (count := sweep.size * sweep.members):
+        raise InputError(f"no case {number}; sweep {sweep.name} has 0 to {count - 1}")
     return number
+
+
+def pick_member(selection: Selection, text: str) -> int:
+    """In a reduced sweep, the case that has this `sample` at the selected grid point."""
+    members = selection.sweep.members
+    if not (text.isdecimal() and int(text) < members):
+        raise InputError(f"{SAMPLE} has no value {text!r}; choose from 0 to {members - 1}")
+    if selection.size > 1:
+        raise InputError(f"{selection.size} cases match, and a reduced sweep does not store their "
+                         f"errors; --select a value of: {listing(selection.free_axes)}")
+    return (_first(selection, range(len(selection.sweep.statuses))) or 0) + int(text)
+
+
+def _member_status(sweep: Sweep, index: int) -> str | None:
+    """That of a point's members, if they all have the same."""
+    status = sweep.status(index)
+    if not sweep.study.is_reduced or (count := f"members_{status}") not in sweep.results:
+        return status
+    return status if sweep.read(count, sweep.position(index)) == sweep.members else None
 
 
 def pick(selection: Selection, number: int | None, worst: bool) -> int:
@@ -89,11 +115,18 @@ def pick(selection: Selection, number: int | None, worst: bool) -> int:
     sweep = selection.sweep
     if number is not None:
         return _numbered(sweep, number)
-    if selection.values and selection.size > 1 and not worst:
-        raise InputError(f"{selection.size} cases match; add --worst, or --select a value of: "
-                         + listing(selection.free_axes))
-    for found in summarise(selection).worst:
+    if selection.values and (count := selection.size * sweep.members) > 1 and not worst:
+        raise InputError(f"{count} cases match; add --worst, or --select a value of: "
+                         + listing(selection.free_axes + [SAMPLE] * (sweep.members > 1)))
+    summary = summarise(selection)
+    for found in summary.worst:
         return found
+    if sweep.study.is_reduced and summary.failed:
+        for index in summary.failed:
+            if _member_status(sweep, index):
+                return index * sweep.members
+        raise InputError("no case is ok, and a reduced sweep does not list those that failed; "
+                         "rollsweep status names one for --case")
     for statuses in (sweep.failures, [OK], [PENDING], range(len(sweep.statuses))):
         if (first := _first(selection, statuses)) is not None:
             return first
@@ -141,10 +174,16 @@ def _read(sweep: Sweep, index: int, stored_in: Sweep, stored_as: int) -> Case | 
     stored = stored_in.trajectory(stored_as)
     if stored is None or "time" not in stored:
         return None
-    results = stored_in.case_results(stored_as)
-    parameters = sweep.parameters(index) | stored_in.parameters(stored_as)
-    return Case(sweep, index, stored_in.status(stored_as), results, _reached(stored), stored,
-                parameters)
+    point = stored_as // stored_in.members
+    results = {} if stored_in.study.is_reduced else stored_in.case_results(point)
+    parameters = sweep.parameters(index // sweep.members) | stored_in.parameters(point)
+    return Case(sweep, index, _member_status(stored_in, point) or "unknown", results,
+                _reached(stored), stored, parameters)
+
+
+def _require_start(number: int, status: str | None) -> None:
+    if status in REJECTIONS:
+        raise InputError(f"case {number} has no trajectory: its status is {status}")
 
 
 def _replay(sweep: Sweep, index: int, frames: int | None, patience: float | None) -> Case | None:
@@ -155,25 +194,33 @@ def _replay(sweep: Sweep, index: int, frames: int | None, patience: float | None
               str(index), *(["--frames", str(frames)] if frames else []), "-o", str(path)],
              f"replaying case {index}", patience)
         (replayed,) = ResultsFile(path).sweeps.values()
+        _require_start(index, replayed.status(0))
         return _read(sweep, index, replayed, 0)
 
 
 def load(sweep: Sweep, index: int, frames: int | None, replay_frames: int | None,
          patience: float | None = None, suffices: Callable[[Case], bool] = bool) -> Case:
     """Uses the stored trajectory, unless there is none, it has other than `frames` frames, or what
-    was kept of it does not suffice. Without any number of frames, a replay has the file's."""
-    status = sweep.status(index)
-    if status in REJECTIONS:
-        raise InputError(f"case {sweep.number(index)} has no trajectory: its status is {status}")
-    sweep, index = sweep.as_stored(index)
+    was kept of it does not suffice. Without any number of frames, a replay has the file's.
+    A case whose results were trimmed or reduced is replayed for them, if that can be done."""
+    point, member = divmod(index, sweep.members)
+    if (status := _member_status(sweep, point)) in REJECTIONS:
+        _require_start(sweep.case_number(index), status)
+    sweep, point = sweep.as_stored(point)
+    index = point * sweep.members + member
     case = _read(sweep, index, sweep, index)
     if case is None or frames not in (None, case.capacity("time")):
         case = _replay(sweep, index, frames or replay_frames, patience)
-    elif sweep.study.drops_quantities and not suffices(case):
+    elif (lacking := sweep.study.drops_quantities and not suffices(case)) or (
+            sweep.study.is_reduced or sweep.study.kept is not None):
+        can_stand_in = case.status != "unknown"
         try:
-            case = _replay(sweep, index, frames or replay_frames, patience)
+            case = _replay(sweep, index, (frames or replay_frames) if lacking else None, patience)
         except InputError as error:
-            note(f"warning: using only the quantities that the file holds: {error}")
+            if not can_stand_in:
+                raise
+            note(f"warning: using only the {'quantities' if lacking else 'results'} that the file "
+                 f"holds: {error}")
     if case is None or case.series["time"].size == 0:
         raise InputError(f"case {index} has no trajectory: it stopped before its first frame")
     return case

@@ -37,7 +37,8 @@ class _LazyArray(BackendArray):
                                                   self._read)
 
     def _read(self, key: Key) -> Array:
-        read = self.sweep.result if self.name in self.sweep.results else self.sweep.read
+        is_result = self.name in self.sweep.results or self.name in self.sweep.shares
+        read = self.sweep.result if is_result else self.sweep.read
         return read(self.name, key).astype(self.dtype, copy=False)
 
 
@@ -47,8 +48,11 @@ def _described(variable: Variable) -> dict[str, str]:
 
 
 def as_dataset(sweep: Sweep) -> xarray.Dataset:
+    sizes = dict(zip(sweep.axes, sweep.shape))
+    sizes |= {shares.dimension: shares.values.size for shares in sweep.shares.values()}
+
     def lazy(name: str, axes: tuple[str, ...], dtype: Any, attributes: dict[str, Any]) -> Any:
-        shape = tuple(sweep.shape[sweep.axes.index(axis)] for axis in axes)
+        shape = tuple(sizes[axis] for axis in axes)
         array: Any = _LazyArray(sweep, name, shape, dtype)
         for wrapper in WRAPPERS:
             array = wrapper(array)
@@ -65,6 +69,11 @@ def as_dataset(sweep: Sweep) -> xarray.Dataset:
                                      _described(variable))
     data = {name: lazy(name, sweep.axes, float, _described(variable))
             for name, variable in sweep.results.items()}
+    for name, shares in sweep.shares.items():
+        for column in shares.columns.values():
+            del data[column]
+        data[name] = lazy(name, (*sweep.axes, shares.dimension), float, _described(shares.variable))
+        coordinates[shares.dimension] = (shares.dimension, shares.values, {})
     data["status"] = lazy("status", sweep.axes, np.int8, sweep.status_attributes)
     study = {"study": sweep.study.text} if sweep.study.text else {}
     dataset = xarray.Dataset(data, coordinates, {"model": sweep.model, **sweep.fixed, **study})

@@ -11,7 +11,8 @@ import xarray
 
 from ..messages import InputError
 from .dataset import ORIGIN, Origin
-from .results import MASKED, PENDING, SAMPLE, Array, Key, ResultsFile, Sweep, Variable
+from .results import (ERROR, MASKED, PENDING, SAMPLE, Array, Key, ResultsFile, Shares, Sweep,
+                      Variable)
 from .study import Study
 
 
@@ -61,9 +62,23 @@ class HeldSweep(Sweep):
                        for name in (*self.axes, *coordinates)}
         self.results = {name: self._variable(name, None) for name, item in on_grid.items()
                         if name not in self.varied and item.dtype.kind in "biuf"}
+        self.shares, self._columns = {}, {}
         self._name_statuses(dataset["status"].attrs)
+        if self.study.is_reduced:
+            self._take_reduced()
         if dataset["status"].dtype.kind == "f":  # as `where` leaves it
             self.statuses.append(MASKED)
+
+    def _take_reduced(self) -> None:
+        for key, item in self._dataset.data_vars.items():
+            others = [str(axis) for axis in item.dims if axis not in self.axes]
+            if str(key).endswith("_share") and len(others) == 1:
+                self._add_shares(Shares(self._variable(str(key), None), others[0],
+                                        self._dataset[others[0]].values))
+        for status in self.statuses[1:]:
+            if f"members_{status}" not in self.results:
+                raise InputError(f"this Dataset of a reduced sweep has lost members_{status}; keep "
+                                 "the counts of members, as you keep status")
 
     def _variable(self, name: str, dimensions: Any) -> Variable:
         attributes = self._dataset[name].attrs
@@ -75,7 +90,10 @@ class HeldSweep(Sweep):
     def read(self, name: str, key: Key = ()) -> Array:
         axes = self.varied[name].axes if name in self.varied else self.axes
         parts = dict(zip(axes, (*key, *[slice(None)] * len(axes))))
-        item: Any = self._dataset[name].variable.to_base_variable()
+        stored, place = self._columns.get(name, (name, None))
+        item: Any = self._dataset[stored].variable.to_base_variable()
+        if place is not None:
+            item = item.isel({self.shares[stored].dimension: place})
         item = item.isel({axis: part for axis, part in parts.items() if axis in item.dims})
         sizes = {axis: len(range(self._dataset.sizes[axis])[part])
                  for axis, part in parts.items() if isinstance(part, slice)}
@@ -95,6 +113,15 @@ class HeldSweep(Sweep):
                              "as it is, and leave reductions to the plot")
         status = self._status_of_byte[np.where(masked, PENDING, stored).astype(int)]
         return np.where(masked, len(self.statuses) - 1, status)
+
+    def statistics(self) -> dict[str, Array]:
+        """The file's, if this Dataset still has all its errors, in their places."""
+        if not self.has_file or self.axes != self._stored.axes or ERROR not in self.results:
+            return {}
+        whole = (all(np.array_equal(self.read(axis), self._stored.read(axis)) for axis in self.axes)
+                 and np.array_equal(self.read_status(), self._stored.read_status())
+                 and np.array_equal(self.result(ERROR), self._stored.result(ERROR), equal_nan=True))
+        return self._stored.statistics() if whole else {}
 
     @cached_property
     def _stored(self) -> Sweep:

@@ -7,7 +7,6 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -36,16 +35,6 @@ def parse_condition(text: str) -> Condition:
         raise InputError(f"no condition {text!r}; give finite, or a number after one of: "
                          + " ".join(_COMPARISONS)) from None
     return lambda values: np.asarray(compare(values, number) & ~np.isnan(values))
-
-
-def wilson_interval(share: Array, count: Array) -> tuple[Array, Array]:
-    """The ends of the 95% interval of a share of `count` independent cases. Unlike the share plus
-    or minus its standard errors, it stays within 0 to 1 and keeps a width there."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        weight = NormalDist().inv_cdf(0.975)**2 / count
-        centre = (share + weight / 2) / (1 + weight)
-        half = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
-    return np.clip(centre - half, 0, share), np.clip(centre + half, share, 1)
 
 
 def _extreme(pick: Any, batches: Batches, size: int) -> Array:

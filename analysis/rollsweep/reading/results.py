@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..messages import InputError
+from .absent import choose_stored
 from .study import FAILED_AT, THRESHOLD, Study
+from .study import SAMPLE as SAMPLE
 
 FORMAT_VERSION = 2  # the newest; version 1 has no `study`
-SAMPLE = "sample"
 ERROR = "energy_error_max"
+WORST_MEMBER = "worst_member"
+MOMENTS = ("mean", "std", "min", "max")
 
 Array = NDArray[Any]
 Key = tuple[int | slice, ...]
@@ -50,6 +54,19 @@ class Quantity:
     table: str
     values: Array
     parts: dict[str, Array]  # the labels along each further dimension, such as xyz
+
+
+@dataclass(frozen=True)
+class Shares:
+    """A dataset of a reduced sweep whose last dimension runs over the values of a class."""
+
+    variable: Variable
+    dimension: str
+    values: Array
+
+    @property
+    def columns(self) -> dict[int, str]:
+        return {value: f"{self.variable.name}_{value}" for value in self.values.tolist()}
 
 
 def _plain(value: Any) -> Any:
@@ -142,7 +159,11 @@ class ResultsFile:
 
 class Sweep:
     """One group of the file. `varied` has its axes, the parameters along `sample`, and those that
-    a formula makes vary."""
+    a formula makes vary.
+
+    An index is that of a grid point. In a reduced sweep a point has many members, and a case is
+    known by index * members + member. `results` are what each point stores, with a column for each
+    class of a dataset of shares, and `pooled` the members' results that they sum up."""
 
     def __init__(self, file: ResultsFile, name: str, group: Any) -> None:
         self._file = file
@@ -159,13 +180,54 @@ class Sweep:
         for key in sorted(named, key=self.study.formulas.__contains__):
             if key not in self.varied:
                 self.varied[key] = _variable(group, key, self._axes_of(key))
-        self.results = {key: _variable(group, key) for key, item in group.items()
-                        if isinstance(item, h5py.Dataset) and key != "status"
-                        and key not in self.varied}
+        self.results: dict[str, Variable] = {}
+        self.shares: dict[str, Shares] = {}
+        self._columns: dict[str, tuple[str, int]] = {}
+        self._find_results(group)
         self.design = {key: _plain(group[SAMPLE].attrs[key])
                        for key in ("method", "seed", "scramble", "ranges")
                        if SAMPLE in self.axes and key in group[SAMPLE].attrs}
         self._name_statuses(group["status"].attrs)
+
+    def _find_results(self, group: Any) -> None:
+        for key, item in group.items():
+            if not isinstance(item, h5py.Dataset) or key == "status" or key in self.varied:
+                continue
+            if self.study.is_reduced and key.endswith("_share") and item.ndim > len(self.shape):
+                dimension, scale = _dimension(item, item.ndim - 1)
+                self._add_shares(Shares(_variable(group, key), dimension, _read(scale)))
+            elif not self.study.is_reduced or item.shape == self.shape:
+                self.results[key] = _variable(group, key)
+        for shares in self.shares.values():  # a grid may be as long as its scale
+            self.results.pop(shares.dimension, None)
+
+    def _add_shares(self, shares: Shares) -> None:
+        name = shares.variable.name
+        self.shares[name] = shares
+        for place, (value, column) in enumerate(shares.columns.items()):
+            self._columns[column] = name, place
+            self.results[column] = Variable(
+                column, "1", f"share of {name.removesuffix('_share').replace('_', ' ')} = {value}")
+
+    @cached_property
+    def classes(self) -> dict[str, dict[int, str]]:
+        """Of each pooled result that is a class, the column of each class's share."""
+        return {name.removesuffix("_share"): shares.columns for name, shares in self.shares.items()}
+
+    @cached_property
+    def pooled(self) -> dict[str, Variable]:
+        found = {}
+        for key, count in self.results.items() if self.study.is_reduced else ():
+            name = key.removesuffix("_count")
+            if name != key and (name in self.classes
+                                or all(f"{name}_{part}" in self.results for part in MOMENTS)):
+                found[name] = replace(self.results.get(f"{name}_mean", count), name=name,
+                                      long_name=count.long_name.partition(": ")[2])
+        return found
+
+    @property
+    def members(self) -> int:
+        return self.study.members
 
     def _axes_of(self, coordinate: str) -> tuple[str, ...]:
         """By its formula, since a copy of the file may have lost the names of the dimensions."""
@@ -201,9 +263,14 @@ class Sweep:
     @property
     def main_result(self) -> str:
         """What a map shows unless it is told otherwise."""
-        wanted = [THRESHOLD] * bool(self.study.search) + [*self.study.own_results, ERROR]
-        return next((name for name in wanted if name in self.results),
+        wanted = [THRESHOLD] * bool(self.study.search) + [
+            *self.classes, *self.study.own_results, *(self.study.kept or ()), ERROR]
+        return next((name for name in wanted if name in self.results or name in self.pooled),
                     next(iter(self.results), ERROR))
+
+    def choose(self, word: str, valid: Iterable[str], kind: str) -> str:
+        """`word` if it is valid; otherwise an error that says why the file does not have it."""
+        return choose_stored(word, valid, kind, [(self.model, self.study)])
 
     def is_gridded(self, name: str) -> bool:
         """Whether it is an axis, or follows from a single one that is not `sample`."""
@@ -211,7 +278,7 @@ class Sweep:
         return name in self.axes or (name in self.varied and len(axes) < 2 and SAMPLE not in axes)
 
     def variable(self, name: str) -> Variable:
-        return self.varied.get(name) or self.results[name]
+        return self.varied.get(name) or self.pooled.get(name) or self.results[name]
 
     def places(self, name: str) -> tuple[int, ...]:
         """The numbers of the axes that a varied parameter runs along."""
@@ -223,8 +290,17 @@ class Sweep:
 
     def read(self, name: str, key: Key = ()) -> Array:
         """A dataset as stored. Read `status` before the results that it vouches for."""
+        if name in self._columns:
+            name, place = self._columns[name]
+            key = (*key, *[slice(None)] * (len(self.axes) - len(key)), place)
         with self.file.opened() as file:
             return _read(file[self.name][name], key)
+
+    def statistics(self) -> dict[str, Array]:
+        """The datasets of `statistics`, as the last run that ended left them."""
+        with self.file.opened() as file:
+            return {name: _read(item)
+                    for name, item in file[self.name].get("statistics", {}).items()}
 
     def read_status(self, key: Key = ()) -> Array:
         """Each case's status, as its place in `statuses`."""
@@ -237,8 +313,10 @@ class Sweep:
 
     def result(self, name: str, key: Key = ()) -> Array:
         """A result, NaN for pending cases, whatever the file holds for them."""
-        pending = self.read_status(key) == PENDING
-        return np.where(pending, np.nan, self.read(name, key))
+        pending = self.read_status(key[:len(self.axes)]) == PENDING
+        values = self.read(name, key)
+        return np.where(pending[..., None] if values.ndim > pending.ndim else pending, np.nan,
+                        values)
 
     def position(self, index: int) -> tuple[int, ...]:
         return tuple(map(int, np.unravel_index(index, self.shape))) if self.shape else ()
@@ -259,6 +337,10 @@ class Sweep:
         return self.first_number + sum(int(self.number_steps(place, slice(at, at + 1))[0])
                                        for place, at in enumerate(self.position(index)))
 
+    def case_number(self, case: int) -> int:
+        index, member = divmod(case, self.members)
+        return self.number(index) * self.members + member
+
     def as_stored(self, index: int) -> tuple[Sweep, int]:
         """The file's sweep that has this case, and its index there."""
         return self, index
@@ -269,6 +351,8 @@ class Sweep:
 
     def case_results(self, index: int) -> dict[str, float]:
         position = self.position(index)
+        if self.status(index) == "pending":
+            return dict.fromkeys(self.results, math.nan)
         return {name: float(self.read(name, position)) for name in self.results}
 
     def searched_values(self, key: Key) -> Array:
@@ -286,19 +370,19 @@ class Sweep:
         """Of a case's run. Without those that a choice switches off, that are newer than the
         file, or that a search has yet to find."""
         found = {**self.fixed, **self.varied_values(index)}
-        if self.study.search and self.status(index) != "pending":
+        if self.study.search and not self.study.is_reduced and self.status(index) != "pending":
             results = self.case_results(index)
             found |= {name: results[name] for name in self.study.formulas if name in results}
             found[self.study.search.vary] = self.searched_values(self.position(index)).item()
         return found
 
-    def trajectory(self, index: int) -> dict[str, Quantity] | None:
+    def trajectory(self, case: int) -> dict[str, Quantity] | None:
         """The stored quantities of a finished case, or None."""
-        if self.status(index) == "pending":
+        if self.status(case // self.members) == "pending":
             return None
         with self.file.opened() as file:
             group = file[self.name].get("trajectories")
-            rows = np.flatnonzero([] if group is None else group["case"][()] == index)
+            rows = np.flatnonzero([] if group is None else group["case"][()] == case)
             if rows.size == 0:
                 return None
             return {name: _quantity(group, name, int(rows[0]))

@@ -91,6 +91,17 @@ class Block:
             number += self.spread(self.sweep.number_steps(place, part), place)
         return number
 
+    def members(self) -> Array:
+        """Of a reduced sweep: each point's members by status, along a last axis. They are all
+        pending until the point is finished."""
+        counts = np.zeros((*self.status.shape, len(self.sweep.statuses)), np.int64)
+        for status, name in enumerate(self.sweep.statuses):
+            if f"members_{name}" in self.sweep.results:
+                counts[..., status] = np.nan_to_num(self.values(f"members_{name}"))
+            else:
+                counts[..., status] = (self.status == status) * self.sweep.members
+        return counts
+
     def having(self, *statuses: int) -> Array:
         return np.asarray(self.chosen & np.isin(self.status, statuses))
 
@@ -121,7 +132,7 @@ class Selection:
         if name in self.sweep.fixed:
             _find(name, text, np.array([self.sweep.fixed[name]]))
             return
-        values = self.sweep.read(choose(name, self.sweep.varied, "varied parameter"))
+        values = self.sweep.read(self.sweep.choose(name, self.sweep.varied, "varied parameter"))
         self.values[name] = _find(name, text, values)
         matches = np.asarray(values == self.values[name])
         if self.sweep.varied[name].formula:

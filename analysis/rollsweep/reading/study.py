@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 THRESHOLD, CROSSINGS, HOLDS_AT_START = "threshold", "crossings", "holds_at_start"
 FAILED_AT = "search_failed_at"
+SAMPLE = "sample"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,11 @@ class Study:
         self.formulas = self._section("formula.")  # by the parameter or variable that they give
         self.own_results = list(self._section("result."))
         self.drops_quantities = "keep.quantities" in self._entries  # of its trajectories
+        kept = self._entries.get("keep.results")
+        self.kept = None if kept is None else kept.split()
+        self.is_reduced = "sample.reduce" in self._entries
+        self.members = int(self._entries["sample.count"]) if self.is_reduced else 1  # a point
+        self.sampled = list(self._section("range."))  # of a reduced sweep
         search = self._section("threshold.")
         self.search = Search(search["vary"], search["where"], float(search["from"]),
                              float(search["to"])) if search else None
@@ -34,6 +40,11 @@ class Study:
     def _section(self, prefix: str) -> dict[str, str]:
         return {key.removeprefix(prefix): entry for key, entry in self._entries.items()
                 if key.startswith(prefix)}
+
+    def varies_by_member(self, name: str) -> bool:
+        """Whether it is a parameter or a variable that a reduced sample varies."""
+        return self.is_reduced and not {name, *self.sources(name)}.isdisjoint(
+            [SAMPLE, *self.sampled])
 
     def sources(self, name: str) -> set[str]:
         """The names that a formula uses, also by way of other formulas."""
