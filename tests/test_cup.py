@@ -134,10 +134,9 @@ def test_a_quarter_second_of_shaking_makes_a_throw_fair(tmp_path, monkeypatch):
         monkeypatch.setenv(variable, value)
     rollsweep("run", config, "--set", "shake_duration=[0, 0.1, 0.25, 0.4]")
     cup = read("fair_throw.h5", "cup")
-    assert (cup["status"] == 1).all() and np.isfinite(cup["rest_time"]).all()
-    assert 0 < (cup["final_tilt"] > np.radians(1)).mean() < 0.01
-    shares = np.stack([(cup["final_face"] == face).mean(axis=-1) for face in range(4)])
-    bias = np.abs(shares - 0.25).max(axis=0)
+    assert (cup["status"] == 1).all() and (cup["rest_time_count"] == 2000).all()
+    assert 0 < cup["cocked_mean"].mean() < 0.01
+    bias = np.abs(cup["final_face_share"] - 0.25).max(axis=-1)
     # Four standard deviations of a fair die's share in 2,000 throws
     assert bias[0] == 0.75 and bias[1] > 0.039 > bias[2:].max()
 
