@@ -173,6 +173,9 @@ struct model {
     const struct series *series;
     size_t series_count;
     void *data; /* the model's own */
+    /* Unless 0, the model also limits work that `steps` does not count. That limit is the same for
+     * any max_steps up to this, and grows beyond. */
+    double other_limit_from;
 
     /* Completes a new copy of the registry's entry, with tables or data made at run time, and frees
      * those again. NULL where the entry is complete. */

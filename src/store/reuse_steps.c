@@ -1,9 +1,5 @@
 #include "store/reuse_steps.h"
 
-/* A model with a method of its own also limits the search for events, which no result counts. That
- * limit is the same for any max_steps up to this, and grows beyond. */
-static const double SAME_SEARCH_LIMIT = 1e6;
-
 const char *reuse_steps_evidence(const struct keying *keying) {
     return keying->question.searches ? "search_failed_at" : "steps";
 }
@@ -13,7 +9,7 @@ struct step_rule reuse_step_rule(const struct keying *keying, bool has_evidence)
         .max_steps = keying->max_steps,
         .lyapunov = model_param_index(keying->model, "lyapunov"),
         .searches = keying->question.searches,
-        .has_own_method = model_param_index(keying->model, "integrator") < 0,
+        .other_limit_from = keying->model->other_limit_from,
         .has_evidence = has_evidence,
     };
 }
@@ -25,13 +21,13 @@ struct limits reuse_steps_limits(const struct step_rule *rule, const double *par
     if (status != STATUS_OK || (rule->searches && !(rule->has_evidence && isnan(evidence))))
         return (struct limits){own, own};
     const bool has_neighbour = rule->lyapunov >= 0 && params[rule->lyapunov] != 0;
-    const bool search_limit_moves = rule->has_own_method && own > SAME_SEARCH_LIMIT;
+    const bool other_limit_moves = rule->other_limit_from > 0 && own > rule->other_limit_from;
     struct limits limits = {own, INFINITY};
     /* The steps of a search's other runs, and those of a neighbour, are not stored. */
-    if (rule->has_evidence && !rule->searches && !has_neighbour && !search_limit_moves)
+    if (rule->has_evidence && !rule->searches && !has_neighbour && !other_limit_moves)
         limits.least = fmin(evidence, own);
-    /* There, a neighbour that reaches the search limit is dropped, and the case stays ok. */
-    if (rule->has_own_method && has_neighbour)
-        limits.most = fmax(own, SAME_SEARCH_LIMIT);
+    /* A neighbour that reaches the other limit is dropped, and the case stays ok. */
+    if (rule->other_limit_from > 0 && has_neighbour)
+        limits.most = fmax(own, rule->other_limit_from);
     return limits;
 }

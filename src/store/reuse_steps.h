@@ -10,7 +10,8 @@ const char *reuse_steps_evidence(const struct keying *keying);
 
 struct step_rule {
     int max_steps, lyapunov;
-    bool searches, has_own_method, has_evidence;
+    double other_limit_from; /* the model's */
+    bool searches, has_evidence;
 };
 struct step_rule reuse_step_rule(const struct keying *keying, bool has_evidence);
 

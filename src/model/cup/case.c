@@ -10,10 +10,6 @@ enum {
     REPEATS_PER_TURN = 16,
 };
 
-/* `steps` leaves out the search in flight, yet that must end too: a case may take this many
- * searches per allowed step, and never fewer than the least. */
-static const double SEARCHES_PER_STEP = 100, LEAST_SEARCHES = 1e8;
-
 static void start_pass(struct cup_case *c) {
     struct motion motion;
     cup_world_start(&c->params, &c->systems[0], &motion);

@@ -7,6 +7,11 @@
 #include "model/cup/queue.h"
 #include "model/cup/world.h"
 
+/* `steps` leaves out the search in flight, yet that must end too: a case may take this many
+ * searches per allowed step, and never fewer than the least. */
+#define SEARCHES_PER_STEP 100.0
+#define LEAST_SEARCHES 1e8
+
 struct cup_case {
     struct pool *pool;
     struct lane *lane;

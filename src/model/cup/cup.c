@@ -54,6 +54,7 @@ const struct model cup_model = {
     .name = "cup",
     .summary = "a square die bouncing and sliding in a shaken cup",
     MODEL_TABLES,
+    .other_limit_from = LEAST_SEARCHES / SEARCHES_PER_STEP,
     .screen = screen,
     .simulate = simulate,
 };
