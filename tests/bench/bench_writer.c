@@ -5,9 +5,9 @@
  * They ask for the grants and send the messages that such threads would, in the order in which
  * those would finish: as fast as rank 0 takes them or, if paced, when they would.
  *
- * Prints as JSON the cases, the seconds of the whole run, those of creating and closing the file,
- * and for the steady part of the run its cases, its seconds, the main thread's CPU seconds, and the
- * mean cases in a grant. */
+ * Prints as JSON the cases, the seconds and the main thread's CPU seconds of the whole run and of
+ * its steady part, the mean cases in a grant of that part, and the seconds to create and close the
+ * file. */
 #include "config/config.h"
 #include "scheduler/grant.h"
 #include "scheduler/mail.h"
@@ -25,6 +25,7 @@ struct crowd {
     const struct sweep *sweep;
     double rate, grant_seconds;
     bool paced;
+    char *point;
     double now; /* by the threads' own clock */
     size_t idle, grant_size;
     bool dry;
@@ -58,12 +59,38 @@ static void post(struct crowd *crowd, struct message *message) {
     STAILQ_INSERT_TAIL(&crowd->outbox, message, link);
 }
 
+static void fill_ensemble(const struct reducer *reducer, struct ensemble *ensemble, size_t count) {
+    memset(ensemble, 0, ensemble_size(reducer));
+    ensemble->census.counts[STATUS_OK] = ensemble->census.histogram[0] = (int64_t)count;
+    for (size_t r = 0; r < reducer->count; r++)
+        ensemble->results[r].count = (int64_t)count;
+}
+
+/* The fields of every point of a reduced sweep. */
+static char *make_point(const struct sweep *sweep) {
+    char *point = memory_zeroed(sweep->fields.size, 1);
+    struct ensemble *ensemble = memory_zeroed(1, ensemble_size(sweep->reducer));
+    fill_ensemble(sweep->reducer, ensemble, sweep->reducer->members);
+    fields_report(&sweep->fields, sweep->reducer, ensemble, point, 0, 1);
+    free(ensemble);
+    return point;
+}
+
 static void post_points(struct crowd *crowd, size_t first, size_t count) {
     struct message *points =
         message_new((struct envelope){MESSAGE_RESULTS, 0, first, .count = count},
                     count * (crowd->sweep->fields.size + 1));
-    const size_t filled = points->size - count;
-    memset(points->data, crowd->sweep->reducer ? 0 : 0x3d, filled); /* about 1e-13 */
+    const struct fields *fields = &crowd->sweep->fields;
+    const char *from = crowd->point;
+    char *to = (char *)points->data;
+    if (!from)
+        memset(to, 0x3d, points->size); /* about 1e-13 */
+    for (size_t f = 0; crowd->point && f < fields->count; f++) {
+        const size_t size = field_size(&fields->each[f]);
+        for (size_t i = 0; i < count; i++)
+            to = mempcpy(to, from, size);
+        from += size;
+    }
     memset(message_statuses(points), STATUS_OK, count);
     post(crowd, points);
 }
@@ -74,10 +101,7 @@ static void post_members(struct crowd *crowd, size_t first, size_t count) {
     struct message *part =
         message_new((struct envelope){MESSAGE_MEMBERS, 0, first / reducer->members, .count = 1},
                     size + sizeof(struct stretch));
-    struct ensemble *ensemble = memset(part->data, 0, size);
-    ensemble->census.counts[STATUS_OK] = ensemble->census.histogram[0] = (int64_t)count;
-    for (size_t r = 0; r < reducer->count; r++)
-        ensemble->results[r].count = (int64_t)count;
+    fill_ensemble(reducer, (struct ensemble *)part->data, count);
     *message_stretches(part) = (struct stretch){member, count};
     post(crowd, part);
 }
@@ -195,16 +219,17 @@ static bool time_writer(const struct team *team, const struct plan *plan, const 
     if (!store_lock(&store, output, STORE_NEW, plan, error) ||
         !store_create(&store, &provenance, error) || !store_begin(&store, &provenance, error))
         return false;
-    const double created = clock_now();
+    const double created = clock_now(), cpu_before = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
     if (scheduler_compute(team, plan, ISA_BASELINE, &store, &watch.observer, error) !=
         SCHEDULE_ENDED)
         return false;
-    const double taken = clock_now();
+    const double taken = clock_now(), cpu = clock_seconds(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
     if (!store_finish(&store, &complete, error))
         return false;
-    printf("{\"cases\": %g, \"whole\": %g, \"file\": %g, \"steady_cases\": %g, \"steady\": %g, "
+    printf("{\"cases\": %g, \"whole\": %g, \"whole_cpu\": %g, \"file\": %g, \"steady_cases\": %g, "
+           "\"steady\": %g, "
            "\"steady_cpu\": %g, ",
-           watch.cases, taken - created, created - start + clock_now() - taken,
+           watch.cases, taken - created, cpu, created - start + clock_now() - taken,
            watch.to.written - watch.from.written, watch.to.seconds - watch.from.seconds,
            watch.to.cpu - watch.from.cpu);
     store_release(&store);
@@ -231,6 +256,7 @@ int main(int argc, char **argv) {
     STAILQ_INIT(&crowd.spare);
     STAILQ_INIT(&crowd.outbox);
     crowd.heap = memory_zeroed(crowd.idle, sizeof(struct message *));
+    crowd.point = ok && plan.sweeps->reducer ? make_point(plan.sweeps) : NULL;
     if (ok && team.rank == 0)
         ok = time_writer(&team, &plan, argv[2], &error);
     else if (ok)
@@ -243,6 +269,7 @@ int main(int argc, char **argv) {
     MPI_Reduce(own, all, 2, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
     if (team.rank == 0)
         printf("\"grant\": %g}\n", all[0] / all[1]);
+    free(crowd.point);
     free(crowd.heap);
     plan_free(&plan);
     free(config.text);

@@ -53,11 +53,11 @@ def feed(config: dict[str, Any], cores: int, rate: float, parent: Path = MEMORY,
 
 
 def jobs(model: str, rate: float) -> list[tuple[str, int, dict[str, Any]]]:
-    """Each has about as many cores as the writer can feed, or 10,000, and 12 or more grants each."""
+    """Each core has 12 or more grants. Unreduced jobs are smaller, so that their files fit."""
     cases = int(12 * 10_000 * rate)
-    unreduced = [("all results", 500, sweep(model, 24e6))] if model == "ball" else [
-        ("all results", 128, sweep(model, 8e6)),
-        ("`keep` two", 640, sweep(model, 16e7, **KEPT))]
+    unreduced = [("all results", 250, sweep(model, 12e6))] if model == "ball" else [
+        ("all results", 64, sweep(model, 4e6)),
+        ("`keep` two", 320, sweep(model, 8e7, **KEPT))]
     return [*unreduced,
             ("reduced, one point", 10_000, sweep(model, cases, cases)),
             ("reduced, 10,000 a point", 10_000, sweep(model, cases, 10_000))]
@@ -65,8 +65,8 @@ def jobs(model: str, rate: float) -> list[tuple[str, int, dict[str, Any]]]:
 
 def limits(repeats: int, media: dict[str, Path]) -> None:
     print(f"## The one writer\n\nMedians of {repeats} runs.\n")
-    print("| Sweep | Stored | File on | Job, cores | Cases a grant | Limit, cores "
-          "| By CPU time | With start and end | Creating and closing |\n" + "|---" * 9 + "|")
+    print("| Sweep | Stored | File on | Job, cores | Cases a grant | Limit by CPU time "
+          "| With start and end | Limit by the clock | Creating and closing |\n" + "|---" * 9 + "|")
     for model in AXIS:
         rate = max(core_rate(model) for _ in range(5))
         for name, cores, config in jobs(model, rate):
@@ -75,9 +75,9 @@ def limits(repeats: int, media: dict[str, Path]) -> None:
                 run = {key: statistics.median(each[key] for each in runs) for key in runs[0]}
                 work = run["steady_cases"] / rate
                 print(f"| {model}, {rate:,.0f} cases/s | {name} | {medium} | {cores:,} "
-                      f"| {run['grant']:,.0f} | {work / run['steady']:,.0f} "
-                      f"| {work / run['steady_cpu']:,.0f} "
-                      f"| {run['cases'] / rate / run['whole']:,.0f} | {run['file']:.1f} s |",
+                      f"| {run['grant']:,.0f} | {work / run['steady_cpu']:,.0f} "
+                      f"| {run['cases'] / rate / run['whole_cpu']:,.0f} "
+                      f"| {work / run['steady']:,.0f} | {run['file']:.1f} s |",
                       flush=True)
 
 

@@ -3,12 +3,13 @@
 #
 #   tests/bench/run.sh [PART]...
 #
-# The parts are ball, cup, throw, release, formulas, measure, threshold, reuse, scaling, writer and plots.
+# The parts are ball, cup, throw, release, formulas, measure, threshold, reuse, scaling, writer,
+# dispatcher and plots.
 #
 # throw needs Siconos, which apt installs. release builds the first release from the Git history,
-# unless ROLLSWEEP_BENCH_RELEASE names that program. It, formulas, measure, threshold and reuse
-# need h5py. The others need a Python with heyoka.py, h5py and matplotlib. Name one in
-# ROLLSWEEP_BENCH_PYTHON, or micromamba installs one from conda-forge into the build folder.
+# unless ROLLSWEEP_BENCH_RELEASE names that program. It, formulas, measure, threshold, reuse,
+# writer and dispatcher need h5py. The others need a Python with heyoka.py, h5py and matplotlib. Name
+# one in ROLLSWEEP_BENCH_PYTHON, or micromamba installs one from conda-forge into the build folder.
 set -eu
 
 # shellcheck source=jobs/lib/build.sh
@@ -67,7 +68,8 @@ for script in "${scripts[@]}"; do
         provide "for the comparison with the first release" plain_needs || exit 1
         provide_release
         ;;
-    bench_formulas.py | bench_measure.py | bench_threshold.py | bench_reuse.py)
+    bench_formulas.py | bench_measure.py | bench_threshold.py | bench_reuse.py | \
+        bench_writer.py | bench_dispatcher.py)
         provide "for the benchmarks" plain_needs || exit 1
         ;;
     *) provide_heyoka ;;
@@ -78,6 +80,7 @@ done
 build_program -DROLLSWEEP_TESTS=ON -DROLLSWEEP_SANITIZE=OFF -DCMAKE_BUILD_TYPE=Release
 for script in "${scripts[@]}"; do
     [[ ! -f ${script%.py}.c ]] || compile "$build" --target "$(basename "$script" .py)"
+    [[ ${script##*/} != bench_dispatcher.py ]] || compile "$build" --target bench_writer
 done
 for script in "${scripts[@]}"; do
     ROLLSWEEP_BUILD=$build PYTHONPATH=$root/tests:$bench "${python_of[$script]}" -B -u "$script"
