@@ -88,11 +88,13 @@ static void send(struct dispatcher *dispatcher, int rank, struct message *messag
 }
 
 /* Grants shrink toward the end, so that all threads finish together; but as long as every thread
- * can have that many, they stay large enough to fill its lanes and not to flood rank 0. */
+ * can have that many, they stay large enough to fill its lanes. Quick cases stop at a sixteenth of
+ * a grant: smaller ones would gain milliseconds, and flood rank 0 of a large job. */
 static size_t choose_size(const struct dispatcher *dispatcher, const struct client *client) {
     const size_t share = (dispatcher->backlog.cases - 1) / dispatcher->threads + 1;
-    const size_t least = size_max(client->grant_size / 16, GRANT_MIN_CASES);
-    return size_min(client->grant_size, size_max(share / 3, size_min(share, least)));
+    const size_t part = client->grant_size / 16;
+    const size_t least = part >= GRANT_MIN_CASES ? part : size_min(share, GRANT_MIN_CASES);
+    return size_min(client->grant_size, size_max(share / 3, least));
 }
 
 /* One grant to the rank whose turn it is, so that a small sweep spreads over all of them. */
