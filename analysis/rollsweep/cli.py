@@ -62,7 +62,8 @@ def _add_map_options(add: Callable[..., Any]) -> None:
     add("--reduce", choices=[*REDUCERS, "share"], type=str.lower,
         help="how to combine the cases in a cell (default: max for errors, otherwise mean)")
     add("--where", metavar="CONDITION", help="show the share of cases with '<1e-8', =2, finite...")
-    add("--intervals", action="store_true", help="draw the 95%% interval of each share on a curve")
+    add("--intervals", action="store_true",
+        help="draw the 95%% interval of each share or mean on a curve")
     add("--bins", type=_within(int, 1, 1000), metavar="N",
         help="bins along a sampled parameter, in place of points")
     add("--scale", choices=["linear", "log"], type=str.lower, help="default: log for errors")

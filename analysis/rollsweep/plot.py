@@ -100,9 +100,9 @@ def map(source: Source, result: str | None = None, *, x: str | None = None, y: s
     `result` defaults to the threshold, else a result of a measure or of `keep`, else the error.
     `x` alone gives a curve. `panels` gives a panel for each value of some parameters, and `reduce`
     combines the cases that share a cell. `where`, such as "<1e-8" or "finite", shows the share of
-    the cases that meet it, and `intervals` its 95% interval. `bins` divides a sampled parameter.
-    `scale` and `limits` are those of the result. A reduced sweep shows the shares or the mean of
-    its members, with their intervals.
+    the cases that meet it. `intervals` adds the 95% interval of a share or a mean. `bins` divides a
+    sampled parameter. `scale` and `limits` are those of the result. A reduced sweep shows the
+    shares or the mean of its members, with their intervals.
     """
     figure: Figure = _run("map", source, result=result, x=x, y=y, panels=panels, reduce=reduce,
                           where=where, intervals=intervals, bins=bins, scale=scale, limits=limits,

@@ -61,7 +61,7 @@ def test_masked_cases_are_marked_and_reduced_datasets_refused(ball):
         rollsweep.plot.map(ball, ball.final_x)
     with pytest.raises(InputError, match="^bins: '0' is not"):
         rollsweep.plot.map(ball, bins=0)
-    with pytest.raises(InputError, match="give where= or reduce=share"):
+    with pytest.raises(InputError, match="give where=, reduce=share or reduce=mean"):
         rollsweep.plot.map(ball, x="street_amplitude", intervals=True)
 
 

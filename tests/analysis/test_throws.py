@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.stats import binomtest
+from scipy.stats import binomtest, ttest_1samp
 
 from rollsweep.models import VIEWS
 from rollsweep.reading import cases, selection
@@ -75,8 +75,26 @@ def test_a_condition_has_intervals_and_a_face_that_never_came_up_has_a_share(fil
     assert picture.legend == [f"final face = {face}" for face in range(4)]
 
 
-def test_intervals_need_a_curve_of_shares(files, refused):
-    assert "is for shares" in refused("map", files("throws"), "-r", "rest_time", "--intervals")
+@pytest.mark.parametrize("yes_or_no", [False, True])
+def test_a_mean_has_the_interval_of_the_ok_cases_with_a_value(edited, draw, yes_or_no):
+    with h5py.File(edited, "r+") as file:
+        values = np.random.default_rng(1).random(file["cup/rest_time"].shape)
+        values = (values < 0.3).astype(float) if yes_or_no else values
+        values[0, :7] = np.nan
+        file["cup/rest_time"][...] = values
+        file["cup/status"][1, :15], file["cup/status"][2] = 4, 0
+    expected = [scipy_interval(row.sum(), row.size) if yes_or_no
+                else ttest_1samp(row, 0).confidence_interval()
+                for row in (values[0, 7:], values[1, 15:], values[3])]
+    picture = draw("map", edited, "-r", "rest_time", "--intervals")
+    assert "with 95% intervals" in " ".join(picture.title.split())
+    assert_allclose(np.array(bars(picture, "values"))[:, 1:], expected, rtol=1e-5)
+
+
+def test_intervals_need_a_curve_of_shares_or_means(files, refused):
+    for options in (("--reduce", "max"), ("-s", "sample=0", "--reduce", "mean")):
+        assert "is for shares and means" in refused("map", files("throws"), "-r", "rest_time",
+                                                    "--intervals", *options)
     assert "is for curves" in refused("map", files("ensemble"), "-r", "final_face", "--intervals")
 
 

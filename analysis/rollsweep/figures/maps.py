@@ -12,7 +12,7 @@ from .. import labels, models
 from ..messages import InputError, listing
 from ..reading.dimensions import FEW_VALUES, Dimension, divide, finite_values
 from ..reading.intervals import wilson_interval
-from ..reading.members import MemberCells, cells_of
+from ..reading.members import cells_of
 from ..reading.reduce import Cells, Condition, parse_condition
 from ..reading.results import OK, SAMPLE, Array, Sweep, Variable
 from ..reading.selection import Selection
@@ -254,9 +254,9 @@ def compute(selection: Selection, request: MapRequest) -> Map:
     intervals = how in ("share", "mean") if pooled else request.intervals
     if request.intervals and unit != "cases":
         raise InputError(f"--intervals is for a result of the members, not for {result.name}")
-    if request.intervals and not (intervals and (pooled or how == "share")):
-        raise InputError("--intervals is for shares" + " and means" * pooled
-                         + "; give --where or --reduce share")
+    if request.intervals and not (how == "share" or (how == "mean" and reduces)):
+        raise InputError("--intervals is for shares and means of several cases; give --where, "
+                         "--reduce share or --reduce mean")
     if request.intervals and len(axes) > 1 and not pooled:
         raise InputError("--intervals is for curves; give -x without -y")
 
@@ -299,7 +299,7 @@ def compute(selection: Selection, request: MapRequest) -> Map:
             found.equal_share = 1 / len(classes) if is_class and not request.where else None
     elif not as_points:
         found.layers = {"": cells.reduce(result.name, how).reshape(shape)}
-        if intervals and isinstance(cells, MemberCells):
+        if intervals:
             low, high = cells.interval_of_mean(result.name)
             found.intervals = {"": (low.reshape(shape), high.reshape(shape))}
         if is_threshold:

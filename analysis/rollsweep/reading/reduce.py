@@ -13,6 +13,7 @@ import numpy as np
 
 from ..messages import InputError
 from .dimensions import Dimension
+from .intervals import mean_interval, wilson_interval
 from .results import OK, Array
 from .selection import Block, Selection, parse_number
 
@@ -136,3 +137,15 @@ class Cells:
 
         with np.errstate(invalid="ignore", over="ignore"):
             return REDUCERS[how](batches(), math.prod(self.shape)).reshape(self.shape)
+
+    def interval_of_mean(self, name: str) -> tuple[Array, Array]:
+        """Student's, or Wilson's for a result that is 0 in some cases and 1 in all others."""
+        count = np.rint(self.reduce(name, "mean", np.isfinite) * self.counts()[..., OK])
+        mean, sweep = self.reduce(name, "mean"), Cells(Selection(self.selection.sweep), ())
+        zeros, ones, others = (sweep.reduce(name, "max", condition) for condition in (
+            lambda values: values == 0, lambda values: values == 1,
+            lambda values: np.isfinite(values) & (values != 0) & (values != 1)))
+        with np.errstate(invalid="ignore"):
+            if zeros and ones and not others:
+                return wilson_interval(np.where(np.isfinite(mean), mean, np.nan), count)
+            return mean_interval(count, mean, self.reduce(name, "std"))
