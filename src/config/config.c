@@ -66,6 +66,9 @@ static bool read_sweep(const struct draft *blank, const char *name, const struct
     const char *const keys[] = {
         "model", "variables",    "parameters",           "sample", "measure", "threshold",
         "keep",  "trajectories", name ? NULL : "sweeps", NULL};
+    if (map->kind == NODE_MAP && node_get(map, "reduce"))
+        return FAIL_AT(node_entry(map, "reduce")->key, blank->error,
+                       "'reduce' belongs under 'sample', beside its 'count' or 'table'");
     if (!node_require_map(map, name ? "a sweep" : "the config", keys, blank->error) ||
         !read_model(map, sweep, blank->error))
         return false;

@@ -126,6 +126,9 @@ bool sampling_read(const struct config *config, const struct node *node, struct 
                    struct error *error) {
     static const char *const keys[] = {"method", "count",  "seed",   "scramble", "ranges",
                                        "table",  "ignore", "reduce", NULL};
+    if (node->kind == NODE_MAP && node_get(node, "keep"))
+        return FAIL_AT(node_entry(node, "keep")->key, error,
+                       "'keep' belongs beside 'sample' and 'model', not under 'sample'");
     if (!node_require_map(node, "sample", keys, error))
         return false;
     const struct node *reduce = node_get(node, "reduce");

@@ -82,9 +82,10 @@ static bool list_offers(const struct takings *takings, const struct wanted *want
         if (source->sweep->cases > PLAN_MAX_CASES)
             return archive_fail_damaged(source->sweep, "status", error);
         if (join->asked == 0)
-            reuse_obstacle_note(&source->file->obstacle, OTHER_QUESTION,
-                                "every case of sweep '%s' is done or needs a trajectory",
-                                wanted->sweep->name);
+            reuse_obstacle_note(
+                &source->file->obstacle, OTHER_QUESTION,
+                "every case of sweep '%s' is done or needs a trajectory%s", wanted->sweep->name,
+                wanted->resumed ? "" : "; 'trajectories: {cases: 0}' asks for none");
         else if (!reuse_offer_list(wanted, source->sweep, s, join, &source->file->obstacle, error))
             return false;
     }

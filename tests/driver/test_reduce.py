@@ -185,6 +185,8 @@ def test_resume_refuses_another_table(sweep, tmp_path):
     ({"keep": ["final_fase"]}, "did you mean 'final_face'?"),
     ({"keep": ["lyapunov_exponent"]}, "needs lyapunov: on"),
     ({"keep": {"work": 1}}, "must list names"),
+    ({"reduce": "on"}, "'reduce' belongs under 'sample'"),
+    ({"sample": {**THROWS["sample"], "keep": ["work"]}}, "'keep' belongs beside 'sample'"),
     ({"sample": {**reduced(THROWS)["sample"], "method": "saltelli", "scramble": None}}, "saltelli"),
     (reduced(THROWS, method="random", scramble=None, count=2**39), "2^40"),
     ({"sample": {**THROWS["sample"], "count": 2**30}}, "2^40 with 'reduce: on'"),

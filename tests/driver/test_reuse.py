@@ -305,7 +305,8 @@ def test_the_instruction_set_is_that_of_the_first_file_that_gives_cases(sweep):
     (ball(gravity=5, also=measured("a", a=1)), "is '5' in the config, but absent"),
     (ball(gravity=5, max_steps=1), "max_steps differs"),
     (ball(gravity=[7, 8]), "none of its finished cases is among those left to compute"),
-    (ball(gravity=5, also={"trajectories": {"cases": 1}}), "is done or needs a trajectory")])
+    (ball(gravity=5, also={"trajectories": {"cases": 1}}),
+     "needs a trajectory; 'trajectories: {cases: 0}' asks for none")])
 def test_a_run_says_why_it_took_nothing(sweep, tmp_path, new, why):
     old = sweep(ball(gravity=[5, 6]))
     done = rollsweep("run", write_config(tmp_path / "new.yaml", new), "--reuse", old, cwd=tmp_path)
