@@ -57,7 +57,7 @@ def jobs(model: str, rate: float) -> list[tuple[str, int, dict[str, Any]]]:
     cases = int(12 * 10_000 * rate)
     unreduced = [("all results", 250, sweep(model, 12e6))] if model == "ball" else [
         ("all results", 64, sweep(model, 4e6)),
-        ("`keep` two", 320, sweep(model, 8e7, **KEPT))]
+        ("`keep` two", 320, sweep(model, 8e7, members=0, **KEPT))]
     return [*unreduced,
             ("reduced, one point", 10_000, sweep(model, cases, cases)),
             ("reduced, 10,000 a point", 10_000, sweep(model, cases, 10_000))]
