@@ -65,5 +65,5 @@ void provenance_entry(const struct provenance *provenance, const char *outcome, 
                     utc(time(NULL)).text, outcome, cases);
     const size_t size = provenance_entry_size(provenance);
     memset(entry, 0, size);
-    snprintf(entry, size, "%s%s}\n", json.text, provenance->reused);
+    snprintf(entry, size, "%.*s%s}\n", RUN_ENTRY_SIZE - 3, json.text, provenance->reused);
 }
