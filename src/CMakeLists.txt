@@ -30,7 +30,7 @@ add_custom_target(version BYPRODUCTS "${version_source}" VERBATIM
           "-DCOMPILER=${compiler}" "-DOUTPUT=${version_source}"
           -P "${CMAKE_CURRENT_SOURCE_DIR}/util/version.cmake")
 
-file(GLOB driver_sources CONFIGURE_DEPENDS util/*.c config/*.c formula/*.c plan/*.c
+file(GLOB driver_sources CONFIGURE_DEPENDS util/*.c config/*.c formula/*.c model/own/*.c plan/*.c
      scheduler/*.c store/*.c study/*.c)
 add_library(driver STATIC ${driver_sources} model/create.c "${version_source}")
 add_dependencies(driver version)

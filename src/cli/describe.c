@@ -1,8 +1,10 @@
 #include "cli/commands.h"
 
+#include "config/draft.h"
 #include "config/value.h"
 #include "model/create.h"
 #include "plan/label.h"
+#include "study/study.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -64,8 +66,9 @@ static void list_params(struct sheet *sheet, const struct model *model) {
             text_append(&help, " (instead of %s)", param->replaces);
         append_needs(&help, param->needs);
         const struct phrase allowed = label_allowed(param);
-        const struct phrase preset =
-            isnan(param->preset) ? (struct phrase){"none"} : label_value(param, param->preset);
+        const struct phrase preset = param->preset_formula  ? text_excerpt(param->preset_formula)
+                                     : isnan(param->preset) ? (struct phrase){"none"}
+                                                            : label_value(param, param->preset);
         ADD_ROW(sheet, param->name, param->unit, preset.text, allowed.text, help.text);
     }
 }
@@ -99,8 +102,8 @@ static void list_quantities(struct sheet *sheet, const struct model *model) {
         }
 }
 
-static void describe(const char *name, bool markdown) {
-    struct model *model = model_create(name);
+/* Frees the model. */
+static void describe(struct model *model, bool markdown) {
     struct sheet sheet = {0};
     printf(markdown ? "\n## %s\n\n%s\n" : "%s: %s\n", model->name, model->summary);
     list_params(&sheet, model);
@@ -112,7 +115,24 @@ static void describe(const char *name, bool markdown) {
     model_free(model);
 }
 
+static bool describe_file(const struct options *options, struct error *error) {
+    struct model_file file = {0};
+    struct recipe recipe = {0};
+    struct recipe_fault fault = {.error = error};
+    struct model *model = NULL;
+    const bool ok = model_file_read(&file, &(struct config){.path = ""}, options->argument, NULL,
+                                    &recipe, error) &&
+                    ((model = study_create(NULL, &recipe, &fault)) != NULL || draft_locate(&fault));
+    if (model)
+        describe(model, options->markdown);
+    recipe_free(&recipe);
+    model_file_free(&file);
+    return ok;
+}
+
 enum exit_status command_describe(const struct options *options, struct error *error) {
+    if (options->argument && model_file_is_path(options->argument))
+        return describe_file(options, error) ? EXIT_DONE : EXIT_BAD_INPUT;
     const char **names = value_model_names();
     double only = NAN;
     const bool known =
@@ -129,7 +149,7 @@ enum exit_status command_describe(const struct options *options, struct error *e
             continue;
         if (m && isnan(only) && !options->markdown)
             putchar('\n');
-        describe(models[m]->name, options->markdown);
+        describe(model_create(models[m]->name), options->markdown);
     }
     return EXIT_DONE;
 }

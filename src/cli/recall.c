@@ -1,6 +1,7 @@
 #include "cli/recall.h"
 
 #include "plan/label.h"
+#include "study/study.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -157,8 +158,8 @@ static void write_config(struct recall *recall, size_t index, struct config *con
     recall->words = memory_zeroed(model->param_count, sizeof *recall->words);
     model_words(model, recall->params, recall->words);
     recall->text = memory_must(open_memstream(&config->text, &config->size));
-    fprintf(recall->text, "# A replay of case %zu.\nsweeps:\n  \"%s\":\n    model: %s\n", index,
-            recall->sweep->name, model->name);
+    fprintf(recall->text, "# A replay of case %zu.\nsweeps:\n  \"%s\":\n    model: \"%s%s\"\n",
+            index, recall->sweep->name, model->name, config->model_text ? ".yaml" : "");
     write_values(recall, true);
     write_values(recall, false);
     write_measure(recall);
@@ -174,6 +175,8 @@ bool recall_config(const struct options *options, const struct stored_sweep *swe
     struct stored_case found;
     if (!archive_case(sweep, index, &found, error))
         return false;
+    if (study_has_own_model(&sweep->recipe))
+        config->model_text = h5_copy_text(sweep->group, "model_text");
     bool ok = true;
     for (size_t p = 0; p < sweep->model->param_count; p++)
         if (sweep->model->params[p].searched && !sweep->sample.reduced)

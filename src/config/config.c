@@ -32,25 +32,40 @@ static bool count_cases(const struct node *node, struct sweep *sweep, struct err
     return true;
 }
 
-static bool read_model(const struct node *map, struct sweep *sweep, struct error *error) {
+static bool name_model(struct draft *draft, const struct node *node, const char **name) {
     const char **names = value_model_names();
-    const struct node *node = node_get(map, "model");
     double index = 0;
     const bool ok =
-        node
-            ? values_scalar(sweep, node, &(struct param){.name = "model", .choices = names}, &index,
-                            error)
-            : FAIL_AT(map, error, "the key 'model' is missing; allowed: %s", text_list(names).text);
-    if (ok)
-        sweep_create_model(sweep, names[(size_t)index]);
+        node ? values_scalar(draft->sweep, node, &(struct param){.name = "model", .choices = names},
+                             &index, draft->error)
+             : FAIL_AT(draft->map, draft->error, "the key 'model' is missing; allowed: %s",
+                       text_list(names).text);
+    if (!ok)
+        error_append(draft->error, ", or the path of a model file such as mine.yaml");
+    *name = names[(size_t)index];
     free(names);
     return ok;
 }
 
-static bool read_draft(struct draft *draft) {
-    struct sweep *sweep = draft->sweep;
-    if (!mentions_declare_variables(draft))
+static bool read_model(struct draft *draft) {
+    const struct node *node = node_get(draft->map, "model");
+    const bool own = node && node->kind == NODE_SCALAR && model_file_is_path(node->text);
+    const char *name = NULL;
+    if (!(own ? model_file_read(&draft->model_file, draft->config, node->text, node, &draft->recipe,
+                                draft->error)
+              : name_model(draft, node, &name)))
         return false;
+    if (own)
+        draft->sweep->model_text = memory_must(strdup(draft->model_file.text));
+    struct recipe_fault fault = {.error = draft->error};
+    return sweep_create_model(draft->sweep, name, &draft->recipe, &fault) || draft_locate(&fault);
+}
+
+static bool read_draft(struct draft *draft, const char *name) {
+    struct sweep *sweep = draft->sweep;
+    if (!read_model(draft) || !mentions_declare_variables(draft))
+        return false;
+    snprintf(sweep->name, sizeof sweep->name, "%s", name ? name : sweep->model->name);
     draft->given = memory_zeroed(sweep->model->param_count, sizeof(struct node *));
     draft->written = memory_zeroed(sweep->model->param_count, sizeof(word_set));
     return parameters_read(draft) && count_cases(draft->map, sweep, draft->error) &&
@@ -69,16 +84,15 @@ static bool read_sweep(const struct draft *blank, const char *name, const struct
     if (map->kind == NODE_MAP && node_get(map, "reduce"))
         return FAIL_AT(node_entry(map, "reduce")->key, blank->error,
                        "'reduce' belongs under 'sample', beside its 'count' or 'table'");
-    if (!node_require_map(map, name ? "a sweep" : "the config", keys, blank->error) ||
-        !read_model(map, sweep, blank->error))
+    if (!node_require_map(map, name ? "a sweep" : "the config", keys, blank->error))
         return false;
-    snprintf(sweep->name, sizeof sweep->name, "%s", name ? name : sweep->model->name);
     sweep->line = map->line;
 
     struct draft draft = *blank;
     draft.sweep = sweep;
     draft.map = map;
-    const bool ok = read_draft(&draft);
+    const bool ok = read_draft(&draft, name);
+    model_file_free(&draft.model_file);
     recipe_free(&draft.recipe);
     free(draft.written);
     free(draft.given);
@@ -86,13 +100,12 @@ static bool read_sweep(const struct draft *blank, const char *name, const struct
 }
 
 /* A sweep's name becomes an HDF5 group beside the dataset `runs`, and must suit netCDF too. */
-static bool check_sweep_name(const struct node *key, struct error *error) {
+bool config_check_name(const char *name, const struct node *node, struct error *error) {
     static const char allowed[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
-    const char *name = key->text;
     if (!*name || *name == '-' || *name == '.' || name[strspn(name, allowed)] ||
         strlen(name) > PLAN_MAX_NAME || strcmp(name, "runs") == 0)
-        return FAIL_AT(key, error,
+        return FAIL_AT(node, error,
                        "'%s' cannot name a sweep; use up to %d of A-Z, a-z, 0-9, '_', '-' and "
                        "'.', not starting with '-' or '.', and not 'runs'",
                        text_excerpt(name).text, PLAN_MAX_NAME);
@@ -117,7 +130,7 @@ static bool read_sweeps(const struct draft *blank, const struct node *root, stru
     plan->sweeps = memory_zeroed(plan->count = sweeps->count, sizeof *plan->sweeps);
     for (size_t s = 0; s < plan->count; s++) {
         const struct member *entry = &sweeps->entries[s];
-        if (!check_sweep_name(entry->key, error) ||
+        if (!config_check_name(entry->key->text, entry->key, error) ||
             !read_sweep(blank, entry->key->text, entry->value, &plan->sweeps[s]))
             return false;
     }

@@ -11,6 +11,7 @@ enum {
 
 struct config {
     const char *path; /* for messages; tables are found relative to it */
+    const char *what; /* "config" if NULL */
     char *text;       /* UTF-8, NUL-terminated */
     size_t size;
     bool generated;          /* no user has seen the text, so messages give no lines */
@@ -18,11 +19,16 @@ struct config {
     size_t set_count;
     /* Opens a table for reading, or returns NULL with an error. */
     FILE *(*open_table)(const struct config *config, const char *path, struct error *error);
+    char *model_text;   /* if not NULL, it stands for any model file */
     const char *output; /* if not NULL, no input may be this file */
 };
 
 /* Fills in text, size and open_table from config->path. The caller frees the text. */
 bool config_read(struct config *config, struct error *error);
+
+struct node;
+/* Refuses a name that cannot be that of a sweep. */
+bool config_check_name(const char *name, const struct node *node, struct error *error);
 
 /* The caller frees the plan whatever the outcome. */
 bool config_plan(const struct config *config, struct plan *plan, struct error *error);

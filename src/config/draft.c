@@ -13,10 +13,15 @@ const struct node *draft_get(const struct draft *draft, const char *key, const c
 
 bool draft_build(struct draft *draft) {
     struct recipe_fault fault = {.error = draft->error};
-    if (sweep_study(draft->sweep, &draft->recipe, &fault))
-        return true;
-    if (!recipe_name(fault.entry, RECIPE_VARIABLE))
-        error_prefix(draft->error, "%s: ", text_excerpt(recipe_label(fault.entry)).text);
-    node_locate_within(fault.entry->origin, fault.column, draft->error);
+    return sweep_study(draft->sweep, &draft->recipe, &fault) || draft_locate(&fault);
+}
+
+bool draft_locate(const struct recipe_fault *fault) {
+    const struct recipe_entry *entry = fault->entry;
+    const char *label = recipe_label(entry);
+    if (!recipe_name(entry, RECIPE_VARIABLE))
+        error_prefix(fault->error, "%s: ", text_excerpt(label).text);
+    node_locate_within(fault->column || !entry->name_origin ? entry->origin : entry->name_origin,
+                       fault->column, fault->error);
     return false;
 }

@@ -2,6 +2,7 @@
 #ifndef ROLLSWEEP_DRAFT_H
 #define ROLLSWEEP_DRAFT_H
 
+#include "config/model_file.h"
 #include "config/overrides.h"
 #include "plan/plan.h"
 
@@ -14,6 +15,7 @@ struct draft {
     struct sweep *sweep;
     const struct node *map; /* in the config */
     struct recipe recipe;   /* each entry's origin is a node */
+    struct model_file model_file;
     /* By parameter. */
     const struct node **given; /* where it was given, if it was */
     word_set *written;         /* the choices without any --set */
@@ -24,5 +26,8 @@ const struct node *draft_get(const struct draft *draft, const char *key, const c
 
 /* Gives the sweep the model that the recipe describes by now. */
 bool draft_build(struct draft *draft);
+
+/* Puts the file, the line and the name before a fault's error, and gives false. */
+bool draft_locate(const struct recipe_fault *fault);
 
 #endif

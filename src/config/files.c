@@ -52,8 +52,9 @@ static bool convert_utf16(struct config *config, struct error *error) {
 }
 
 bool config_read(struct config *config, struct error *error) {
+    const char *what = config->what ? config->what : "config";
     config->open_table = open_table;
-    FILE *file = open_input(config, config->path, "config", error);
+    FILE *file = open_input(config, config->path, what, error);
     if (!file)
         return false;
     config->text = memory_zeroed(CONFIG_MAX_BYTES + 2, 1);
@@ -61,11 +62,11 @@ bool config_read(struct config *config, struct error *error) {
     const int failure = ferror(file) ? errno : 0;
     fclose(file);
     if (failure)
-        return FAIL(error, "cannot read the config %s: %s", config->path, strerror(failure));
+        return FAIL(error, "cannot read the %s %s: %s", what, config->path, strerror(failure));
     if (memcmp(config->text, "\x89HDF", 4) == 0)
-        return FAIL(error, "%s is an HDF5 file; this command takes a YAML config", config->path);
+        return FAIL(error, "%s is an HDF5 file; this command takes a YAML %s", config->path, what);
     if (config->size > CONFIG_MAX_BYTES)
-        return FAIL(error, "the config %s is too large; the limit is 16 MB", config->path);
+        return FAIL(error, "the %s %s is too large; the limit is 16 MB", what, config->path);
     if (memcmp(config->text, "\xff\xfe", 2) == 0 || memcmp(config->text, "\xfe\xff", 2) == 0)
         return convert_utf16(config, error);
     return true;

@@ -205,7 +205,7 @@ static bool check_param(const struct walk *walk, const struct mention *mention) 
                                param->name, suggest_given(draft, param->name).text);
     if (!switches_require(draft, mention->node, mention->column, param->name, param->needs))
         return false;
-    if (!draft->given[index] && isnan(sweep->fixed[index]))
+    if (!draft->given[index] && isnan(sweep->fixed[index]) && !param->preset_formula)
         return FAIL_AT_MENTION(mention, draft->error,
                                "%s has no value in this sweep, so a formula cannot use it",
                                param->name);

@@ -205,12 +205,26 @@ static bool settle_replacements(struct draft *draft) {
     return true;
 }
 
+/* A fault is then located at the default in the model file, if it has one there. */
+static void add_default(struct draft *draft, const struct param *param) {
+    const char *state = strncmp(param->name, "initial_", strlen("initial_")) == 0
+                            ? param->name + strlen("initial_")
+                            : "";
+    const struct recipe_entry *entry =
+        recipe_find(&draft->recipe, RECIPE_MODEL "parameter.", param->name);
+    entry = entry ? entry : recipe_find(&draft->recipe, RECIPE_MODEL "state.", state);
+    recipe_add(&draft->recipe, RECIPE_FORMULA, param->name, param->preset_formula,
+               entry ? entry->origin : node_get(draft->map, "model"));
+}
+
 /* Formulas that read names go into the recipe. */
 static bool read_scalars(struct draft *draft) {
     struct sweep *sweep = draft->sweep;
     for (size_t p = 0; p < sweep->model->param_count; p++) {
         const struct param *param = &sweep->model->params[p];
         const struct node *value = draft->given[p];
+        if (!value && param->preset_formula)
+            add_default(draft, param);
         if (!value || value->kind != NODE_SCALAR)
             continue;
         if (!values_reads_names(value, param, sweep->model)) {
@@ -236,7 +250,9 @@ static bool derive_fixed(struct draft *draft) {
             source++;
         if (source && *source >= 0)
             sweep->fixed[p] = NAN;
-        else if (source && !values_allow(draft->given[p], param, sweep->fixed[p], draft->error))
+        else if (source &&
+                 !values_allow(recipe_find(&draft->recipe, RECIPE_FORMULA, param->name)->origin,
+                               param, sweep->fixed[p], draft->error))
             return false;
     }
     return true;

@@ -109,9 +109,10 @@ static void append(struct node *node, struct member entry) {
 }
 
 static bool add_key(struct parser *parser, struct node *map, struct member entry, bool merged) {
-    if (++parser->keys > MAX_KEYS_IN_ALL || map->count == TREE_MAX_KEYS)
+    const size_t most = size_max(parser->tree->max_keys, TREE_MAX_KEYS);
+    if (++parser->keys > MAX_KEYS_IN_ALL || map->count == most)
         return FAIL_AT(entry.key, parser->error,
-                       "too many keys; the limit is %d in one mapping and %d in all", TREE_MAX_KEYS,
+                       "too many keys; the limit is %zu in one mapping and %d in all", most,
                        MAX_KEYS_IN_ALL);
     struct member *old = (struct member *)node_entry(map, entry.key->text);
     if (!old)

@@ -37,6 +37,7 @@ struct node {
 
 struct tree {
     const char *name;        /* for messages */
+    size_t max_keys;         /* in one mapping; 0 for TREE_MAX_KEYS */
     bool numbered;           /* whether messages give lines */
     const struct node *root; /* NULL for a text without a document */
     struct node *newest;

@@ -27,6 +27,10 @@ static inline double apply(enum operation operation, const double *operands) {
     }
 }
 
+double node_apply(enum operation operation, const double *operands) {
+    return apply(operation, operands);
+}
+
 /* `out` may be one of the operands. */
 static void apply_to_block(enum operation operation, const double *const *operands, size_t length,
                            double *out) {

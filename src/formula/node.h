@@ -25,4 +25,7 @@ static inline unsigned node_operand_count(const struct formula_node *node) {
                                              : 0;
 }
 
+/* The value of an operation that is no leaf. */
+double node_apply(enum operation operation, const double *operands);
+
 #endif

@@ -59,6 +59,7 @@ struct param {
     const char *const *choices; /* NULL-terminated, lower case; NULL for a number */
     const char *replaces;       /* given instead of that parameter, which is then NaN */
     struct condition needs;
+    const char *preset_formula; /* of other parameters, in place of a preset, which is then NaN */
     /* These are set by study/, for one sweep. */
     const char *formula;
     const int *sources; /* of a formula: the parameters without one that it rests on; ends in -1 */
@@ -168,7 +169,7 @@ struct model {
     const char *name, *summary;
     const struct param *params;
     size_t param_count;
-    const struct result *results; /* one of them is energy_error_max */
+    const struct result *results; /* with energy_error_max, if the model has a ledger */
     size_t result_count;
     const struct series *series;
     size_t series_count;

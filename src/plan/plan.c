@@ -50,9 +50,12 @@ void cursor_free(struct cursor *cursor) {
     *cursor = (struct cursor){0};
 }
 
-void sweep_create_model(struct sweep *sweep, const char *name) {
-    const struct model *model = sweep->model = model_create(name);
-    sweep->study = memory_zeroed(1, 1);
+bool sweep_create_model(struct sweep *sweep, const char *name, const struct recipe *recipe,
+                        struct recipe_fault *fault) {
+    const struct model *model = sweep->model = study_create(name, recipe, fault);
+    if (!model)
+        return false;
+    sweep->study = recipe_format(recipe);
     sweep->fixed = memory_zeroed(model->param_count, sizeof *sweep->fixed);
     sweep->columns = memory_zeroed(model->result_count, sizeof *sweep->columns);
     sweep->tracks.rows = memory_zeroed(model->series_count, sizeof *sweep->tracks.rows);
@@ -61,6 +64,7 @@ void sweep_create_model(struct sweep *sweep, const char *name) {
     model_words(model, sweep->fixed, sweep->words);
     for (size_t s = 0; s < model->series_count; s++)
         sweep->tracks.rows[s] = model->series[s].rows;
+    return true;
 }
 
 static void *resize(void *array, size_t count, size_t size) {
@@ -68,11 +72,13 @@ static void *resize(void *array, size_t count, size_t size) {
 }
 
 bool sweep_study(struct sweep *sweep, const struct recipe *recipe, struct recipe_fault *fault) {
-    if (recipe->count == 0)
-        return true;
-    struct model *model = study_create(sweep->model->name, recipe, fault);
+    char *study = recipe_format(recipe);
+    const bool same = strcmp(study, sweep->study) == 0;
+    free(sweep->study);
+    sweep->study = study;
+    struct model *model = same ? NULL : study_create(sweep->model->name, recipe, fault);
     if (!model)
-        return false;
+        return same;
     sweep->fixed = resize(sweep->fixed, model->param_count, sizeof *sweep->fixed);
     sweep->words = resize(sweep->words, model->param_count, sizeof *sweep->words);
     sweep->columns = resize(sweep->columns, model->result_count, sizeof *sweep->columns);
@@ -82,8 +88,6 @@ bool sweep_study(struct sweep *sweep, const struct recipe *recipe, struct recipe
     }
     model_free(sweep->model);
     sweep->model = model;
-    free(sweep->study);
-    sweep->study = recipe_format(recipe);
     return true;
 }
 
@@ -262,6 +266,7 @@ void plan_free(struct plan *plan) {
         reducer_free(sweep->reducer);
         free(sweep->words);
         free(sweep->fixed);
+        free(sweep->model_text);
         free(sweep->study);
         sample_free(&sweep->sample);
         model_free(sweep->model);

@@ -26,6 +26,7 @@ struct sweep {
     char name[PLAN_MAX_NAME + 1];
     size_t line; /* in the config */
     struct model *model;
+    char *model_text;  /* of a model file, or NULL; on rank 0 only */
     char *study;       /* the model's recipe as text, which may be empty */
     double *fixed;     /* NaN for a parameter that varies or has no value */
     word_set *words;   /* of each choice, over all cases */
@@ -60,9 +61,10 @@ void cursor_move(struct cursor *cursor, const struct sweep *sweep, size_t index,
                  const double *point);
 void cursor_free(struct cursor *cursor);
 
-/* Gives a sweep its model, which the registry must have, and the arrays that the model's tables
- * size. The parameters and the trajectories' rows start at their defaults. */
-void sweep_create_model(struct sweep *sweep, const char *name);
+/* Gives a sweep its model, as study_create makes it, and the arrays that the model's tables size.
+ * The parameters and the trajectories' rows start at their defaults. */
+bool sweep_create_model(struct sweep *sweep, const char *name, const struct recipe *recipe,
+                        struct recipe_fault *fault);
 
 /* Replaces the model by the one that the recipe makes of its kind. New variables have no value. */
 bool sweep_study(struct sweep *sweep, const struct recipe *recipe, struct recipe_fault *fault);

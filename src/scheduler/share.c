@@ -42,9 +42,9 @@ static char *share_text(const struct team *team, const char *text) {
 static void build_model(struct sweep *sweep, const char *name, const char *study) {
     struct error error;
     struct recipe recipe = {0};
-    sweep_create_model(sweep, name);
+    sweep->model_text = NULL;
     if (!recipe_parse(&recipe, study, &error) ||
-        !sweep_study(sweep, &recipe, &(struct recipe_fault){.error = &error})) {
+        !sweep_create_model(sweep, name, &recipe, &(struct recipe_fault){.error = &error})) {
         error_print(&error);
         team_abort(EXIT_FAILED);
     }

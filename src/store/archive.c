@@ -44,14 +44,15 @@ static herr_t collect_name(hid_t group, const char *name, const H5L_info_t *abou
 
 static bool build_model(struct stored_sweep *sweep, struct error *error) {
     const struct phrase name = h5_get_text(sweep->group, "model");
-    if (!model_find(name.text))
+    char *study = h5_copy_text(sweep->group, "study");
+    const bool parsed = recipe_parse(&sweep->recipe, study, error);
+    free(study);
+    if (parsed && !study_has_own_model(&sweep->recipe) && !model_find(name.text))
         return FAIL(error, "%s: sweep '%s' has the model '%s', which this rollsweep lacks",
                     sweep->path, sweep->name, name.text);
-    char *study = h5_copy_text(sweep->group, "study");
-    if (recipe_parse(&sweep->recipe, study, error))
+    if (parsed)
         sweep->model =
             study_create(name.text, &sweep->recipe, &(struct recipe_fault){.error = error});
-    free(study);
     return sweep->model ||
            FAIL_WITHIN(error, "%s is damaged: in %s/study, ", sweep->path, sweep->name);
 }

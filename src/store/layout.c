@@ -230,6 +230,8 @@ int layout_write(const char *path, const struct plan *plan, const struct provena
         free(axes);
         if (*sweep->study)
             h5_put_text(group, "study", sweep->study);
+        if (sweep->model_text)
+            h5_put_text(group, "model_text", sweep->model_text);
         put_fixed_parameters(group, sweep);
         create_results(group, sweep);
         create_statistics(group, sweep);

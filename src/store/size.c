@@ -18,6 +18,7 @@ static double structure_bytes(const struct sweep *sweep) {
     }
     char *others = coordinates_other_names(sweep); /* each result has a copy */
     const double bytes = 48e3 + 200.0 * sweep->model->param_count + 2.0 * strlen(sweep->study) +
+                         (sweep->model_text ? strlen(sweep->model_text) : 0) +
                          (1800.0 + 100.0 * sweep->axis_count) * datasets +
                          (double)strlen(others) * (1 + sweep->fields.count);
     free(others);

@@ -9,14 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-void recipe_add(struct recipe *recipe, const char *prefix, const char *name, const char *text,
-                const void *origin) {
+struct recipe_entry *recipe_add(struct recipe *recipe, const char *prefix, const char *name,
+                                const char *text, const void *origin) {
     char *line = memory_must(strdup(text));
     for (char *at = line; (at = strpbrk(at, "\r\n")) != NULL;)
         *at = ' ';
     recipe->entries = memory_grow(recipe->entries, recipe->count, sizeof *recipe->entries);
-    recipe->entries[recipe->count++] =
-        (struct recipe_entry){path_join(prefix, (int)strlen(prefix), name), line, origin};
+    recipe->entries[recipe->count] =
+        (struct recipe_entry){path_join(prefix, (int)strlen(prefix), name), line, .origin = origin};
+    return &recipe->entries[recipe->count++];
 }
 
 const char *recipe_name(const struct recipe_entry *entry, const char *prefix) {
@@ -43,6 +44,8 @@ bool recipe_has(const struct recipe *recipe, const char *prefix) {
 const char *recipe_label(const struct recipe_entry *entry) {
     const char *name = recipe_name(entry, RECIPE_FORMULA);
     name = name ? name : recipe_name(entry, RECIPE_RESULT);
+    if (!name && recipe_name(entry, RECIPE_MODEL))
+        name = strrchr(entry->key, '.') + 1;
     return name ? name : entry->key;
 }
 
@@ -64,7 +67,9 @@ static bool same_but_for_blanks(const char *a, const char *b) {
 static const char *find_unmatched(const struct recipe *recipe, const struct recipe *other) {
     for (size_t i = 0; i < recipe->count; i++) {
         const struct recipe_entry *entry = &recipe->entries[i];
-        const struct recipe_entry *twin = recipe_find(other, "", entry->key);
+        const bool in_step = i < other->count && strcmp(other->entries[i].key, entry->key) == 0;
+        const struct recipe_entry *twin =
+            in_step ? &other->entries[i] : recipe_find(other, "", entry->key);
         if (!twin || !same_but_for_blanks(entry->text, twin->text))
             return entry->key;
     }

@@ -8,8 +8,9 @@
 #include <stddef.h>
 
 struct recipe_entry {
-    char *key, *text;   /* without line breaks */
-    const void *origin; /* its writer's own, to tell where a fault is */
+    char *key, *text;        /* without line breaks */
+    const void *origin;      /* its writer's own, to tell where a fault is */
+    const void *name_origin; /* the same for a fault of the entry as a whole, unless NULL */
 };
 
 /* Starts zeroed. */
@@ -28,8 +29,8 @@ struct recipe_fault {
     ((fault)->entry = (at_entry), (fault)->column = (at_column), FAIL((fault)->error, __VA_ARGS__))
 
 /* The key is `prefix`, then `name`. */
-void recipe_add(struct recipe *recipe, const char *prefix, const char *name, const char *text,
-                const void *origin);
+struct recipe_entry *recipe_add(struct recipe *recipe, const char *prefix, const char *name,
+                                const char *text, const void *origin);
 const struct recipe_entry *recipe_find(const struct recipe *recipe, const char *prefix,
                                        const char *name);
 /* What follows the prefix in an entry's key, or NULL if it has another. */
@@ -51,6 +52,7 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct error *error);
 void recipe_free(struct recipe *recipe);
 
 /* The prefixes of the keys. */
+#define RECIPE_MODEL "model."       /* the parts of a model file */
 #define RECIPE_VARIABLE "variable." /* NAME, with no text */
 #define RECIPE_FORMULA "formula."   /* NAME of a parameter or variable */
 #define RECIPE_USED                                                                                \

@@ -1,15 +1,21 @@
 #include "study/study.h"
 
 #include "model/create.h"
+#include "model/own/own.h"
 #include "study/formulas.h"
 #include "study/keep.h"
 #include "study/measure.h"
 #include "study/threshold.h"
 
+bool study_has_own_model(const struct recipe *recipe) {
+    return recipe_find(recipe, RECIPE_MODEL, "name");
+}
+
 struct model *study_create(const char *name, const struct recipe *recipe,
                            struct recipe_fault *fault) {
-    struct model *model = model_create(name);
-    if (!formulas_wrap(&model, recipe, fault) || !measure_wrap(&model, recipe, fault) ||
+    struct model *model =
+        study_has_own_model(recipe) ? own_create(recipe, fault) : model_create(name);
+    if (!model || !formulas_wrap(&model, recipe, fault) || !measure_wrap(&model, recipe, fault) ||
         !threshold_wrap(&model, recipe, fault)) {
         model_free(model);
         return NULL;

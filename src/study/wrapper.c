@@ -1,15 +1,12 @@
 #include "study/wrapper.h"
 
 #include "model/create.h"
+#include "study/names.h"
 #include "util/memory.h"
 #include "util/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    MAX_NAME = 64
-};
 
 struct held {
     void *memory;
@@ -139,23 +136,12 @@ bool wrapper_bind_param(const struct model *model, struct formula_input *input,
 
 bool wrapper_check_name(const struct model *model, const char *name,
                         const struct recipe_entry *entry, struct recipe_fault *fault) {
-    static const char *const in_file[] = {
-        "t",    "status", "sample",    "case",      "statistics",     "trajectories",     "model",
-        "axes", "study",  "threshold", "crossings", "holds_at_start", "search_failed_at", "members",
-        NULL};
-    if (!formula_is_name(name) || strlen(name) > MAX_NAME)
-        return FAIL_IN(fault, entry, 0,
-                       "'%s' cannot be a name; use up to %d of A-Z, a-z, 0-9 and '_', not "
-                       "starting with a digit",
-                       text_excerpt(name).text, MAX_NAME);
-    const char *owner = formula_reserves(name)                 ? "a function or constant"
-                        : text_find(name, in_file) >= 0        ? "a name that rollsweep uses"
-                        : model_param_index(model, name) >= 0  ? "a parameter or variable"
+    const char *owner = model_param_index(model, name) >= 0    ? "a parameter or variable"
                         : model_result_index(model, name) >= 0 ? "a result"
-
                                                                : NULL;
-    return !owner ||
-           FAIL_IN(fault, entry, 0, "'%s' is already %s; choose another name", name, owner);
+    return names_check(name, entry, fault) &&
+           (!owner ||
+            FAIL_IN(fault, entry, 0, "'%s' is already %s; choose another name", name, owner));
 }
 
 /* The first input that one of the definitions gives, and in *source that one. */

@@ -29,6 +29,11 @@ void error_prefix(struct error *error, const char *format, ...) {
     error_set(error, "%s%s", prefix.text, cause.text);
 }
 
+void error_append(struct error *error, const char *text) {
+    const struct error before = *error;
+    error_set(error, "%s%s", before.text, text);
+}
+
 void error_print(const struct error *error) {
     fprintf(stderr, "rollsweep: %s\n", error->text);
 }

@@ -23,6 +23,8 @@ void error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 /* Puts context, such as "file:line: ", before the text. */
 void error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 
+void error_append(struct error *error, const char *text);
+
 /* For `return FAIL(error, ...);`. */
 #define FAIL(...) (error_set(__VA_ARGS__), false)
 #define FAIL_WITHIN(...) (error_prefix(__VA_ARGS__), false)

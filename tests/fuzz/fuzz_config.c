@@ -1,4 +1,5 @@
-/* The input is a config; anything after a form feed is the argument of one --set. */
+/* The input is a config; anything after a form feed is the argument of one --set, and anything
+ * after a vertical tab is the model file. */
 #include "fuzz/fuzz.h"
 
 #include "config/config.h"
@@ -40,6 +41,11 @@ static void require_sound(struct sweep *sweep) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = memcpy(memory_zeroed(size + 1, 1), data, size);
+    char *model = memchr(text, '\v', size);
+    if (model) {
+        *model = '\0';
+        size = (size_t)(model - text);
+    }
     const char *feed = memchr(text, '\f', size), *set = feed ? feed + 1 : NULL;
     const struct config config = {
         .path = "fuzz.yaml",
@@ -48,6 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         .sets = &set,
         .set_count = set != NULL,
         .open_table = open_table,
+        .model_text = model ? model + 1 : "",
     };
     struct plan plan = {0};
     struct error error = {""};
