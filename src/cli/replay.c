@@ -41,6 +41,11 @@ static bool choose_case(const struct options *options, const struct stored_sweep
                FAIL(error, "--case %zu is out of range; sweep '%s' has the cases 0 to %zu", *index,
                     sweep->name, sweep->cases - 1);
     }
+    if (!model_has_ledger(sweep->model))
+        return FAIL(error,
+                    "--worst goes by the energy error, and the model of sweep '%s' has no "
+                    "'energy'; choose a case with --case",
+                    sweep->name);
     struct statistics statistics;
     const bool ok = statistics_compute(sweep, &statistics, error);
     statistics_free(&statistics);

@@ -2,6 +2,7 @@
 
 #include "cli/options.h"
 #include "plan/label.h"
+#include "study/study.h"
 
 #include <inttypes.h>
 
@@ -42,7 +43,8 @@ static void print_advice(const struct stored_sweep *sweep, const struct statisti
         return;
     printf("  %s: %s", status_names[status], remedy);
     if (model_param_index(model, "integrator") >= 0)
-        printf(", or try %s integrator (see rollsweep describe %s)", integrator, model->name);
+        printf(", or try %s integrator (see rollsweep describe %s)", integrator,
+               study_has_own_model(&sweep->recipe) ? "MODEL_FILE" : model->name);
     putchar('\n');
     const bool is_replay = sweep->cases == 1 && archive_rows(sweep, model->series);
     if (!is_replay)
@@ -59,6 +61,14 @@ static void print_line(const struct summary_line *line, struct line_count count,
     if (line->advice && count.finite)
         printf("; %s", line->advice);
     putchar('\n');
+}
+
+static bool print_errors(const struct stored_sweep *sweep, const struct statistics *statistics,
+                         struct error *error) {
+    printf("  energy error: min %.2e, median %.2e, mean %.2e, p95 %.2e, p99 %.2e, max %.2e\n",
+           statistics->min, statistics->median, statistics->mean, statistics->p95, statistics->p99,
+           statistics->max);
+    return print_worst_case(sweep, (size_t)statistics->worst_case, error);
 }
 
 bool summary_print(const struct stored_sweep *sweep, const struct statistics *statistics,
@@ -80,10 +90,7 @@ bool summary_print(const struct stored_sweep *sweep, const struct statistics *st
     if (counts[STATUS_OK] == 0)
         return true;
 
-    printf("  energy error: min %.2e, median %.2e, mean %.2e, p95 %.2e, p99 %.2e, max %.2e\n",
-           statistics->min, statistics->median, statistics->mean, statistics->p95, statistics->p99,
-           statistics->max);
-    if (!print_worst_case(sweep, (size_t)statistics->worst_case, error))
+    if (statistics->worst_case >= 0 && !print_errors(sweep, statistics, error))
         return false;
     for (size_t r = 0; r < sweep->model->result_count; r++)
         for (size_t line = 0; line < MAX_SUMMARY_LINES; line++)

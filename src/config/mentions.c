@@ -26,9 +26,10 @@ enum use {
 struct walk {
     struct draft *draft;
     bool (*visit)(const struct walk *walk, const struct mention *mention);
-    enum use *used;     /* by parameter; for the visit */
-    const char *wanted; /* for the visit */
-    bool scalars_only;  /* leave out lists and ranges */
+    enum use *used;      /* by parameter; for the visit */
+    const char *wanted;  /* for the visit */
+    size_t most_entries; /* of the recipe; for the visit */
+    bool scalars_only;   /* leave out lists and ranges */
 };
 
 static bool walk_formula(const struct walk *walk, const struct formula *formula,
@@ -152,7 +153,7 @@ static bool imply_column(const struct walk *walk, const struct mention *mention)
     const bool own = results && results->kind == NODE_MAP && node_get(results, mention->name);
     if (!own && strcmp(mention->name, "all") != 0 &&
         !(mention->reduced && find_quantity(draft->sweep->model, mention->name)) &&
-        draft->recipe.count < TREE_MAX_KEYS)
+        draft->recipe.count < walk->most_entries)
         imply_variable(draft, mention->name, mention->node);
     return true;
 }
@@ -172,7 +173,10 @@ bool mentions_declare_variables(struct draft *draft) {
     if (vary && vary->kind == NODE_SCALAR)
         imply_variable(draft, vary->text, vary);
     if (draft_get(draft, "sample", "table"))
-        walk_sweep(&(struct walk){.draft = draft, .visit = imply_column, .scalars_only = true});
+        walk_sweep(&(struct walk){.draft = draft,
+                                  .visit = imply_column,
+                                  .most_entries = draft->recipe.count + TREE_MAX_KEYS,
+                                  .scalars_only = true});
     return draft_build(draft);
 }
 

@@ -32,6 +32,10 @@ int model_result_index(const struct model *model, const char *name) {
     return -1;
 }
 
+bool model_has_ledger(const struct model *model) {
+    return model_result_index(model, "energy_error_max") >= 0;
+}
+
 void model_derive(const struct model *model, double *params, bool *changed) {
     if (model->derive)
         model->derive(model, params, changed);

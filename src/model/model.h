@@ -207,6 +207,9 @@ const struct model *model_find(const char *name);
 int model_param_index(const struct model *model, const char *name);
 int model_result_index(const struct model *model, const char *name);
 
+/* Without one, a sweep has no statistics but its counts. */
+bool model_has_ledger(const struct model *model);
+
 void model_derive(const struct model *model, double *params, bool *changed);
 enum status model_screen(const struct model *model, const double *params, char *reason);
 void model_presets(const struct model *model, double *params);

@@ -137,8 +137,7 @@ static hid_t create_bin_scale(hid_t group, struct about about, const double *val
     return scale;
 }
 
-static void create_statistics(hid_t parent, const struct sweep *sweep) {
-    const hid_t group = dataset_group(parent, "statistics");
+static hid_t create_bins(hid_t group) {
     const struct bins limits = histogram_bins();
     const double *edges = limits.edges;
     double centres[HISTOGRAM_BINS];
@@ -146,14 +145,18 @@ static void create_statistics(hid_t parent, const struct sweep *sweep) {
         centres[i] = sqrt(edges[i] * edges[i + 1]);
     h5_close(create_bin_scale(group, (struct about){"histogram_edges", "1", "edges of the bins"},
                               edges, COUNT_OF(limits.edges)));
-    const hid_t bins =
-        create_bin_scale(group, (struct about){"histogram_bin", "1", "geometric middle of the bin"},
-                         centres, COUNT_OF(centres));
+    return create_bin_scale(group,
+                            (struct about){"histogram_bin", "1", "geometric middle of the bin"},
+                            centres, COUNT_OF(centres));
+}
 
+static void create_statistics(hid_t parent, const struct sweep *sweep) {
+    const hid_t group = dataset_group(parent, "statistics");
+    const hid_t bins = model_has_ledger(sweep->model) ? create_bins(group) : 0;
     const struct statistics initial = statistics_initial(sweep->cases);
     struct statistic list[STATISTIC_COUNT];
-    statistics_list(&initial, list);
-    for (const struct statistic *entry = list; entry < list + STATISTIC_COUNT; entry++) {
+    const size_t count = statistics_list(&initial, sweep->model, list);
+    for (const struct statistic *entry = list; entry < list + count; entry++) {
         const struct shape shape = {entry->count > 1, {entry->count}, {bins}};
         const hid_t dataset = dataset_create(group, (struct about){entry->name, "1", entry->help},
                                              entry->type, &shape);

@@ -66,8 +66,8 @@ bool offsets_find(const struct stored_sweep *stored, const struct sweep *sweep,
     const struct phrase absent = search.absent; /* absent statistics need no warning */
     const struct statistics any = {0};
     struct statistic list[STATISTIC_COUNT];
-    statistics_list(&any, list);
-    for (size_t i = 0; ok && i < STATISTIC_COUNT; i++)
+    const size_t count = statistics_list(&any, model, list);
+    for (size_t i = 0; ok && i < count; i++)
         ok = find(&search, "statistics/", list[i].name, list[i].type, list[i].count,
                   &offsets->statistics[i]);
     if (ok && *absent.text)

@@ -5,6 +5,7 @@
 #include "util/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     BLOCK = 1 << 12
@@ -14,6 +15,7 @@ enum {
 struct scan {
     const struct stored_sweep *sweep;
     struct partials partials; /* with every result of the model */
+    bool has_ledger;
     size_t first, count;
     int8_t statuses[BLOCK];
     const struct ensemble *partial[BLOCK]; /* of a pending point that has one */
@@ -44,22 +46,26 @@ static bool read_counts(struct scan *scan) {
     return true;
 }
 
-static bool read_finished(struct scan *scan) {
-    if (!read_counts(scan) || !read_values(scan, "energy_error_max_min", scan->least) ||
-        !read_values(scan, "energy_error_max_mean", scan->mean) ||
-        !read_values(scan, "worst_member", scan->values))
-        return false;
+static bool read_digests(struct scan *scan) {
     if (!h5_read(scan->sweep->group, DIGEST_PATH, H5T_NATIVE_INT64, scan->first * DIGEST_WIDTH,
                  scan->count * DIGEST_WIDTH, scan->digests))
         return archive_fail_damaged(scan->sweep, DIGEST_PATH, scan->error);
     for (size_t i = 0; i < scan->count; i++) {
         struct census *census = &scan->census[i];
-        census->worst_member =
-            (int64_t)fmin(fmax(scan->values[i], 0), (double)scan->sweep->members - 1);
-        for (size_t k = 0; k < DIGEST_WIDTH; k++)
-            *(k < STATUS_ROOM ? &census->first[k] : &census->histogram[k - STATUS_ROOM]) =
-                scan->digests[i][k];
+        memcpy(census->first, scan->digests[i], sizeof census->first);
+        memcpy(census->histogram, scan->digests[i] + STATUS_ROOM, sizeof census->histogram);
     }
+    return true;
+}
+
+static bool read_errors(struct scan *scan) {
+    if (!read_values(scan, "energy_error_max_min", scan->least) ||
+        !read_values(scan, "energy_error_max_mean", scan->mean) ||
+        !read_values(scan, "worst_member", scan->values))
+        return false;
+    for (size_t i = 0; i < scan->count; i++)
+        scan->census[i].worst_member =
+            (int64_t)fmin(fmax(scan->values[i], 0), (double)scan->sweep->members - 1);
     if (!read_values(scan, "energy_error_max", scan->values))
         return false;
     for (size_t i = 0; i < scan->count; i++)
@@ -72,7 +78,7 @@ static void replace_pending(struct scan *scan, size_t i) {
     const struct partial *partial = partials_find(&scan->partials, scan->first + i);
     scan->partial[i] = partial ? partial->ensemble : NULL;
     scan->census[i] = partial ? partial->ensemble->census : (struct census){0};
-    if (!scan->census[i].counts[STATUS_OK])
+    if (!partial || !scan->has_ledger || !scan->census[i].counts[STATUS_OK])
         return;
     const struct moments *errors = &partial->ensemble->results[scan->partials.reducer->error];
     scan->least[i] = errors->min;
@@ -89,7 +95,7 @@ static void add_point(struct scan *scan, size_t i, struct statistics *into) {
         into->counts[status] += census->counts[status];
         into->counts[STATUS_PENDING] -= census->counts[status];
     }
-    if (!census->counts[STATUS_OK])
+    if (!scan->has_ledger || !census->counts[STATUS_OK])
         return;
     if (into->worst_case < 0 || scan->least[i] < into->min)
         into->min = scan->least[i];
@@ -130,7 +136,7 @@ static bool count_lines(struct scan *scan, size_t r, struct line_count *lines) {
 
 static bool scan_block(struct scan *scan, struct statistics *into) {
     if (!archive_statuses(scan->sweep, scan->first, scan->count, scan->statuses, scan->error) ||
-        !read_finished(scan))
+        !read_counts(scan) || !read_digests(scan) || (scan->has_ledger && !read_errors(scan)))
         return false;
     for (size_t i = 0; i < scan->count; i++) {
         scan->partial[i] = NULL;
@@ -171,6 +177,7 @@ bool reduced_statistics(const struct stored_sweep *sweep, struct statistics *sta
     struct reducer *reducer = reduce_all(sweep);
     struct scan *scan = memory_zeroed(1, sizeof *scan);
     scan->sweep = sweep;
+    scan->has_ledger = model_has_ledger(sweep->model);
     scan->partials.reducer = reducer;
     scan->error = error;
     bool ok = checkpoint_read(sweep, &scan->partials, &(uint64_t){0}, error);
@@ -179,7 +186,7 @@ bool reduced_statistics(const struct stored_sweep *sweep, struct statistics *sta
         scan->count = size_min(BLOCK, sweep->points - scan->first);
         ok = scan_block(scan, statistics);
     }
-    if (ok && statistics->counts[STATUS_OK]) {
+    if (ok && statistics->worst_case >= 0) {
         statistics->mean = (double)(scan->sum / statistics->counts[STATUS_OK]);
         statistics->median = quantile(statistics, &reducer->bins, 0.5);
         statistics->p95 = quantile(statistics, &reducer->bins, 0.95);

@@ -148,9 +148,11 @@ static bool scan_block(const struct stored_sweep *sweep, struct scan *scan, size
     }
     if (into->counts[STATUS_OK] == before[STATUS_OK])
         return true;
-    if (!archive_values(sweep, "energy_error_max", NULL, first, count, scan->values, error))
-        return false;
-    add_errors(scan, first, count, into);
+    if (model_has_ledger(sweep->model)) {
+        if (!archive_values(sweep, "energy_error_max", NULL, first, count, scan->values, error))
+            return false;
+        add_errors(scan, first, count, into);
+    }
     for (size_t r = 0; r < sweep->model->result_count; r++)
         if (!count_lines(sweep, &sweep->model->results[r], scan, first, count, into->lines[r],
                          error))
@@ -177,7 +179,7 @@ bool statistics_compute(const struct stored_sweep *sweep, struct statistics *sta
         statistics->abandoned = is_out_of_patience();
         ok = scan_block(sweep, scan, first, statistics, error);
     }
-    if (ok && statistics->counts[STATUS_OK]) {
+    if (ok && statistics->worst_case >= 0) {
         statistics->mean = (double)(scan->sum / statistics->counts[STATUS_OK]);
         statistics->median = quantile(scan, statistics, 0.5);
         statistics->p95 = quantile(scan, statistics, 0.95);
@@ -192,7 +194,8 @@ void statistics_free(struct statistics *statistics) {
     statistics->lines = NULL;
 }
 
-void statistics_list(const struct statistics *statistics, struct statistic list[STATISTIC_COUNT]) {
+size_t statistics_list(const struct statistics *statistics, const struct model *model,
+                       struct statistic list[STATISTIC_COUNT]) {
     const hid_t real = H5T_NATIVE_DOUBLE, whole = H5T_NATIVE_INT64;
     const struct statistics *s = statistics;
     const struct statistic named[STATISTIC_COUNT - STATUS_COUNT] = {
@@ -207,10 +210,12 @@ void statistics_list(const struct statistics *statistics, struct statistic list[
         {"histogram", "ok cases by energy_error_max", whole, HISTOGRAM_BINS, s->histogram},
     };
     memcpy(list, named, sizeof named);
+    const size_t count = (model_has_ledger(model) ? COUNT_OF(named) : 1) + STATUS_COUNT;
     /* count_pending comes last: once it is 0, all the others are final. */
     for (int status = 0; status < STATUS_COUNT; status++) {
-        struct statistic *entry = &list[STATISTIC_COUNT - 1 - status];
+        struct statistic *entry = &list[count - 1 - status];
         *entry = (struct statistic){"", "cases with this status", whole, 1, &s->counts[status]};
         snprintf(entry->name, sizeof entry->name, "count_%s", status_names[status]);
     }
+    return count;
 }

@@ -41,6 +41,8 @@ struct statistic {
 enum {
     STATISTIC_COUNT = 9 + STATUS_COUNT
 };
-void statistics_list(const struct statistics *statistics, struct statistic list[STATISTIC_COUNT]);
+/* Gives how many there are: without a ledger, only the counts. */
+size_t statistics_list(const struct statistics *statistics, const struct model *model,
+                       struct statistic list[STATISTIC_COUNT]);
 
 #endif

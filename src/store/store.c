@@ -247,9 +247,9 @@ static bool update_statistics(struct store *store, struct stored *stored, struct
     if (!statistics_compute(stored->sweep, &stored->statistics, error))
         return false;
     struct statistic list[STATISTIC_COUNT];
-    statistics_list(&stored->statistics, list);
+    const size_t count = statistics_list(&stored->statistics, stored->sweep->model, list);
     int failure = 0;
-    for (size_t i = 0; !failure && !stored->statistics.abandoned && i < STATISTIC_COUNT; i++)
+    for (size_t i = 0; !failure && !stored->statistics.abandoned && i < count; i++)
         if (stored->offsets.statistics[i] != OFFSET_ABSENT)
             failure = writer_put_now(store->descriptor, stored->offsets.statistics[i],
                                      list[i].values, list[i].count * H5Tget_size(list[i].type));

@@ -11,7 +11,7 @@ struct reducer *reducer_create(const struct model *model, const int *columns, si
                                size_t members) {
     struct reducer *reducer = memory_zeroed(1, sizeof *reducer);
     *reducer = (struct reducer){members, count, memory_zeroed(count, sizeof(struct result *)),
-                                .bins = histogram_bins()};
+                                count, histogram_bins()};
     for (size_t r = 0; r < count; r++) {
         reducer->results[r] = &model->results[columns[r]];
         if (strcmp(reducer->results[r]->name, "energy_error_max") == 0)
@@ -73,7 +73,7 @@ void ensemble_add(const struct reducer *reducer, struct ensemble *ensemble, size
                   size_t count, const double *values, size_t stride, const int8_t *statuses) {
     struct census *census = &ensemble->census;
     for (size_t i = 0; i < count; i++) {
-        if (statuses[i] == STATUS_OK) {
+        if (statuses[i] == STATUS_OK && reducer->error < reducer->count) {
             const double error = values[reducer->error * stride + i] + 0.0;
             note_worst(census, error, (int64_t)(first + i));
             census->histogram[histogram_bin(&reducer->bins, error)]++;

@@ -48,7 +48,7 @@ struct reducer {
     size_t members; /* of a grid point */
     size_t count;
     const struct result **results;
-    size_t error; /* which of them is energy_error_max */
+    size_t error; /* which of them is energy_error_max; `count` if none is */
     struct bins bins;
 };
 

@@ -55,8 +55,10 @@ void fields_add_reduced(struct fields *fields, const struct reducer *reducer) {
     for (int status = STATUS_OK; status < STATUS_COUNT; status++)
         add(fields, (struct field){join("members_", status_names[status]),
                                    join("members with this status", ""), .unit = "1"});
-    add_plain(fields, "energy_error_max", "largest relative energy error of an ok member", "1");
-    add_plain(fields, "worst_member", "first member with the largest energy error", "1");
+    if (reducer->error < reducer->count) {
+        add_plain(fields, "energy_error_max", "largest relative energy error of an ok member", "1");
+        add_plain(fields, "worst_member", "first member with the largest energy error", "1");
+    }
     size_t size = 1;
     while (size < 8 && reducer->members >> 8 * size)
         size *= 2;
@@ -140,8 +142,10 @@ enum status fields_report(const struct fields *fields, const struct reducer *red
         if (census->counts[status] > census->counts[commonest])
             commonest = status;
     }
-    put(&report, any_ok, census->error_max);
-    put(&report, any_ok, (double)census->worst_member);
+    if (reducer->error < reducer->count) {
+        put(&report, any_ok, census->error_max);
+        put(&report, any_ok, (double)census->worst_member);
+    }
     report_digest(&report, census);
     return any_ok ? STATUS_OK : commonest;
 }

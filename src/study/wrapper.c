@@ -136,9 +136,10 @@ bool wrapper_bind_param(const struct model *model, struct formula_input *input,
 
 bool wrapper_check_name(const struct model *model, const char *name,
                         const struct recipe_entry *entry, struct recipe_fault *fault) {
-    const char *owner = model_param_index(model, name) >= 0    ? "a parameter or variable"
-                        : model_result_index(model, name) >= 0 ? "a result"
-                                                               : NULL;
+    const char *owner =
+        model_param_index(model, name) >= 0 ? "a parameter or variable"
+        : model_result_index(model, name) >= 0 || strcmp(name, "energy_error_max") == 0 ? "a result"
+                                                                                        : NULL;
     return names_check(name, entry, fault) &&
            (!owner ||
             FAIL_IN(fault, entry, 0, "'%s' is already %s; choose another name", name, owner));
