@@ -196,6 +196,19 @@ static char *default_output(const char *config) {
     return path_join(base, (int)(dot && dot != base ? (size_t)(dot - base) : strlen(base)), ".h5");
 }
 
+/* What is wrong with the results file is told when it is resumed. */
+static char *recall_model(const struct config *config, const char *name) {
+    struct archive archive;
+    const struct stored_sweep *sweep = NULL;
+    if (archive_open(&archive, config->output, &(struct error){""}))
+        sweep = name ? archive_find(&archive, name) : archive.sweeps;
+    char *text = sweep && h5_has_attribute(sweep->group, "model_text")
+                     ? h5_copy_text(sweep->group, "model_text")
+                     : NULL;
+    archive_close(&archive);
+    return text;
+}
+
 enum exit_status command_run(const struct options *options, struct team *team,
                              struct error *error) {
     threads_agree(team, isnan(options->threads) ? 0 : (int)options->threads);
@@ -204,6 +217,7 @@ enum exit_status command_run(const struct options *options, struct team *team,
         .path = options->argument,
         .sets = options->sets,
         .set_count = options->set_count,
+        .recall_model = options->resume ? recall_model : NULL,
         .output = options->output ? options->output : named_after_config,
     };
     const bool readable = team->rank == 0 && config_read(&config, error);

@@ -91,6 +91,7 @@ static bool read_sweep(const struct draft *blank, const char *name, const struct
     struct draft draft = *blank;
     draft.sweep = sweep;
     draft.map = map;
+    draft.model_file.sweep = name;
     const bool ok = read_draft(&draft, name);
     model_file_free(&draft.model_file);
     recipe_free(&draft.recipe);

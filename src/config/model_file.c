@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_KEYS = 20000,          /* in one mapping; SymPy makes many lets */
@@ -192,10 +193,11 @@ bool model_file_read(struct model_file *file, const struct config *config, const
                      const struct node *mention, struct recipe *recipe, struct error *error) {
     file->path = path_beside(config->path, name);
     struct config source = {.path = file->path, .what = "model file", .output = config->output};
-    if (config->model_text) {
+    if (config->model_text)
         source.text = memory_must(strdup(config->model_text));
-        source.size = strlen(source.text);
-    }
+    else if (config->recall_model && access(file->path, F_OK) != 0)
+        source.text = config->recall_model(config, file->sweep);
+    source.size = source.text ? strlen(source.text) : 0;
     const bool readable = source.text || config_read(&source, error);
     file->text = source.text;
     if (!readable && mention)

@@ -6,8 +6,9 @@
 #include "config/tree.h"
 #include "study/recipe.h"
 
-/* Starts zeroed. The recipe's entries have their origins in the tree. */
+/* The recipe's entries have their origins in the tree. */
 struct model_file {
+    const char *sweep; /* its name, if the config gives one; for the caller to set */
     char *path, *text;
     struct tree tree;
 };
