@@ -3,13 +3,14 @@
 #
 #   tests/bench/run.sh [PART]...
 #
-# The parts are ball, cup, throw, release, formulas, measure, threshold, reuse, scaling, writer,
+# The parts are ball, cup, throw, own, release, formulas, measure, threshold, reuse, scaling, writer,
 # dispatcher and plots.
 #
 # throw needs Siconos, which apt installs. release builds the first release from the Git history,
 # unless ROLLSWEEP_BENCH_RELEASE names that program. It, formulas, measure, threshold, reuse,
-# writer and dispatcher need h5py. The others need a Python with heyoka.py, h5py and matplotlib. Name
-# one in ROLLSWEEP_BENCH_PYTHON, or micromamba installs one from conda-forge into the build folder.
+# writer and dispatcher need h5py. The others need a Python with heyoka.py, h5py and matplotlib, and
+# for own SciPy and SymPy too. Name one in ROLLSWEEP_BENCH_PYTHON, or micromamba installs one from
+# conda-forge into the build folder.
 set -eu
 
 # shellcheck source=jobs/lib/build.sh
@@ -25,17 +26,18 @@ for part; do
 done
 ((${#scripts[@]} > 0)) || scripts=("$bench"/bench_*.py)
 
-has_heyoka() { "$1" -c 'import heyoka, h5py, matplotlib' 2>/dev/null; }
+can_import() { "$python" -c "import $1" 2>/dev/null; }
 
 provide_heyoka() {
+    local modules="heyoka, h5py, matplotlib${1:+, $1}"
     python=${ROLLSWEEP_BENCH_PYTHON:-$build/heyoka/bin/python}
-    has_heyoka "$python" && return
-    [[ -z ${ROLLSWEEP_BENCH_PYTHON:-} ]] || fail 2 "$python cannot import heyoka, h5py and matplotlib"
+    can_import "$modules" && return
+    [[ -z ${ROLLSWEEP_BENCH_PYTHON:-} ]] || fail 2 "$python cannot import $modules"
     have micromamba ||
         fail 1 "install micromamba, or set ROLLSWEEP_BENCH_PYTHON to a Python with heyoka.py"
     say "installing heyoka.py from conda-forge into $build/heyoka"
     micromamba create --yes --quiet --prefix "$build/heyoka" --override-channels \
-        --channel conda-forge heyoka.py h5py matplotlib-base >&2
+        --channel conda-forge heyoka.py h5py matplotlib-base scipy sympy >&2
 }
 
 provide_release() {
@@ -72,6 +74,7 @@ for script in "${scripts[@]}"; do
         bench_writer.py | bench_dispatcher.py)
         provide "for the benchmarks" plain_needs || exit 1
         ;;
+    bench_own.py) provide_heyoka "scipy, sympy" ;;
     *) provide_heyoka ;;
     esac
     python_of[$script]=$python
