@@ -1,8 +1,9 @@
-add_library(models STATIC model.c registry.c isa.c ../solve/frames.c ../solve/pool.c
-                          ../solve/roots.c ../solve/turns.c)
+add_library(models STATIC model.c registry.c isa.c ../solve/frames.c ../solve/odeiv.c
+                          ../solve/pool.c ../solve/roots.c ../solve/turns.c)
 target_link_libraries(models PUBLIC GSL::gsl m)
 
 include(wide.cmake)
+include(elementary.cmake)
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder IN LISTS folders)

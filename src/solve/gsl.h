@@ -14,23 +14,23 @@ static const double STEP_SEGMENTS = 3;
  * from the start of a slide, makes them so however wrong the step is. A restart renews it. */
 static void drop_stale_jacobian(struct gsl_case *c, struct knot knot, double h) {
     struct adapter *adapter = &c->adapter;
-    if (c->main->s->type != gsl_odeiv2_step_msbdf || !system_moves_all(adapter->needs) ||
+    if (c->main->method != INTEGRATOR_MSBDF || !system_moves_all(adapter->needs) ||
         h * adapter->stiffness < 1)
         return;
     const double kept = adapter->stiffness;
 
     double by_state[STATES * STATES], by_time[STATES];
-    adapter_lend(adapter, c->main->s, knot.y);
+    adapter_lend(adapter, c->main, knot.y);
     single_jacobian(knot.t, knot.y, by_state, by_time, adapter);
     if (adapter->stiffness < 0.25 * kept)
-        gsl_odeiv2_driver_reset(c->main);
+        odeiv_reset(c->main);
     else
         adapter->stiffness = kept;
 }
 
 /* Takes a step of at most h that keeps pace with the forces, and sets h for the next. */
 static bool take_step(struct gsl_case *c, const struct knot *from, struct knot *to, double *h) {
-    gsl_odeiv2_driver *driver = c->main;
+    struct odeiv *driver = c->main;
     const double radians = STEP_SEGMENTS * SEGMENT_RADIANS;
     double longest_h = radians / knot_pace(c, from);
     drop_stale_jacobian(c, *from, *h);
@@ -39,19 +39,18 @@ static bool take_step(struct gsl_case *c, const struct knot *from, struct knot *
         if (!(*h > 4 * DBL_EPSILON * from->t))
             return false;
         *to = *from;
-        adapter_lend(&c->adapter, driver->s, to->y);
-        const int status =
-            gsl_odeiv2_evolve_apply(driver->e, driver->c, driver->s, driver->sys, &to->t,
-                                    c->adapter.batch.params.duration[0], h, to->y);
-        adapter_reclaim(&c->adapter, driver->s, to->y);
-        if (status != GSL_SUCCESS)
+        adapter_lend(&c->adapter, driver, to->y);
+        const bool taken =
+            odeiv_step(driver, &to->t, c->adapter.batch.params.duration[0], h, to->y);
+        adapter_reclaim(&c->adapter, driver, to->y);
+        if (!taken)
             return false;
         knot_evaluate(c, to);
         longest_h = radians / knot_pace(c, to);
         if (to->t - from->t <= SEGMENT_OVERRUN * longest_h)
             return true;
         longest_h = fmax(longest_h, 0.1 * (to->t - from->t));
-        gsl_odeiv2_driver_reset(driver);
+        odeiv_reset(driver);
     }
 }
 
@@ -81,7 +80,7 @@ static void follow_offset(struct gsl_case *c, double t, double before, struct kn
         to->y[i] /= length;
     if (!isnormal(length)) /* an event has taken all of it */
         place_offset(c, to);
-    gsl_odeiv2_driver_reset(c->main);
+    odeiv_reset(c->main);
 }
 
 #ifdef SYSTEM_EVENTS
@@ -163,26 +162,20 @@ static enum status integrate(struct gsl_case *c, struct lane *lane, struct knot 
 
 /* Gives whether there is to be another. Each has new drivers, which remember nothing. */
 static bool take_pass(struct gsl_case *c, struct pool *pool, int lane) {
-    const gsl_odeiv2_step_type *const methods[] = {
-        [INTEGRATOR_RK8PD] = gsl_odeiv2_step_rk8pd,
-        [INTEGRATOR_RKF45] = gsl_odeiv2_step_rkf45,
-        [INTEGRATOR_BSIMP] = gsl_odeiv2_step_bsimp,
-        [INTEGRATOR_MSBDF] = gsl_odeiv2_step_msbdf,
-    };
     struct adapter *adapter = &c->adapter;
     const struct params *p = &adapter->batch.params;
     const bool paired = pool->lanes[lane].pass == PASS_OFFSET;
-    const gsl_odeiv2_system *system = paired ? &adapter->pair : &adapter->single;
+    const struct odeiv_system *system = paired ? &adapter->pair : &adapter->single;
     /* Tighter than this, a side integration would only fight round-off. */
     const double side_tolerance = fmax(p->tolerance[0], 1e-13);
-    c->main = adapter_driver(system, methods[(int)p->integrator[0]], p->tolerance[0]);
-    c->side_smooth = adapter_driver(system, gsl_odeiv2_step_rk8pd, side_tolerance);
-    c->side_stiff = adapter_driver(system, gsl_odeiv2_step_bsimp, side_tolerance);
+    c->main = adapter_driver(system, (enum integrator)p->integrator[0], p->tolerance[0]);
+    c->side_smooth = adapter_driver(system, INTEGRATOR_RK8PD, side_tolerance);
+    c->side_stiff = adapter_driver(system, INTEGRATOR_BSIMP, side_tolerance);
     struct knot end;
     const enum status status = integrate(c, &pool->lanes[lane], &end);
-    gsl_odeiv2_driver_free(c->main);
-    gsl_odeiv2_driver_free(c->side_smooth);
-    gsl_odeiv2_driver_free(c->side_stiff);
+    odeiv_free(c->main);
+    odeiv_free(c->side_smooth);
+    odeiv_free(c->side_stiff);
     if (c->stopped)
         return false;
     const state y = widen(end.y);

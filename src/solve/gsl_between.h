@@ -26,7 +26,7 @@ struct knot {
 
 struct gsl_case {
     struct adapter adapter;
-    gsl_odeiv2_driver *main, *side_smooth, *side_stiff;
+    struct odeiv *main, *side_smooth, *side_stiff;
     struct segment segment;
     struct knot segment_start;
     struct verdict verdict; /* on the last segment */
@@ -76,13 +76,12 @@ static bool side_advance(struct gsl_case *c, struct knot *copy, double t) {
     if (t <= copy->t)
         return true;
     const double stiffness = c->adapter.stiffness;
-    gsl_odeiv2_driver *driver = is_stiff(c, t - copy->t) ? c->side_stiff : c->side_smooth;
-    gsl_odeiv2_driver_reset_hstart(driver, t - copy->t);
-    adapter_lend(&c->adapter, driver->s, copy->y);
-    const int status = gsl_odeiv2_driver_apply(driver, &copy->t, t, copy->y);
-    adapter_reclaim(&c->adapter, driver->s, copy->y);
+    struct odeiv *driver = is_stiff(c, t - copy->t) ? c->side_stiff : c->side_smooth;
+    adapter_lend(&c->adapter, driver, copy->y);
+    const bool reached = odeiv_reach(driver, &copy->t, t, copy->y);
+    adapter_reclaim(&c->adapter, driver, copy->y);
     c->adapter.stiffness = stiffness;
-    return status == GSL_SUCCESS && gsl_case_poll(c);
+    return reached && gsl_case_poll(c);
 }
 
 static wide side_probe(void *context, int quantity, wide fraction) {
@@ -196,7 +195,7 @@ static bool watch_step(struct gsl_case *c, const struct knot *from, struct knot 
     }
     *to = end;
     if (cut)
-        gsl_odeiv2_driver_reset(c->main);
+        odeiv_reset(c->main);
     return isfinite(batch->ledger.error[0]) && !c->probe_failed;
 }
 

@@ -5,15 +5,12 @@
 #define ROLLSWEEP_GSL_SYSTEM_H
 
 #include "solve/lyapunov.h"
+#include "solve/odeiv.h"
 
-#include <gsl/gsl_errno.h>
-#include <gsl/gsl_odeiv2.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     PAIR_STATES = STATES + MOVING_STATES,
-    MAX_SIDE_STEPS = 999, /* in one call of a driver, which covers one step at most */
 };
 
 /* The offset is scaled back to 1 once it is this many times larger or smaller. */
@@ -26,7 +23,7 @@ static const double BSIMP_SHIFT = 0x1p-10;
 struct adapter {
     struct batch batch; /* the one case, in both lanes */
     struct needs needs;
-    gsl_odeiv2_system single, pair;
+    struct odeiv_system single, pair;
     double unit[PAIR_STATES], shift; /* GSL has in hand y / unit + shift */
     double stiffness;                /* the fastest rate in the last Jacobian */
     size_t work;                     /* evaluations of the equations */
@@ -60,9 +57,9 @@ static void adapter_choose_units(struct adapter *adapter) {
 }
 
 /* These two enclose every call that hands GSL a state. */
-static void adapter_lend(struct adapter *adapter, const gsl_odeiv2_step *stepper, double *y) {
-    adapter->shift = stepper->type == gsl_odeiv2_step_bsimp ? BSIMP_SHIFT : 0;
-    for (size_t i = 0; i < stepper->dimension; i++)
+static void adapter_lend(struct adapter *adapter, const struct odeiv *stepper, double *y) {
+    adapter->shift = stepper->method == INTEGRATOR_BSIMP ? BSIMP_SHIFT : 0;
+    for (size_t i = 0; i < stepper->size; i++)
         y[i] = y[i] / adapter->unit[i] + adapter->shift;
 }
 
@@ -70,8 +67,8 @@ static double lent_value(const struct adapter *adapter, const double *y, size_t 
     return (y[i] - adapter->shift) * adapter->unit[i];
 }
 
-static void adapter_reclaim(struct adapter *adapter, const gsl_odeiv2_step *stepper, double *y) {
-    for (size_t i = 0; i < stepper->dimension; i++)
+static void adapter_reclaim(struct adapter *adapter, const struct odeiv *stepper, double *y) {
+    for (size_t i = 0; i < stepper->size; i++)
         y[i] = lent_value(adapter, y, i);
 }
 
@@ -82,12 +79,12 @@ static state widen_lent(const struct adapter *adapter, const double *y) {
     return wide_y;
 }
 
-/* Left to itself, GSL accepts steps that end in NaN. GSL_EDOM has it try a shorter one. */
+/* Left to itself, GSL accepts steps that end in NaN. */
 static int require_finite(const double *values, size_t count) {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += values[i];
-    return isfinite(sum) ? GSL_SUCCESS : GSL_EDOM;
+    return isfinite(sum) ? ODEIV_FINITE : ODEIV_NOT_FINITE;
 }
 
 /* The offset's rate is the difference that it makes, with the neighbour in the second lane. */
@@ -146,8 +143,8 @@ static int adapter_jacobian(struct adapter *adapter, size_t size, double t, cons
     }
     adapter->stiffness = sqrt(fastest2);
     adapter->work += size * size; /* for the factorisations that follow */
-    return require_finite(by_state, size * size) || require_finite(by_time, size) ? GSL_EDOM
-                                                                                  : GSL_SUCCESS;
+    return require_finite(by_state, size * size) || require_finite(by_time, size) ? ODEIV_NOT_FINITE
+                                                                                  : ODEIV_FINITE;
 }
 
 static int single_rates(double t, const double *y, double *rate, void *context) {
@@ -171,22 +168,17 @@ static int pair_jacobian(double t, const double *y, double *by_state, double *by
 static void adapter_start(struct adapter *adapter, const double *params) {
     for (int lane = 0; lane < LANES; lane++)
         wide_set_lane(&adapter->batch.params, params, WIDES_IN(struct params), lane);
-    adapter->single = (gsl_odeiv2_system){single_rates, single_jacobian, STATES, adapter};
-    adapter->pair = (gsl_odeiv2_system){pair_rates, pair_jacobian, PAIR_STATES, adapter};
+    adapter->single = (struct odeiv_system){single_rates, single_jacobian, STATES, adapter};
+    adapter->pair = (struct odeiv_system){pair_rates, pair_jacobian, PAIR_STATES, adapter};
 }
 
-static gsl_odeiv2_driver *adapter_driver(const gsl_odeiv2_system *system,
-                                         const gsl_odeiv2_step_type *method, double tolerance) {
+static struct odeiv *adapter_driver(const struct odeiv_system *system, enum integrator method,
+                                    double tolerance) {
     const double for_offset = lyapunov_tolerance(wide_all(tolerance))[0] / OFFSET_RANGE;
     double absolute[PAIR_STATES];
     for (int i = 0; i < PAIR_STATES; i++)
         absolute[i] = i < STATES ? tolerance : for_offset;
-    gsl_odeiv2_driver *driver =
-        gsl_odeiv2_driver_alloc_scaled_new(system, method, 1, 1, tolerance, 1, 0, absolute);
-    if (!driver)
-        abort(); /* a few kilobytes were not to be had */
-    gsl_odeiv2_driver_set_nmax(driver, MAX_SIDE_STEPS);
-    return driver;
+    return odeiv_create(system, method, tolerance, absolute);
 }
 
 #endif
