@@ -14,6 +14,9 @@ struct batch {
     struct ledger ledger;
     wide energy; /* at the end of the last segment */
     wide peaks[PEAKS];
+#if UNFORESEEN
+    struct interval potential;
+#endif
     struct notes notes;
     struct growth growth;
 };
@@ -54,6 +57,10 @@ static inline void batch_open_ledger(struct batch *batch, wide_mask lanes, struc
     const struct ledger ledger = ledger_open(now);
     WIDE_UPDATE_ALL(&batch->ledger, lanes, &ledger);
     wide_update(&batch->energy, lanes, ledger.initial);
+#if UNFORESEEN
+    wide_update(&batch->potential.low, lanes, now.potential);
+    wide_update(&batch->potential.high, lanes, now.potential);
+#endif
 }
 
 /* The square of a change in the state, relative to the state's size. */
@@ -140,7 +147,8 @@ WIDE_INLINE void batch_follow_energy(struct batch *batch, wide_mask lanes,
 /* Takes in a segment that ends in y, in these lanes. */
 WIDE_INLINE void batch_watch(struct batch *batch, wide_mask lanes, const struct segment *segment,
                              const state *y, struct energy energy, struct probe probe) {
-    batch_follow_energy(batch, lanes, segment, energy_total(energy));
+    if (SYSTEM_FLOWS)
+        batch_follow_energy(batch, lanes, segment, energy_total(energy));
     for (int i = 0; i < PEAKS; i++)
         extreme_raise(&batch->peaks[i], lanes, segment->watched[i]);
     system_note(&batch->system, &batch->notes, lanes, segment, y, batch->peaks, probe);
@@ -149,9 +157,15 @@ WIDE_INLINE void batch_watch(struct batch *batch, wide_mask lanes, const struct 
 /* Books a step of length h that ends in y. */
 WIDE_INLINE void batch_book(struct batch *batch, wide_mask lanes, const state *y,
                             struct energy energy, wide h) {
+    if (!SYSTEM_LEDGER)
+        return;
     struct ledger ledger = batch->ledger;
     ledger_book(&ledger, energy, y->work, y->dissipated, h);
     WIDE_UPDATE_ALL(&batch->ledger, lanes, &ledger);
+#if UNFORESEEN
+    wide_update(&batch->potential.low, lanes, wide_min(energy.potential, batch->potential.low));
+    wide_update(&batch->potential.high, lanes, wide_max(energy.potential, batch->potential.high));
+#endif
 }
 
 #endif

@@ -94,7 +94,8 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
     const wide_mask passed = lanes & ~arrives & (bulges | (last > noise));
     const wide_mask shortest = step->h <= 2 * step->shortest_h;
 
-    const wide_mask fires = (arrives | (passed & shortest & (last > noise))) & ~verdict->fires;
+    const wide_mask first = UNFORESEEN ? ~verdict->fires | (wide_only(arrives, delay) < verdict->delay) : ~verdict->fires;
+    const wide_mask fires = (arrives | (passed & shortest & (last > noise))) & first;
     verdict->fires |= fires;
     wide_update(&verdict->guard, fires, wide_all(index));
     wide_update(&verdict->delay, fires, wide_only(arrives, delay));
@@ -124,6 +125,45 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
     wide_update(&verdict->aim, soon, wide_min(wide_max(ahead, step->shortest_h), verdict->aim));
 }
 
+/* Halves a step in which a guard is near zero and unlike its quartic. Gives the other lanes. */
+static inline wide_mask guard_resolve(struct verdict *verdict, wide_mask lanes, wide_mask rough,
+                                      const struct step_reach *step) {
+    rough &= lanes & (step->h > 2 * step->shortest_h);
+    wide_update(&verdict->aim, rough, wide_min(0.5 * step->h, verdict->aim));
+    verdict->retake |= rough;
+    return lanes & ~rough;
+}
+
+static inline void state_advance(state *y, wide_mask lanes, wide time, const state *rate) {
+    for (int i = 0; i < STATES; i++)
+        wide_update(&y->all[i], lanes, wide_fma(time, rate->all[i], y->all[i]));
+}
+
+static inline wide guard_value(const struct instant *now, wide guard) {
+    wide value = wide_all(0);
+    for (int i = 0; i < GUARDS; i++)
+        wide_update(&value, guard == (double)i, now->watched[FIRST_GUARD + i]);
+    return value;
+}
+
+/* Newton's method takes the delay to where a curved guard is 0 to round-off. */
+static inline void verdict_polish(struct verdict *verdict, const struct batch *batch, wide end,
+                                  const state *y, const state *rate,
+                                  const struct step_reach *step) {
+    wide_mask lanes = verdict->delay != 0;
+    for (int i = 0; i < 2 && wide_any(lanes); i++) {
+        state moved = *y;
+        state_advance(&moved, lanes, verdict->delay, rate);
+        const struct instant now =
+            instant_evaluate(&batch->system, (struct needs){0}, end + verdict->delay, &moved);
+        const wide change = guard_value(&now, verdict->guard) / verdict->slope;
+        const wide delay = verdict->delay - change;
+        lanes &= (wide_abs(delay) <= 2 * step->window) & (delay <= step->left);
+        wide_update(&verdict->delay, lanes, delay);
+        lanes &= wide_abs(change) > step->shortest_h;
+    }
+}
+
 /* Judges a segment that ends in y, in those of these lanes that can have events. An `aimed` one
  * was cut short for an event. */
 static inline struct verdict events_judge(const struct batch *batch, wide_mask lanes,
@@ -142,8 +182,8 @@ static inline struct verdict events_judge(const struct batch *batch, wide_mask l
         return verdict;
 
     /* Along its rate, the state is right to the square of the angle by which it turns. */
-    const wide time = 1 / (system_pace(&batch->system, rate) + batch_turning(batch, y, rate));
     const wide end = segment->t + segment->h, duration = batch->params.duration;
+    const wide time = 1 / (system_pace_at(&batch->system, end, y, rate) + batch_turning(batch, y, rate));
     const struct step_reach step = {
         .h = segment->h,
         .shortest_h = 16 * DBL_EPSILON * (end + wide_min(time, duration)),
@@ -153,20 +193,20 @@ static inline struct verdict events_judge(const struct batch *batch, wide_mask l
         .soon = wide_max(0.2 * segment->h, 0.02 * time),
         .left = duration - end,
     };
-    const struct guards guards = system_guards(&batch->system, y, rate);
-    for (int i = 0; i < GUARDS; i++)
+    const struct guards guards = system_guards(&batch->system, segment, y, rate);
+    for (int i = 0; i < GUARDS; i++) {
+        if (UNFORESEEN && wide_any(near[i]))
+            near[i] = guard_resolve(&verdict, near[i], system_guard_is_rough(segment, i, guards.noise[i]), &step);
         if (wide_any(near[i]))
             guard_judge(&verdict, near[i], i, segment->watched[FIRST_GUARD + i], guards.noise[i],
                         guards.slope[i], &step);
+    }
     verdict.fires &= ~verdict.retake;
     verdict.delay = wide_only(verdict.fires, verdict.delay);
     wide_update(&verdict.aim, verdict.fires, wide_all(INFINITY));
+    if (UNFORESEEN)
+        verdict_polish(&verdict, batch, end, y, rate, &step);
     return verdict;
-}
-
-static inline void state_advance(state *y, wide_mask lanes, wide time, const state *rate) {
-    for (int i = 0; i < STATES; i++)
-        wide_update(&y->all[i], lanes, wide_fma(time, rate->all[i], y->all[i]));
 }
 
 /* Takes the neighbour through the event at its own time, and then to that of the case's. It has a
@@ -176,9 +216,7 @@ static wide neighbour_jump(const struct batch *batch, struct needs needs, wide_m
     struct system system = batch->system;
     struct notes notes = batch->notes;
     const struct instant before = instant_evaluate(&system, needs, t, neighbour);
-    wide value = wide_all(0);
-    for (int i = 0; i < GUARDS; i++)
-        wide_update(&value, verdict->guard == (double)i, before.watched[FIRST_GUARD + i]);
+    const wide value = guard_value(&before, verdict->guard);
     const wide lag = (verdict->value - value) / verdict->slope, delay = verdict->delay + lag;
     const wide_mask linear = wide_abs(lag) * batch_turning(batch, neighbour, &before.rate) < 1e-2;
 
@@ -248,6 +286,7 @@ static void events_fire(struct batch *batch, struct needs needs, const struct ve
         wide_update(&at->neighbour->all[i], parted, at->y->all[i] + offset.all[i]);
 }
 
+#ifdef SYSTEM_LOG
 /* Writes lane i's row of the log of events, if it has one that is wanted. */
 static inline void events_record(struct batch *batch, const struct landing *at, int i,
                                  struct feed *feed, struct job *job) {
@@ -260,6 +299,9 @@ static inline void events_record(struct batch *batch, const struct landing *at, 
     feed->record(feed, job, SYSTEM_LOG_SERIES, row);
     batch->logged[i]++;
 }
+#else
+#define events_record(batch, at, i, feed, job) ((void)(feed), (void)(job))
+#endif
 
 #else
 #define events_judge(batch, lanes, aimed, segment, y, rate)                                        \

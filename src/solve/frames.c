@@ -40,14 +40,18 @@ void frames_to_window(struct window *window, const double *values, size_t stride
     }
 }
 
-void frames_record(struct frames *frames, double *row) {
+void frames_record_plain(struct frames *frames, double *row) {
     row[INDEX_OF(struct common_frame, time)] = frames_next_time(frames);
     frames->next++;
-    if (frames->window) {
+    if (frames->window)
         frames_to_window(frames->window, row, 1, 1);
-        return;
-    }
+    else
+        frames->feed->record(frames->feed, frames->job, SERIES_FRAMES, row);
+}
+
+void frames_record(struct frames *frames, double *row) {
     double *error = &row[INDEX_OF(struct common_frame, energy_error)];
-    *error = ledger_relative(*error, frames->energy_scale) + 0.0;
-    frames->feed->record(frames->feed, frames->job, SERIES_FRAMES, row);
+    if (!frames->window)
+        *error = ledger_relative(*error, frames->energy_scale) + 0.0;
+    frames_record_plain(frames, row);
 }

@@ -30,6 +30,8 @@ static inline double frames_next_time(const struct frames *frames) {
 /* Writes the next frame. The row starts with COMMON_FRAME, whose time is set here and whose
  * energy_error is made relative. */
 void frames_record(struct frames *frames, double *row);
+/* The same for a model without a ledger, whose row has only the time in common. */
+void frames_record_plain(struct frames *frames, double *row);
 
 /* Appends some frames, whose columns are `stride` apart. For a caller that counts them itself. */
 void frames_to_window(struct window *window, const double *values, size_t stride, size_t count);

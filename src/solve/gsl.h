@@ -32,7 +32,7 @@ static void drop_stale_jacobian(struct gsl_case *c, struct knot knot, double h) 
 static bool take_step(struct gsl_case *c, const struct knot *from, struct knot *to, double *h) {
     struct odeiv *driver = c->main;
     const double radians = STEP_SEGMENTS * SEGMENT_RADIANS;
-    double longest_h = radians / knot_pace(c, from);
+    double longest_h = fmin(radians / knot_pace(c, from), knot_horizon(c, from));
     drop_stale_jacobian(c, *from, *h);
     for (;;) {
         *h = fmin(*h, longest_h);

@@ -58,8 +58,13 @@ static struct energy knot_sample(struct gsl_case *c, int node, struct knot *knot
 }
 
 static double knot_pace(const struct gsl_case *c, const struct knot *knot) {
-    const state rate = widen(knot->rate);
-    return system_pace(&c->adapter.batch.system, &rate)[0];
+    const state y = widen(knot->y), rate = widen(knot->rate);
+    return system_pace_at(&c->adapter.batch.system, wide_all(knot->t), &y, &rate)[0];
+}
+
+static double knot_horizon(UNUSED const struct gsl_case *c, const struct knot *knot) {
+    UNUSED const state y = widen(knot->y), rate = widen(knot->rate);
+    return system_horizon(&c->adapter.batch.system, wide_all(knot->t), &y, &rate)[0];
 }
 
 static double knot_turning(const struct gsl_case *c, const struct knot *knot) {

@@ -111,7 +111,7 @@ static void adapter_slopes(struct adapter *adapter, double t, const double *y, s
     state nudged = widen_lent(adapter, y);
     wide time = wide_all(t);
     wide *moved = j < MOVING_STATES ? &nudged.all[j] : &time;
-    const wide period = 1 / system_pace(&batch->system, &(state){0});
+    const wide period = 1 / system_pace_at(&batch->system, time, &nudged, &(state){0});
     *moved += sides * (j < MOVING_STATES ? adapter->unit[j] * (1 + 1e-3 * fabs(y[j]))
                                          : wide_min(period, batch->params.duration)[0]);
     const double width = (*moved)[0] - (*moved)[1];

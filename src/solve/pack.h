@@ -18,6 +18,7 @@ struct pack {
     struct step step, neighbour;
     struct batch batch;
     wide next_h, aim; /* the first from the error, and the second from an event ahead */
+    wide longest_aim; /* the shorter of that and the system's horizon */
     wide per_tolerance2, max_steps, frame_time;
     wide_mask busy, opening;
     wide_mask paired;             /* has a neighbour */
@@ -55,8 +56,11 @@ static void pack_open(struct pack *pack) {
 /* Sets each lane's step so that t + h is exact, and is `duration` in the end. */
 static void pack_aim(struct pack *pack) {
     struct segment *segment = &pack->step.segment;
+    pack->longest_aim = pack->aim;
+    if (UNFORESEEN)
+        pack->longest_aim = wide_min(system_horizon(pack->step.system, segment->t, &pack->step.y, &pack->step.rates[0]), pack->aim);
     const wide end =
-        wide_min(segment->t + wide_min(pack->aim, pack->next_h), pack->batch.params.duration);
+        wide_min(segment->t + wide_min(pack->longest_aim, pack->next_h), pack->batch.params.duration);
     segment->h = wide_only(pack->busy & ~pack->opening, end - segment->t);
     if (wide_any(pack->paired)) {
         pack->neighbour.segment.t = segment->t;
@@ -83,7 +87,11 @@ static wide_mask pack_judge(struct pack *pack, struct needs needs, wide_mask fin
     const struct step *step = &pack->step;
     const wide h = step->segment.h, pace = step_pace(step), longest_h = SEGMENT_RADIANS / pace;
     const state error = step_error(step, needs);
-    const wide sum = batch_relative2(&pack->batch, &step->y, &error, system_moves_all(needs));
+    wide sum = batch_relative2(&pack->batch, &step->y, &error, system_moves_all(needs));
+    if (SYSTEM_ROUGH) {
+        const state late = step_sum(step, &verner_end_error, 0, CORE_STATES);
+        sum += batch_relative2(&pack->batch, &step->y, &late, false);
+    }
     wide error2 = wide_select(finite, h * h * sum * pack->per_tolerance2 * (1.0 / CORE_STATES),
                               wide_all(INFINITY));
     const wide_mask in_pace = pack->busy & ~pack->opening & (h <= SEGMENT_OVERRUN * longest_h);
@@ -93,7 +101,7 @@ static wide_mask pack_judge(struct pack *pack, struct needs needs, wide_mask fin
         pack->paired &= ~(in_pace & (error2 <= 1) & ~(offset_error2 <= 1));
     }
     /* A step that an event cut short says little of how long the next can be. */
-    const wide_mask cut_short = (pack->aim < pack->next_h) & (error2 <= 1);
+    const wide_mask cut_short = (pack->longest_aim < pack->next_h) & (error2 <= 1);
     const wide next_h = wide_max(wide_only(cut_short, pack->next_h), h * step_factor(error2));
     pack->next_h = wide_min(wide_max(longest_h, 0.1 * h), next_h);
     if (wide_any(pack->opening)) {
@@ -112,9 +120,15 @@ static wide pack_probe(void *context, int quantity, wide fraction) {
     const struct pack_probe *probe = context;
     struct step *step = &probe->pack->step;
     struct interpolant interpolant;
-    step_interpolant(step, probe->needs, &interpolant);
     const wide t = wide_fma(fraction, step->segment.h, step->segment.t);
+#if UNFORESEEN
+    state y;
+    step_powers(step, probe->needs, verner_free, VERNER_FREE_DEGREE, &interpolant);
+    step_polynomial(step, probe->needs, &interpolant, VERNER_FREE_DEGREE, t, &y);
+#else
+    step_interpolant(step, probe->needs, &interpolant);
     const state y = step_interpolate(step, probe->needs, &interpolant, t);
+#endif
     return instant_evaluate(step->system, probe->needs, t, &y).watched[quantity];
 }
 

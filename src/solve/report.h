@@ -8,7 +8,11 @@
 #define RESULT_INDEX(name) (offsetof(struct results, name) / sizeof(wide))
 
 static inline wide report_energy_scale(const struct batch *batch) {
+#if UNFORESEEN
+    return batch->ledger.kinetic_max + (batch->potential.high - batch->potential.low);
+#else
     return batch->ledger.kinetic_max + batch->scales.energy;
+#endif
 }
 
 /* For lanes that have ended in y at time t. */
@@ -16,18 +20,23 @@ static inline struct results report_results(const struct batch *batch, wide t, c
     struct results results;
     for (size_t i = 0; i < WIDES_IN(results); i++)
         ((wide *)&results)[i] = wide_all(NAN);
+#if SYSTEM_LEDGER
     LEDGER_REPORT(&results, &batch->ledger, report_energy_scale(batch), t, batch->scales.joules);
     results.work = batch->scales.joules * y->work;
     results.dissipated = batch->scales.joules * y->dissipated;
+#endif
     results.steps = batch->steps;
     system_results(&batch->system, t, y, batch->peaks, &batch->notes, &results);
     return results;
 }
 
-static inline bool report_is_finite(const struct batch *batch, const struct results *results,
-                                    const state *y, int i) {
-    double sum = results->energy_error_max[i] + results->energy_error_rms[i] +
+static inline bool report_is_finite(const struct batch *batch, UNUSED const struct results *results,
+ const state *y, int i) {
+    double sum = 0;
+#if SYSTEM_LEDGER
+    sum = results->energy_error_max[i] + results->energy_error_rms[i] +
                  results->energy_error_final[i] + results->energy_initial[i];
+#endif
     for (int j = 0; j < MOVING_STATES; j++)
         sum += y->all[j][i];
     for (int j = 0; j < PEAKS; j++)
@@ -48,6 +57,8 @@ static inline bool report_pass(struct pool *pool, const struct batch *batch,
                                const struct results *results, const state *y, struct ending end) {
     struct lane *lane = &pool->lanes[end.lane];
     double *stored = lane->job->results;
+    if (end.status == STATUS_OK)
+        end.status = system_status(&batch->notes, y, end.i);
     if (lane->pass == PASS_RESULTS) {
         double values[WIDES_IN(*results)];
         wide_get_lane(values, results, COUNT_OF(values), end.i);
@@ -74,8 +85,9 @@ static inline bool report_pass(struct pool *pool, const struct batch *batch,
 /* Sets at least what is wanted. */
 static inline void report_frame(const struct batch *batch, struct needs needs, wide t,
                                 const state *y, frame_set wanted, struct frame *frame) {
-    const wide joules = batch->scales.joules;
     frame->time = t;
+#if SYSTEM_LEDGER
+    const wide joules = batch->scales.joules;
     frame->work = joules * y->work;
     frame->dissipated = joules * y->dissipated;
     if (wanted & (FRAME_FIELD(kinetic) | FRAME_FIELD(potential) | FRAME_FIELD(energy_error))) {
@@ -84,6 +96,7 @@ static inline void report_frame(const struct batch *batch, struct needs needs, w
         frame->potential = joules * energy.potential;
         frame->energy_error = ledger_error(&batch->ledger, energy, y->work, y->dissipated);
     }
+#endif
     system_frame(&batch->system, needs, t, y, wanted, frame);
 }
 
@@ -97,7 +110,10 @@ static inline struct frame report_whole_frame(const struct batch *batch, struct 
 static inline void report_record(struct frames *frames, const struct frame *frame, int i) {
     double row[WIDES_IN(*frame)];
     wide_get_lane(row, frame, COUNT_OF(row), i);
-    frames_record(frames, row);
+    if (SYSTEM_LEDGER)
+        frames_record(frames, row);
+    else
+        frames_record_plain(frames, row);
 }
 
 #endif

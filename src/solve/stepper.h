@@ -90,8 +90,8 @@ WIDE_INLINE struct energy stage_evaluate(struct step *step, struct needs needs, 
     for (int i = CORE_STATES; i < MOVING_STATES && system_moves_all(needs); i++)
         step->rates[stage].all[i] = now.rate.all[i];
     if (stage >= VERNER_WEIGHTED || stage == 0) {
-        step->rates[stage].work = now.rate.work;
-        step->rates[stage].dissipated = now.rate.dissipated;
+        for (int i = MOVING_STATES; i < STATES && SYSTEM_FLOWS; i++)
+            step->rates[stage].all[i] = now.rate.all[i];
         if (step_samples[stage])
             segment_sample(&step->segment, step_samples[stage], &now);
     }
@@ -99,7 +99,10 @@ WIDE_INLINE struct energy stage_evaluate(struct step *step, struct needs needs, 
 }
 
 WIDE_INLINE void stage_end(struct step *step, struct needs needs) {
-    stage_reach(step, VERNER_END, MOVING_STATES, STATES);
+    if (SYSTEM_FLOWS)
+        stage_reach(step, VERNER_END, MOVING_STATES, STATES);
+    for (int i = MOVING_STATES; i < STATES && !SYSTEM_FLOWS; i++)
+        step->stage.all[i] = step->y.all[i];
     for (int i = CORE_STATES; i < MOVING_STATES && !system_moves_all(needs); i++) {
         step->stage.all[i] = step->y.all[i];
         step->rates[VERNER_END].all[i] = wide_all(0);
@@ -149,6 +152,9 @@ WIDE_INLINE state step_error(const struct step *step, struct needs needs) {
 
 /* The fastest pace at the step's start, middle and end. */
 WIDE_INLINE wide step_pace(const struct step *step) {
+    if (UNFORESEEN) /* the state in the middle is not kept */
+        return wide_max(system_pace_at(step->system, step->segment.t, &step->y, &step->rates[0]),
+                        system_pace_at(step->system, step->segment.t + step->segment.h, &step->end, &step->rates[VERNER_END]));
     return wide_max(wide_max(system_pace(step->system, &step->rates[0]),
                              system_pace(step->system, &step->rates[VERNER_MIDDLE])),
                     system_pace(step->system, &step->rates[VERNER_END]));

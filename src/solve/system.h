@@ -181,9 +181,44 @@ struct notes {
 #define system_record_series(p, notes, lane, feed, job) ((void)0)
 #endif
 
+/* A model may define these as the other of 0 and 1. Without a ledger, its lists have of the common
+ * results and frame only what needs no energy. */
+#ifndef SYSTEM_LEDGER
+#define SYSTEM_LEDGER 1
+#endif
+#ifndef SYSTEM_FLOWS /* there may be power or losses */
+#define SYSTEM_FLOWS 1
+#endif
+#ifndef SYSTEM_ROUGH /* the rates may have kinks or jumps */
+#define SYSTEM_ROUGH 0
+#endif
+
+/* For equations that nobody has studied beforehand. Their energy scale gains the range of the
+ * potential, their probe is the cheap interpolant, and of their guards the earliest fires. */
+#ifdef SYSTEM_UNFORESEEN
+#define UNFORESEEN 1
+WIDE_INLINE wide system_pace_at(const struct system *system, wide t, const state *y,
+                                const state *rate);
+/* The longest step from here. */
+WIDE_INLINE wide system_horizon(const struct system *system, wide t, const state *y,
+                                const state *rate);
+/* Of a pass that has arrived or stopped in y. */
+static inline enum status system_status(const struct notes *notes, const state *y, int lane);
+#ifdef SYSTEM_EVENTS
+/* Where the quartic cannot stand for a guard. */
+static inline wide_mask system_guard_is_rough(const struct segment *segment, int guard, wide noise);
+#endif
+#else
+#define UNFORESEEN 0
+#define system_pace_at(system, t, y, rate) ((void)(y), system_pace(system, rate))
+#define system_horizon(system, t, y, rate) wide_all(INFINITY)
+#define system_status(notes, y, lane) STATUS_OK
+#define system_guard_is_rough(segment, guard, noise) ((wide_mask){0})
+#endif
+
 /* For events. The GUARDS watched quantities from FIRST_GUARD on each fire when they rise through
  * zero; of several at one time, the first does. The series SYSTEM_LOG_SERIES, with the quantities
- * SYSTEM_LOG(X), logs them. */
+ * SYSTEM_LOG(X), logs them if those are defined. */
 enum {
     GUARD_START = -1
 };
@@ -198,13 +233,15 @@ struct jump {
     wide_mask logged;
     wide next_event, first_step; /* guesses at how long until that, and at that; 0 for none */
     wide branch; /* differs between jumps that are not on one smooth piece of the law */
+#ifdef SYSTEM_LOG
     struct {
         SYSTEM_LOG(AS_WIDE_FIELD)
     } row;
+#endif
 };
 
 WIDE_INLINE wide_mask system_eventful(const struct system *system);
-static inline struct guards system_guards(const struct system *system, const state *y,
+static inline struct guards system_guards(const struct system *system, const struct segment *segment, const state *y,
                                           const state *rate);
 /* Changes the state, and may change the system, in these lanes. Their start is a jump too. */
 static struct jump system_jump(struct system *system, struct needs needs, struct notes *notes,

@@ -89,6 +89,13 @@ static const struct verner_sum verner_error =
           {9, 0.00909143706114415}, {10, -0.015623433050269449}, {11, 0.6501946533497533},
           {12, -0.036826620540770405}, {13, 0.009792982941858454}}};
 
+/* That one is blind to a kink or jump of the rates after its last node, 0.9. This has the step's end
+ * for that node, and the factor 2e-5. */
+static const struct verner_sum verner_end_error =
+    {8, {{0, -0.00701609681450565}, {7, -0.9615671250674451}, {8, 0.08644912925164372},
+          {9, 0.016256222295038977}, {10, -0.027130612272894584}, {11, 0.9235477186599433},
+          {12, -0.033090586572866176}, {15, 0.00255135052108558}}};
+
 /* The interpolant's coefficients of the first to eighth power of the fraction of the step. */
 static const struct verner_sum verner_dense[VERNER_DENSE_DEGREE] = {
     {1, {{0, 1.0}}},

@@ -131,6 +131,7 @@ static void fill_results(struct equations *equations) {
             equations->results[equations->result_count++] = result;
     }
     add_result(equations, "final_", "time", "s", "time at which the case ended");
+    equations->results[equations->result_count - 1].kept = KEPT_AT_STEP_LIMIT;
     for (size_t i = 0; i < equations->state_count; i++) {
         const struct own_state *state = &equations->states[i];
         add_result(equations, "final_", state->name, state->unit,

@@ -1,0 +1,207 @@
+/* The system, as solve/system.h has it, of every user's model. Before this, print.c has put the
+ * model's sizes and these functions of the case's constants k, the time t and the state y:
+ *
+ * - own_evaluate: the rates, the two energies, and the outputs and events' formulas, followed by
+ *   their slopes in time;
+ * - own_outputs; own_sizes, to which the errors of those formulas are relative;
+ * - own_pace and own_horizon, which limit a step;
+ * - own_set, which assigns what an event sets and gives whether it stops;
+ *
+ * and own_constants and own_scales, of the parameters. The lists follow tables.c. */
+#ifndef ROLLSWEEP_OWN_KERNEL_H
+#define ROLLSWEEP_OWN_KERNEL_H
+
+#include "model/common.h"
+#include "model/own/kernel_math.h"
+
+#define OWN_RESULTS(X)                                                                             \
+    X(final_time) X(finals[OWN_STATES]) X(extremes[OWN_OUTPUTS][2]) X(events[OWN_EVENTS][2])
+#define OWN_FRAME(X) X(states[OWN_STATES]) X(outputs[OWN_OUTPUTS])
+#if SYSTEM_LEDGER
+#define SYSTEM_RESULTS(X) COMMON_RESULTS(X) OWN_RESULTS(X)
+#define SYSTEM_FRAME(X, V, Q) COMMON_FRAME(X) OWN_FRAME(X)
+#else
+#define SYSTEM_RESULTS(X) X(steps) X(lyapunov_exponent) X(predictable_time) OWN_RESULTS(X)
+#define SYSTEM_FRAME(X, V, Q) X(time) OWN_FRAME(X)
+#endif
+
+#define SYSTEM_ADMITS
+#define SYSTEM_WATCHES
+#define SYSTEM_UNFORESEEN
+#if OWN_EVENTS
+#define SYSTEM_EVENTS
+#endif
+
+enum {
+    PEAKS = 0,
+    GUARDS = OWN_EVENTS,
+    FIRST_GUARD = OWN_OUTPUTS,
+    FORMULAS = OWN_OUTPUTS + OWN_EVENTS,
+    WATCHED = 2 * FORMULAS,
+};
+
+typedef union {
+    struct {
+        wide moving[OWN_STATES], work, dissipated;
+    };
+    wide all[OWN_STATES + 2];
+} state;
+
+struct system {
+    wide k[OWN_CONSTANTS];
+    wide tolerance, step_max, least_pace, most_pace;
+    /* A guard is sense (when - level). The sense is -1 while its event is armed. Otherwise it is 1,
+     * and the guard's firing arms the event. The level is 0 but for round-off. */
+    wide sense[OWN_EVENTS], level[OWN_EVENTS];
+};
+
+struct notes {
+    wide records[OWN_OUTPUTS][2]; /* the largest of minus each output, and of itself */
+    struct event_notes {
+        wide count, first_time;
+        wide height; /* of `when` since it last turned back at 0; else infinite */
+    } events[OWN_EVENTS];
+    wide piled_up, undefined; /* 1 or 0 */
+};
+
+#include "solve/system.h"
+
+#include "model/own/kernel_outputs.h"
+#if OWN_EVENTS
+#include "model/own/kernel_events.h"
+#endif
+
+static inline enum status system_admit(UNUSED const struct model *model, double *params,
+                                       UNUSED double *results) {
+    wide p[WIDES_IN(struct params)], scales[OWN_STATES];
+    for (size_t i = 0; i < COUNT_OF(p); i++)
+        p[i] = wide_all(params[i]);
+    own_scales(p, scales);
+    for (int i = 0; i < OWN_STATES; i++)
+        if (!(scales[i][0] > 0 && scales[i][0] < INFINITY))
+            return STATUS_INVALID;
+    return STATUS_OK;
+}
+
+static inline struct scales system_setup(struct system *system, const struct params *p) {
+    own_constants((const wide *)p, system->k);
+    system->tolerance = p->tolerance;
+    system->step_max = p->step_max;
+    system->least_pace = SEGMENT_RADIANS / p->step_max;
+    /* No case could keep this up to its end. Steps may leap a moment of more, as in sin(1/x). */
+    system->most_pace = wide_max(2 * wide_max(p->max_steps, wide_all(1e6)) / p->duration, system->least_pace);
+    struct scales scales = {.joules = wide_all(1)};
+    own_scales((const wide *)p, scales.unit.all);
+    scales.unit.work = scales.unit.dissipated = wide_all(1);
+    return scales;
+}
+
+static inline state system_start(UNUSED const struct system *system, const struct params *p) {
+    state y = {0};
+    for (int i = 0; i < OWN_STATES; i++)
+        y.all[i] = p->initial[i];
+    return y;
+}
+
+WIDE_INLINE struct instant system_evaluate(const struct system *system, UNUSED struct needs needs,
+                                           UNUSED const struct scratch *scratch,
+                                           struct stage_kind kind, wide t, const state *y) {
+    struct instant now;
+    wide energy[2] = {0};
+    own_evaluate(system->k, t, y->all, !OWN_SMALL && kind.rate_only, now.rate.all, energy, now.watched);
+    now.energy = (struct energy){energy[0], energy[1]};
+    now.energy_leak = wide_all(0);
+    for (int j = 0; j < OWN_EVENTS && (OWN_SMALL || !kind.rate_only); j++) {
+        wide *guard = &now.watched[FIRST_GUARD + j];
+        guard[0] = system->sense[j] * (guard[0] - system->level[j]);
+        guard[FORMULAS] *= system->sense[j];
+    }
+    return now;
+}
+
+WIDE_INLINE wide system_pace(const struct system *system, UNUSED const state *rate) {
+    return system->least_pace;
+}
+
+WIDE_INLINE wide system_pace_at(const struct system *system, wide t, const state *y,
+                                const state *rate) {
+    return wide_min(own_pace(system->k, t, y->all, rate->all, system->least_pace),
+                    system->most_pace);
+}
+
+/* A step ends just past a switch, so that it sees the other side. */
+WIDE_INLINE wide system_horizon(const struct system *system, wide t, const state *y,
+                                const state *rate) {
+    if (OWN_HORIZONS == 0)
+        return system->step_max;
+    const wide time = own_horizon(system->k, t, y->all, rate->all, system->step_max);
+    return wide_min(wide_fma(t + time, wide_all(1e-9), time), system->step_max);
+}
+
+static inline struct notes system_start_notes(UNUSED const struct system *system,
+                                              UNUSED const struct params *p,
+                                              UNUSED const state *y) {
+    struct notes notes = {.piled_up = wide_all(0)};
+    for (int i = 0; i < OWN_OUTPUTS; i++)
+        notes.records[i][0] = notes.records[i][1] = wide_all(-INFINITY);
+    for (int j = 0; j < OWN_EVENTS; j++)
+        notes.events[j] = (struct event_notes){wide_all(0), wide_all(NAN), wide_all(INFINITY)};
+    return notes;
+}
+
+static inline void system_note(const struct system *system, struct notes *notes, wide_mask lanes,
+                               const struct segment *segment, const state *y,
+                               UNUSED const wide *peaks, struct probe probe) {
+    outputs_follow(system, notes, lanes, segment, y, probe);
+    for (int j = 0; j < OWN_EVENTS; j++) {
+        const wide *guard = segment->watched[FIRST_GUARD + j];
+        wide *height = &notes->events[j].height;
+        wide_update(height, lanes, wide_max(-samples_range(guard).low, *height));
+        wide_update(&notes->undefined, lanes & (guard[NODES - 1] != guard[NODES - 1]), wide_all(1));
+    }
+}
+
+static void system_record_series(UNUSED const struct params *p, UNUSED const struct notes *notes,
+                                 UNUSED int lane, UNUSED struct feed *feed,
+                                 UNUSED struct job *job) {
+}
+
+/* Error control squares the states, and so is blind to larger ones than these. */
+static inline enum status system_status(const struct notes *notes, const state *y, int lane) {
+    for (int i = 0; i < OWN_STATES; i++)
+        if (!(fabs(y->all[i][lane]) < 1e150))
+            return STATUS_DIVERGED;
+    return notes->undefined[lane] != 0  ? STATUS_DIVERGED
+           : notes->piled_up[lane] != 0 ? STATUS_STEP_LIMIT
+                                        : STATUS_OK;
+}
+
+static inline void system_results(const struct system *system, wide t, const state *y,
+                                  UNUSED const wide *peaks, const struct notes *notes,
+                                  struct results *results) {
+    results->final_time = t;
+    for (int i = 0; i < OWN_STATES; i++)
+        results->finals[i] = y->all[i];
+    wide last[OWN_OUTPUTS + 1];
+    own_outputs(system->k, t, y->all, last);
+    for (int i = 0; i < OWN_OUTPUTS; i++) {
+        results->extremes[i][0] = own_min(-notes->records[i][0], last[i]);
+        results->extremes[i][1] = own_max(notes->records[i][1], last[i]);
+    }
+    for (int j = 0; j < OWN_EVENTS; j++) {
+        results->events[j][0] = notes->events[j].count;
+        results->events[j][1] = notes->events[j].first_time;
+    }
+}
+
+static inline void system_frame(const struct system *system, UNUSED struct needs needs, wide t,
+                                const state *y, UNUSED frame_set wanted, struct frame *frame) {
+    for (int i = 0; i < OWN_STATES; i++)
+        frame->states[i] = y->all[i];
+#if OWN_OUTPUTS
+    if (wanted & FRAME_FIELD(outputs))
+        own_outputs(system->k, t, y->all, frame->outputs);
+#endif
+}
+
+#endif

@@ -1,0 +1,69 @@
+/* What printed formulas call: the operations of formula/operations.h over wides. */
+#ifndef ROLLSWEEP_OWN_KERNEL_MATH_H
+#define ROLLSWEEP_OWN_KERNEL_MATH_H
+
+#include "model/model.h"
+#include "model/own/kernel_mass.h"
+#include "solve/elementary.h"
+#include "solve/sincos.h"
+
+/* A formula need not read all that it may. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#if OWN_SMALL
+#define OWN_EVALUATE WIDE_INLINE
+#else
+#define OWN_EVALUATE static __attribute__((noinline, noclone))
+#endif
+
+WIDE_INLINE wide own_truth(wide_mask holds) {
+    return wide_only(holds, wide_all(1));
+}
+
+WIDE_INLINE wide_mask own_holds(wide x) {
+    return wide_abs(x) > 0;
+}
+
+WIDE_INLINE wide_mask own_is_finite(wide x) {
+    return wide_abs(x) < INFINITY;
+}
+
+WIDE_INLINE wide own_square(wide x) {
+    return x * x;
+}
+
+WIDE_INLINE wide own_sign(wide x) {
+    return wide_select(x > 0, wide_all(1), wide_select(x < 0, wide_all(-1), wide_abs(x)));
+}
+
+WIDE_INLINE wide own_min(wide a, wide b) {
+    return wide_select(b != b, b, wide_min(b, a));
+}
+
+WIDE_INLINE wide own_max(wide a, wide b) {
+    return wide_select(b != b, b, wide_max(b, a));
+}
+
+/* The compiler merges these two for one angle. */
+WIDE_INLINE wide own_sin(wide x) {
+    wide sine, cosine;
+    wide_sincos(x, &sine, &cosine);
+    return sine;
+}
+
+WIDE_INLINE wide own_cos(wide x) {
+    wide sine, cosine;
+    wide_sincos(x, &sine, &cosine);
+    return cosine;
+}
+
+/* Both pass over what is not finite, as the slope of a root at 0 is. */
+WIDE_INLINE wide own_fold_pace(wide so_far, wide slope) {
+    return wide_max(wide_only(own_is_finite(slope), wide_abs(slope)), so_far);
+}
+
+WIDE_INLINE wide own_fold_horizon(wide so_far, wide time) {
+    return wide_select(time > 0, wide_min(time, so_far), so_far);
+}
+
+#endif

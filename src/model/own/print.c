@@ -1,0 +1,188 @@
+#include "model/own/print.h"
+
+#include "model/own/print_terms.h"
+#include "util/memory.h"
+
+enum {
+    MAX_INLINE_STATEMENTS = 150, /* the solver has several copies of an inline function */
+    MAX_INLINE_STATES = 24,
+};
+
+#define INSTANT "const wide *restrict k, wide t, const wide *restrict y"
+
+static void begin(struct printer *printer, const char *head) {
+    printer_forget(printer);
+    fprintf(printer->out, "\n%s {\n", head);
+}
+
+static void assign_all(struct printer *printer, const char *array, size_t first, const int *terms,
+                       size_t count) {
+    for (size_t i = 0; i < count; i++)
+        printer_assign(printer, array, first + i, terms[i]);
+}
+
+static void print_call(struct printer *printer, const char *start, int a, int b) {
+    printer_compute(printer, a);
+    printer_compute(printer, b);
+    fprintf(printer->out, "    %s", start);
+    printer_name(printer, a);
+    fputs(", ", printer->out);
+    printer_name(printer, b);
+    fputs(");\n", printer->out);
+}
+
+/* The lanes in which the fixed elimination is in doubt are solved again, with pivoting. */
+static void print_mass(struct printer *printer) {
+    const struct mass_plan *mass = &printer->plan->mass;
+    FILE *out = printer->out;
+    fprintf(out, "    wide_mask doubt = %s(wide_mask){0};\n", mass->solution ? "" : "~");
+    for (size_t i = 0; mass->solution && i < mass->size; i++)
+        printer_assign(printer, "rate", mass->states[i], mass->solution[i]);
+    for (size_t i = 0; mass->solution && i < mass->pivot_count; i++)
+        print_call(printer, "doubt |= mass_doubt(", mass->pivots[i], mass->first_pivots[i]);
+    if (mass->solution && mass->pivot_count == 0)
+        return;
+    for (size_t i = 0; i < mass->entry_count; i++)
+        printer_compute(printer, mass->entries[i].term);
+    fputs("    if (__builtin_expect(wide_any(doubt), 0)) {\n", out);
+    fputs("    static const struct mass_place places[] = {", out);
+    for (size_t i = 0; i < mass->entry_count; i++)
+        fprintf(out, "{%zu, %zu}, ", mass->entries[i].row, mass->entries[i].column);
+    fprintf(out, "{0, 0}};\n    wide entries[%zu], x[%zu];\n", mass->entry_count + 1, mass->size);
+    for (size_t i = 0; i < mass->entry_count; i++)
+        printer_assign(printer, "entries", i, mass->entries[i].term);
+    fprintf(out, "    mass_solve(%zu, %zu, places, entries, x);\n", mass->size, mass->entry_count);
+    for (size_t i = 0; i < mass->size; i++)
+        fprintf(out, mass->solution ? "    wide_update(&rate[%zu], doubt, x[%zu]);\n" : "    rate[%zu] = x[%zu];\n",
+                mass->states[i], i);
+    fputs("    }\n", out);
+}
+
+static void print_evaluate(struct printer *printer) {
+    const struct plan *plan = printer->plan;
+    const struct equations *e = plan->equations;
+    begin(printer, "OWN_EVALUATE void own_evaluate(" INSTANT ", bool rate_only,\n"
+                   "    wide *restrict rate, wide *restrict energy, wide *restrict watched)");
+    for (size_t i = 0; i < e->state_count; i++)
+        if (!e->states[i].mass)
+            printer_assign(printer, "rate", i, plan->of[e->states[i].rate]);
+    if (plan->mass.size > 0)
+        print_mass(printer);
+    assign_all(printer, "rate", e->state_count, (int[]){plan->of[e->power], plan->of[e->loss]}, 2);
+    fputs("    if (rate_only)\n        return;\n", printer->out);
+    assign_all(printer, "energy", 0, (int[]){plan->of[e->kinetic], plan->of[e->potential]}, 2);
+    assign_all(printer, "watched", 0, plan->values, plan->watched_count);
+    assign_all(printer, "watched", plan->watched_count, plan->slopes, plan->watched_count);
+    fputs("}\n", printer->out);
+}
+
+static void print_fold(struct printer *printer, const char *name, const int *terms, size_t count) {
+    printer_forget(printer);
+    fprintf(printer->out,
+            "\nstatic inline wide own_%s(" INSTANT ", const wide *rate, wide so_far) {\n", name);
+    for (size_t i = 0; i < count; i++) {
+        printer_compute(printer, terms[i]);
+        fprintf(printer->out, "    so_far = own_fold_%s(so_far, ", name);
+        printer_name(printer, terms[i]);
+        fputs(");\n", printer->out);
+    }
+    fputs("    return so_far;\n}\n", printer->out);
+}
+
+static void print_sets(struct printer *printer) {
+    const struct equations *e = printer->plan->equations;
+    begin(printer, "UNUSED static bool own_set(" INSTANT ", int event, wide *restrict after)");
+    for (size_t j = 0; j < e->event_count; j++) {
+        printer_forget(printer);
+        fprintf(printer->out, "    if (event == %zu) {\n", j);
+        for (size_t i = 0; i < e->state_count; i++)
+            if (e->events[j].set[i] != TERM_NONE)
+                printer_assign(printer, "after", i, printer->plan->of[e->events[j].set[i]]);
+        fprintf(printer->out, "    return %s;\n    }\n", e->events[j].stops ? "true" : "false");
+    }
+    fputs("    return false;\n}\n", printer->out);
+}
+
+static void print_setup(struct printer *printer) {
+    const struct equations *e = printer->plan->equations;
+    printer->in_setup = true;
+    begin(printer, "static void own_constants(const wide *restrict p, wide *restrict k)");
+    assign_all(printer, "k", 0, printer->constants, printer->constant_count);
+    fputs("}\n", printer->out);
+    begin(printer, "static void own_scales(const wide *restrict p, wide *restrict scales)");
+    for (size_t i = 0; i < e->state_count; i++)
+        printer_assign(printer, "scales", i, printer->plan->of[e->states[i].scale]);
+    fputs("}\n", printer->out);
+}
+
+/* Gives whether own_evaluate is small. */
+static bool print_functions(struct printer *printer) {
+    const struct plan *plan = printer->plan;
+    print_evaluate(printer);
+    const bool small = printer->statements <= MAX_INLINE_STATEMENTS &&
+                       plan->equations->state_count <= MAX_INLINE_STATES;
+    begin(printer, "UNUSED static void own_outputs(" INSTANT ", wide *restrict outputs)");
+    assign_all(printer, "outputs", 0, plan->values, plan->equations->output_count);
+    fputs("}\n", printer->out);
+    begin(printer, "UNUSED static void own_sizes(" INSTANT ", wide *restrict sizes)");
+    assign_all(printer, "sizes", 0, plan->sizes, plan->watched_count);
+    fputs("}\n", printer->out);
+    print_fold(printer, "pace", plan->paces, plan->pace_count);
+    print_fold(printer, "horizon", plan->horizons, plan->horizon_count);
+    print_sets(printer);
+    print_setup(printer);
+    return small;
+}
+
+static void print_sizes(FILE *out, const struct plan *plan, size_t constant_count, bool small) {
+    const struct equations *e = plan->equations;
+    const size_t given = e->states[0].initial;
+    const bool flows = !plan_is(plan, plan->of[e->power], 0) || !plan_is(plan, plan->of[e->loss], 0);
+    fprintf(out, "#define SYSTEM own\n#define SYSTEM_PARAMS(X) X(given[%zu]) X(initial[%zu])", given,
+            e->state_count);
+    for (size_t p = given + e->state_count; p < e->param_count; p++)
+        fprintf(out, " X(%s)", e->params[p].name); /* those that every model has */
+    fprintf(out, "\n#define SYSTEM_LEDGER %d\n#define SYSTEM_FLOWS %d\n#define SYSTEM_ROUGH %d\n",
+            e->has_energy, flows, plan->rough);
+    fprintf(out, "#define OWN_STATES %zu\n#define OWN_OUTPUTS %zu\n#define OWN_EVENTS %zu\n",
+            e->state_count, e->output_count, e->event_count);
+    fprintf(out, "#define OWN_CONSTANTS %zu\n#define OWN_HORIZONS %zu\n#define OWN_SMALL %d\n",
+            constant_count, plan->horizon_count, small);
+}
+
+static void plan_free(struct plan *plan) {
+    void *const held[] = {plan->of,           plan->exact,         plan->values,
+                          plan->paces,        plan->horizons,      plan->mass.states,
+                          plan->mass.entries, plan->mass.solution, plan->mass.pivots,
+                          plan->mass.first_pivots};
+    for (size_t i = 0; i < COUNT_OF(held); i++)
+        free(held[i]);
+    terms_free(&plan->terms);
+}
+
+char *own_print(const struct equations *equations) {
+    struct plan plan = {.equations = equations};
+    plan_lower(&plan);
+    plan_mass(&plan);
+    plan_mark_exact(&plan);
+    plan_watch(&plan);
+
+    char *functions = NULL, *source = NULL;
+    size_t length;
+    struct printer printer;
+    printer_start(&printer, &plan, memory_must(open_memstream(&functions, &length)));
+    const bool small = print_functions(&printer);
+    fclose(printer.out);
+
+    FILE *out = memory_must(open_memstream(&source, &length));
+    print_sizes(out, &plan, printer.constant_count, small);
+    fprintf(out,
+            "#include \"model/own/kernel_math.h\"\n%s\n#include \"model/own/kernel.h\"\n"
+            "#include \"solve/solver.h\"\n",
+            (char *)memory_must(functions));
+    fclose(out);
+    free(functions);
+    printer_free(&printer);
+    plan_free(&plan);
+    return memory_must(source);
+}
