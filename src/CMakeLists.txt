@@ -30,9 +30,11 @@ add_custom_target(version BYPRODUCTS "${version_source}" VERBATIM
           "-DCOMPILER=${compiler}" "-DOUTPUT=${version_source}"
           -P "${CMAKE_CURRENT_SOURCE_DIR}/util/version.cmake")
 
-file(GLOB driver_sources CONFIGURE_DEPENDS util/*.c config/*.c formula/*.c model/own/*.c plan/*.c
-     scheduler/*.c store/*.c study/*.c)
-add_library(driver STATIC ${driver_sources} model/create.c "${version_source}")
+include(compile/compile.cmake)
+file(GLOB driver_sources CONFIGURE_DEPENDS util/*.c compile/*.c config/*.c formula/*.c model/own/*.c
+     plan/*.c scheduler/*.c store/*.c study/*.c)
+add_library(driver STATIC ${driver_sources} model/create.c "${version_source}"
+            "${embedded_source}")
 add_dependencies(driver version)
 # Neither changes a value; they let square roots and comparisons of blocks use SIMD.
 set_source_files_properties(formula/evaluate.c PROPERTIES
@@ -47,5 +49,8 @@ add_library(cli OBJECT main.c ${cli_sources})
 target_link_libraries(cli PUBLIC driver)
 add_executable(rollsweep)
 target_link_libraries(rollsweep PRIVATE cli)
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/compile/exports.list")
+target_link_options(rollsweep PRIVATE "LINKER:--dynamic-list=${exports}")
+set_target_properties(rollsweep PROPERTIES LINK_DEPENDS "${exports}")
 
 include(packaging.cmake)

@@ -147,6 +147,47 @@ static void print_plan(const struct plan *plan, enum isa isa) {
            text_count(timed, "case").text, isa_names[isa]);
 }
 
+static void print_compiled(const struct libraries *libraries, enum isa isa) {
+    if (libraries->count)
+        printf("compiled for %s by %s\n", isa_names[isa], libraries->compilers.text);
+}
+
+static bool compile_for_others(const struct options *options, const struct config *config,
+                               const struct plan *plan, enum isa own, struct error *error) {
+    bool ok = true;
+    for (enum isa isa = 0; ok && isa < ISA_COUNT; isa++) {
+        struct libraries libraries = {0};
+        if (isa != own && options->other_isas & 1U << isa)
+            ok = run_compile_plan(config, plan, &libraries, &(enum isa){isa}, false, error);
+        if (ok)
+            print_compiled(&libraries, isa);
+        libraries_free(&libraries);
+    }
+    return ok;
+}
+
+static bool compile_and_print(const struct options *options, const struct config *config,
+                              const struct plan *plan, const struct reuse *reuse,
+                              struct error *error) {
+    enum isa isa = reuse_choose_isa(reuse, isa_best(), options->isa);
+    const bool may_narrow = options->isa == ISA_COUNT && !reuse->file_count && !options->other_isas;
+    struct libraries libraries = {0};
+    bool ok = run_compile_plan(config, plan, &libraries, &isa, may_narrow, error);
+    if (ok) {
+        /* A run only starts more slowly for that, but here filling the cache may be the aim. */
+        if (*libraries.unkept.text)
+            error_warn("the compiled model is not kept for later runs: %s", libraries.unkept.text);
+        print_compiled(&libraries, isa);
+        ok = compile_for_others(options, config, plan, isa, error);
+    }
+    if (ok) {
+        libraries_attach(&libraries, plan);
+        print_plan(plan, isa);
+    }
+    libraries_free(&libraries);
+    return ok;
+}
+
 enum exit_status command_check(const struct options *options, struct error *error) {
     struct config config = {
         .path = options->argument, .sets = options->sets, .set_count = options->set_count};
@@ -156,11 +197,10 @@ enum exit_status command_check(const struct options *options, struct error *erro
         options_require_isa(options, isa_best(), error) && config_read(&config, error) &&
         config_plan(&config, &plan, error) &&
         reuse_open(&reuse, options->reused, options->reused_count, &plan, NULL, error) &&
-        run_screen_plan(&config, &plan, error) && reuse_find(&reuse, &plan, NULL, error);
-    if (ok) {
-        print_plan(&plan, reuse_choose_isa(&reuse, isa_best(), options->isa));
+        run_screen_plan(&config, &plan, error) && reuse_find(&reuse, &plan, NULL, error) &&
+ compile_and_print(options, &config, &plan, &reuse, error);
+    if (ok)
         reuse_print(&reuse, false);
-    }
     reuse_release(&reuse);
     plan_free(&plan);
     free(config.text);

@@ -3,6 +3,7 @@
 #define ROLLSWEEP_COMMANDS_H
 
 #include "cli/options.h"
+#include "compile/libraries.h"
 #include "config/config.h"
 #include "scheduler/team.h"
 
@@ -21,5 +22,8 @@ enum exit_status run_alone(const struct options *options, const struct config *c
 
 /* Prepares each sweep's sample, and fails if a sweep has no case that can run. */
 bool run_screen_plan(const struct config *config, struct plan *plan, struct error *error);
+/* libraries_obtain, with the config's file and line in an error. */
+bool run_compile_plan(const struct config *config, const struct plan *plan,
+ struct libraries *libraries, enum isa *isa, bool may_narrow, struct error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "compile/embedded.h"
 #include "config/value.h"
 #include "plan/plan.h"
 #include "util/memory.h"
@@ -22,6 +23,7 @@ const char options_usage[] =
     "    --time-limit SECONDS     stop after that long, ready to resume\n"
     "    --quiet                  print only warnings and errors\n"
     "rollsweep check CONFIG       show the plan and its cost; takes --set and --reuse\n"
+    "    --isa NAME | all         also compile model files for other nodes: avx512, avx2, baseline\n"
     "rollsweep status FILE        show progress and energy errors; works during a run\n"
     "    --count                  print only the numbers of cases done and in all\n"
     "rollsweep replay FILE        recompute one case, with its trajectory\n"
@@ -29,7 +31,8 @@ const char options_usage[] =
     "    --sweep NAME             needed if FILE has several\n"
     "    --frames N               the frames to store\n"
     "    -o FILE2                 the new file; also takes --set, --overwrite and --quiet\n"
-    "rollsweep describe [MODEL]   list parameters and results; --markdown for a page\n"
+    "rollsweep describe [MODEL]   list parameters and results, also of a model file; --markdown\n"
+    "                             for a page\n"
     "rollsweep --help | --version\n"
     "\n"
     "Exit status: 0 every case has a status; 1 failure while running; 2 bad usage or input,\n"
@@ -74,6 +77,7 @@ static const struct flag flags[] = {
     {"--time-limit", RUN, NUMBER, AT(time_limit), .range = RANGE_POSITIVE,
      .takes = "one number of seconds, such as 90.5 or 2*3600"},
     {"--quiet", RUN | REPLAY, SWITCH, AT(quiet)},
+    {"--isa", CHECK, TEXT, AT(other_isa)},
     {"--count", STATUS, SWITCH, AT(count)},
     {"--sweep", REPLAY, TEXT, AT(sweep)},
     {"--case", REPLAY, NUMBER, AT(case_index), .range = RANGE_WHOLE(0, PLAN_MAX_MEMBERS - 1),
@@ -245,6 +249,18 @@ static bool read_isa(struct options *options, struct error *error) {
                 text_suggest(name, isa_names).text);
 }
 
+static bool read_other_isas(struct options *options, struct error *error) {
+    const char *name = options->other_isa, *allowed[ISA_COUNT + 2] = {"all"};
+    for (enum isa isa = 0; name && isa < ISA_COUNT && embedded_flags[isa]; isa++) {
+        allowed[isa + 1] = isa_names[isa];
+        if (isa == isa_find(name) || strcmp(name, "all") == 0)
+            options->other_isas |= 1U << isa;
+    }
+    return !name || options->other_isas ||
+           FAIL(error, "--isa: unknown instruction set '%s'; %s", text_excerpt(name).text,
+                text_suggest(name, allowed).text);
+}
+
 bool options_parse(struct options *options, int argc, char **argv, struct error *error) {
     *options = (struct options){
         .sets = memory_zeroed((size_t)argc, sizeof *options->sets),
@@ -275,7 +291,7 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     options->command = (enum command)command;
 
     return parse_words(options, argv + 2, error) && check_combination(options, error) &&
-           read_isa(options, error);
+           read_isa(options, error) && read_other_isas(options, error);
 }
 
 void options_free(struct options *options) {

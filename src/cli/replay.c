@@ -63,7 +63,7 @@ static FILE *open_no_table(const struct config *config, const char *path, struct
     return NULL;
 }
 
-static bool recall_case(struct options *options, struct config *config, struct error *error) {
+static bool recall_case(struct options *options, struct config *config, struct phrase *compiler, struct error *error) {
     if (path_same_file(options->argument, options->output))
         return FAIL(error, "%s is the file to replay from; choose another output", options->output);
     struct archive archive = {0};
@@ -74,23 +74,27 @@ static bool recall_case(struct options *options, struct config *config, struct e
                     (sweep = choose_sweep(&archive, options->sweep, error)) != NULL &&
                     choose_case(options, sweep, &index, error) &&
                     recall_config(options, sweep, index, config, error);
-    if (ok)
+    if (ok) {
         options->isa = archive_choose_isa(&archive, isa_best(), options->isa);
+        *compiler = archive_compiler(&archive);
+    }
     archive_close(&archive);
     return ok;
 }
 
 enum exit_status command_replay(const struct options *options, struct error *error) {
     struct options adjusted = *options;
+    struct phrase compiler = {""};
     struct config config = {
         .path = options->argument,
         .generated = true,
         .sets = options->sets,
         .set_count = options->set_count,
         .open_table = open_no_table,
+        .model_compiler = compiler.text,
         .output = options->output,
     };
-    const enum exit_status status = recall_case(&adjusted, &config, error)
+    const enum exit_status status = recall_case(&adjusted, &config, &compiler, error)
                                         ? run_alone(&adjusted, &config, error)
                                         : stop_status(EXIT_BAD_INPUT);
     free(config.model_text);

@@ -6,6 +6,7 @@
 #include "scheduler/scheduler.h"
 #include "scheduler/share.h"
 #include "scheduler/threads.h"
+#include "store/numerics.h"
 #include "store/reuse.h"
 #include "util/clock.h"
 #include "util/memory.h"
@@ -21,21 +22,40 @@ struct run {
     const struct team *team;
     struct plan plan;
     enum isa isa;
+    struct libraries libraries;
     /* Rank 0's. */
     struct store store;
     struct reuse reuse;
-    struct phrase mpi_library;
+    struct phrase mpi_library, model_compiler;
     double started;
+    time_t start_time;
 };
+
+static bool fail_in_sweep(const struct config *config, const struct sweep *sweep,
+                          struct error *error) {
+    return config->generated ? FAIL_WITHIN(error, "%s: ", config->path)
+                             : FAIL_WITHIN(error, "%s:%zu: ", config->path, sweep->line);
+}
 
 bool run_screen_plan(const struct config *config, struct plan *plan, struct error *error) {
     for (struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
         sample_prepare(&sweep->sample);
         if (!survey_require_runnable(sweep, error))
-            return config->generated ? FAIL_WITHIN(error, "%s: ", config->path)
-                                     : FAIL_WITHIN(error, "%s:%zu: ", config->path, sweep->line);
+            return fail_in_sweep(config, sweep, error);
     }
     return true;
+}
+
+bool run_compile_plan(const struct config *config, const struct plan *plan,
+                      struct libraries *libraries, enum isa *isa, bool may_narrow,
+                      struct error *error) {
+    if (libraries_obtain(libraries, plan, isa, may_narrow, error))
+        return true;
+    if (stop_status(EXIT_BAD_INPUT) == EXIT_STOPPED)
+        return false;
+    const struct sweep *sweep = &plan->sweeps[libraries->failed_sweep];
+    return config->generated ? FAIL_WITHIN(error, "%s: ", config->path)
+                             : FAIL_WITHIN(error, "%s:%zu: ", config->path, sweep->model_line);
 }
 
 /* Everything that can refuse the input, and nothing that changes the output. */
@@ -62,6 +82,32 @@ static enum isa choose_isa(const struct run *run) {
     return reuse_choose_isa(&run->reuse, best, forced);
 }
 
+static void compare_compilers(const struct run *run, const struct config *config) {
+    const char *ours = run->model_compiler.text;
+    if (config->model_compiler)
+        archive_compare_compiler(config->path, config->model_compiler, ours);
+    if (run->store.resuming)
+        archive_compare_compiler(config->output, archive_compiler(&run->store.archive).text, ours);
+    for (const struct old_file *file = run->reuse.files;
+         file < run->reuse.files + run->reuse.file_count; file++)
+        if (file->found)
+            archive_compare_compiler(file->archive.path, archive_compiler(&file->archive).text, ours);
+}
+
+static enum exit_status prepare(struct run *run, const struct config *config, struct error *error) {
+    if (!accept_input(run, config, error))
+        return stop_status(EXIT_BAD_INPUT);
+    run->isa = choose_isa(run);
+    const bool may_narrow =
+        run->options->isa == ISA_COUNT && !run->store.resuming && !run->reuse.file_count;
+    if (!run_compile_plan(config, &run->plan, &run->libraries, &run->isa, may_narrow, error))
+        return stop_status(EXIT_BAD_INPUT);
+    if (run->libraries.count)
+        text_append(&run->model_compiler, "%s, %s", run->libraries.compilers.text, numerics_of_models().text);
+    compare_compilers(run, config);
+    return EXIT_DONE;
+}
+
 static bool take_old_cases(struct run *run, struct error *error) {
     const bool ok = reuse_copy(&run->reuse, &run->store, error);
     if (!ok)
@@ -71,14 +117,10 @@ static bool take_old_cases(struct run *run, struct error *error) {
     return ok;
 }
 
-static enum exit_status prepare(struct run *run, const struct config *config, struct error *error) {
+static enum exit_status open_output(struct run *run, const struct config *config, struct error *error) {
     const struct team *team = run->team;
-    const time_t start_time = time(NULL);
-    if (!accept_input(run, config, error))
-        return stop_status(EXIT_BAD_INPUT);
     if (strcmp(config->output, "-") == 0)
         error_warn("results cannot go to standard output; writing a file named '-'");
-    run->isa = choose_isa(run);
     if (*team->crowding.text)
         error_warn("%s", team->crowding.text);
 
@@ -87,10 +129,11 @@ static enum exit_status prepare(struct run *run, const struct config *config, st
         .config = config->text,
         .command_line = run->options->command_line,
         .mpi_library = run->mpi_library.text,
+        .model_compiler = run->model_compiler.text,
         .isa = run->isa,
         .ranks = team->size,
         .threads = team->threads,
-        .start_time = start_time,
+        .start_time = run->start_time,
     };
     if (run->reuse.file_count)
         reuse_describe(&run->reuse, provenance.reused);
@@ -165,13 +208,19 @@ static enum exit_status lead(struct run *run, struct error *error) {
 /* On rank 0, a NULL config stands for one that could not be read. */
 static enum exit_status run_config(const struct options *options, const struct team *team,
                                    const struct config *config, struct error *error) {
-    struct run run = {.options = options, .team = team, .started = clock_now()};
+    struct run run = {.options = options, .team = team, .started = clock_now(), .start_time = time(NULL)};
     enum exit_status status = config ? prepare(&run, config, error) : EXIT_BAD_INPUT;
+    share_bytes(team, &status, sizeof status);
+    if (status == EXIT_DONE && !share_libraries(team, &run.libraries, error))
+        status = EXIT_BAD_INPUT;
+    if (status == EXIT_DONE && config)
+        status = open_output(&run, config, error);
     reuse_release(&run.reuse);
     share_bytes(team, &status, sizeof status);
     if (status == EXIT_DONE) {
         share_bytes(team, &run.isa, sizeof run.isa);
         share_plan(team, &run.plan);
+        libraries_attach(&run.libraries, &run.plan);
         if (team->rank == 0)
             status = lead(&run, error);
         else
@@ -179,6 +228,7 @@ static enum exit_status run_config(const struct options *options, const struct t
     }
     store_release(&run.store);
     plan_free(&run.plan);
+    libraries_free(&run.libraries);
     return status;
 }
 

@@ -55,8 +55,10 @@ static bool read_model(struct draft *draft) {
                                 draft->error)
               : name_model(draft, node, &name)))
         return false;
-    if (own)
+    if (own) {
         draft->sweep->model_text = memory_must(strdup(draft->model_file.text));
+        draft->sweep->model_line = node->line;
+    }
     struct recipe_fault fault = {.error = draft->error};
     return sweep_create_model(draft->sweep, name, &draft->recipe, &fault) || draft_locate(&fault);
 }

@@ -81,7 +81,6 @@ enum integrator {
     .result_count = COUNT_OF(results), .series = series, .series_count = COUNT_OF(series)
 
 /* Defines `simulate` for a model that is solved through solve/system.h. */
-typedef void system_solver(const struct model *model, struct feed *feed);
 #define SYSTEM_SIMULATE(name)                                                                      \
     ISA_DECLARE(system_solver, name##_solve);                                                      \
     static void simulate(const struct model *model, struct feed *feed, enum isa isa) {             \

@@ -164,6 +164,10 @@ struct feed {
     struct rehearsal *rehearsal; /* NULL unless the cases are only timed */
 };
 
+struct model;
+/* What solve/solver.h makes of a model's equations, for one instruction set. */
+typedef void system_solver(const struct model *model, struct feed *feed);
+
 /* Each sweep has a model of its own, from model/create.h. It does not change once it is built. */
 struct model {
     const char *name, *summary;
@@ -197,6 +201,11 @@ struct model {
      * when take gave NULL and it holds none. A result's bits depend on the model, the case's
      * parameters and `isa` alone. Runs on many threads at once. */
     void (*simulate)(const struct model *model, struct feed *feed, enum isa isa);
+
+    /* NULL unless the model is compiled at run time. `print` gives its C source, for the caller to
+     * free, and `attach` takes what was made of that, before `simulate` is called. */
+    char *(*print)(const struct model *model);
+    void (*attach)(const struct model *model, system_solver *solver);
 };
 
 /* The registry: one entry for each kind of model, NULL-terminated. */

@@ -24,7 +24,7 @@ struct tracks {
 
 struct sweep {
     char name[PLAN_MAX_NAME + 1];
-    size_t line; /* in the config */
+    size_t line, model_line; /* in the config */
     struct model *model;
     char *model_text;  /* of a model file, or NULL; on rank 0 only */
     char *study;       /* the model's recipe as text, which may be empty */

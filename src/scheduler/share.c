@@ -91,3 +91,41 @@ void share_plan(const struct team *team, struct plan *plan) {
             sample->table = NULL; /* a table's rows come with each grant */
     }
 }
+
+/* Gives rank 0 the error of the first rank that has failed. */
+static bool agree(const struct team *team, bool ok, struct error *error) {
+    int first = ok ? team->size : team->rank;
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
+    await(&request);
+    if (first == team->size)
+        return true;
+    MPI_Bcast(error, sizeof *error, MPI_BYTE, first, MPI_COMM_WORLD);
+    return false;
+}
+
+bool share_libraries(const struct team *team, struct libraries *libraries, struct error *error) {
+    share_bytes(team, &libraries->count, sizeof libraries->count);
+    if (team->size == 1 || libraries->count == 0)
+        return true;
+    share_bytes(team, &libraries->sweep_count, sizeof libraries->sweep_count);
+    libraries->uses =
+        share_array(team, libraries->uses, libraries->sweep_count, sizeof *libraries->uses);
+    libraries->list = share_array(team, libraries->list, libraries->count, sizeof *libraries->list);
+    bool ok = true;
+    for (size_t i = 0; i < libraries->count; i++) {
+        struct library *library = &libraries->list[i];
+        library->bytes = share_array(team, library->bytes, library->size, 1);
+        if (team->rank == 0)
+            continue;
+        library->source = NULL;
+        ok = ok && library_load(library, error);
+    }
+    if (!ok) {
+        char host[MPI_MAX_PROCESSOR_NAME];
+        MPI_Get_processor_name(host, &(int){0});
+        error_prefix(error, "rank %d on %s cannot load the compiled model: ", team->rank, host);
+        error_append(error, "; set TMPDIR there to a folder from which programs may run");
+    }
+    return agree(team, ok, error);
+}

@@ -10,7 +10,7 @@
 typedef void system_gsl_solver(struct pool *pool, int lane, const double *params,
                                bool (*proceed)(void *context), void *context);
 
-/* At run time each build becomes a library of its own, and compile/libraries.c joins the two. */
+/* At run time each build becomes a library of its own, and compile/library.c joins the two. */
 #ifdef SYSTEM_LOADED
 #define SYSTEM_SOLVE loaded_solve
 #define SYSTEM_GSL loaded_gsl

@@ -156,6 +156,17 @@ enum isa archive_choose_isa(const struct archive *archive, enum isa best, enum i
     return chosen;
 }
 
+struct phrase archive_compiler(const struct archive *archive) {
+    return h5_get_text(archive->file, "model_compiler");
+}
+
+void archive_compare_compiler(const char *path, const char *recorded, const char *ours) {
+    if (*recorded && *ours && strcmp(recorded, ours) != 0)
+        error_warn("the models in %s had another compiler or SLEEF (%s; this is %s); results "
+                   "may differ in their last bits, and chaotic ones by more",
+                   path, recorded, ours);
+}
+
 bool archive_statuses(const struct stored_sweep *sweep, size_t first, size_t count,
                       int8_t *statuses, struct error *error) {
     bool ok = h5_read(sweep->group, "status", H5T_NATIVE_INT8, first, count, statuses);

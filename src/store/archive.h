@@ -39,6 +39,9 @@ struct phrase archive_names(const struct archive *archive);
 /* The instruction set with which this build best repeats the file's bits: `forced` unless that is
  * ISA_COUNT, else the file's own if `best` includes it. Warns where the bits may differ. */
 enum isa archive_choose_isa(const struct archive *archive, enum isa best, enum isa forced);
+/* What compiled the file's model files, or nothing; and a warning if this run's is another. */
+struct phrase archive_compiler(const struct archive *archive);
+void archive_compare_compiler(const char *path, const char *recorded, const char *ours);
 
 /* Gives false. */
 bool archive_fail_damaged(const struct stored_sweep *sweep, const char *name, struct error *error);

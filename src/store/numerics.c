@@ -1,5 +1,6 @@
 #include "store/numerics.h"
 
+#include "solve/elementary_table.h"
 #include "util/path.h"
 
 #include <dlfcn.h>
@@ -78,6 +79,26 @@ static struct phrase blas_name(void) {
         if (*c < ' ' || *c > '~' || *c == '"' || *c == '\\')
             *c = '?';
     return name;
+}
+
+struct phrase numerics_of_models(void) {
+    static elementary_applier *const builds[][ISA_COUNT] = {{ISA_LIST(elementary_apply)},
+                                                            {ISA_LIST(elementary_narrow_apply)}};
+    struct probe probe = {.random = 1, .hash = 2166136261U};
+    for (int block = 0; block < FUNCTION_POINTS / 64; block++) {
+        double a[ELEMENTARY_BLOCK], b[ELEMENTARY_BLOCK], values[ELEMENTARY_BLOCK];
+        for (int i = 0; i < ELEMENTARY_BLOCK; i++) {
+            a[i] = (i + 1) * (draw(&probe) + 1) / 2;
+            b[i] = draw(&probe);
+        }
+        for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+            if (builds[block % 2][ISA_BASELINE](operation, a, b, values))
+                for (int i = 0; i < ELEMENTARY_BLOCK; i++)
+                    absorb(&probe, isnan(values[i]) ? 0 : values[i]);
+    }
+    struct phrase description = {""};
+    text_append(&description, "functions %08" PRIx32, probe.hash);
+    return description;
 }
 
 struct phrase numerics_describe(void) {

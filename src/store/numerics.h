@@ -8,4 +8,7 @@
  * compute, since one library may also choose its code by the CPU. Needs no escaping in JSON. */
 struct phrase numerics_describe(void);
 
+/* "functions 0123abcd": such a probe of what users' models call, which may be SLEEF. */
+struct phrase numerics_of_models(void);
+
 #endif

@@ -36,6 +36,8 @@ void provenance_put_attributes(hid_t file, const struct provenance *provenance) 
     h5_put_text(file, "git_revision", version_revision);
     h5_put_text(file, "build_id", version_build_id);
     h5_put_text(file, "compiler", version_compiler);
+    if (provenance->model_compiler && *provenance->model_compiler)
+        h5_put_text(file, "model_compiler", provenance->model_compiler);
     h5_put_text(file, "libraries", libraries.text);
     h5_put_text(file, "numerics", numerics_describe().text);
     h5_put_text(file, "instruction_set", isa_names[provenance->isa]);

@@ -17,6 +17,7 @@ enum {
 
 struct provenance {
     const char *config, *command_line, *mpi_library;
+    const char *model_compiler; /* NULL or empty without model files */
     enum isa isa;
     int ranks, threads;
     time_t start_time;

@@ -29,6 +29,14 @@ static void simulate(const struct model *model, struct feed *feed, enum isa isa)
     inner_of(model)->simulate(inner_of(model), feed, isa);
 }
 
+static char *print(const struct model *model) {
+    return inner_of(model)->print(inner_of(model));
+}
+
+static void attach(const struct model *model, system_solver *solver) {
+    inner_of(model)->attach(inner_of(model), solver);
+}
+
 void *wrapper_start(struct model **model, size_t size) {
     struct model *inner = *model;
     struct wrapper *wrapper = memory_zeroed(1, size);
@@ -43,6 +51,8 @@ void *wrapper_start(struct model **model, size_t size) {
         .derive = derive,
         .screen = screen,
         .simulate = simulate,
+        .print = inner->print ? print : NULL,
+        .attach = inner->attach ? attach : NULL,
     };
     for (size_t p = 0; p < inner->param_count; p++)
         wrapper_add_param(wrapper, inner->params[p]);
