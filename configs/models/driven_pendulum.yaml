@@ -25,6 +25,6 @@ outputs:
     help: force in the rod, negative where a string would go slack
 energy:                       # optional; it checks the equations and the solver in every case
   kinetic: inertia * omega^2 / 2
-  potential: mass * gravity * length * (1 - cos(theta))
+  potential: 2 * mass * gravity * length * sin(theta / 2)^2    # 1 - cos would round small swings away
   power: drive * omega
   loss: damping * omega^2
