@@ -182,6 +182,8 @@ static bool match_study(const struct stored_sweep *stored, const struct sweep *s
     if (key)
         differ(key, recipe_quote(&recipe, key).text, recipe_quote(&stored->recipe, key).text,
                error);
+    else if (ok && (key = recipe_moved(&recipe, &stored->recipe)) != NULL)
+        (void)FAIL(error, "the model in the file has %s in another place", key);
     recipe_free(&recipe);
     return ok && !key;
 }

@@ -1,6 +1,7 @@
 #include "store/reuse_key.h"
 
 #include "model/create.h"
+#include "study/study.h"
 #include "util/memory.h"
 
 #include <stdlib.h>
@@ -17,8 +18,9 @@ struct gate reuse_gate(const struct model *model, struct condition condition) {
 }
 
 struct keying reuse_keying_new(const struct model *model, const struct recipe *recipe) {
+    struct recipe_fault fault = {.error = &(struct error){""}};
     /* A study takes its condition from a parameter that any formula reads. */
-    struct model *plain = model_create(model->name);
+    struct model *plain = memory_must(study_create_plain(model->name, recipe, &fault));
     struct keying keying = {
         .model = model,
         .question = reuse_question_new(model, recipe),

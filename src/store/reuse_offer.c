@@ -60,6 +60,9 @@ static bool asks_the_same(const struct offer *offer) {
         reuse_obstacle_note(offer->obstacle, OTHER_QUESTION,
                             "%s is %s in the config, but %s in the file", key,
                             recipe_quote(ours, key).text, recipe_quote(theirs, key).text);
+    else if ((key = recipe_moved(ours, theirs)) != NULL)
+        reuse_obstacle_note(offer->obstacle, OTHER_QUESTION,
+                            "its model has %s in another place, and the order counts", key);
     return !key;
 }
 

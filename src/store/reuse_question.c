@@ -6,8 +6,12 @@
 #include <string.h>
 
 /* Any key that is not named here has to agree. */
-static const char *const WITHOUT_EFFECT[] = {RECIPE_VARIABLE, RECIPE_USED, RECIPE_UNIT, RECIPE_HELP,
-                                             RECIPE_KEEP};
+static const char *const WITHOUT_EFFECT[] = {
+    RECIPE_VARIABLE,      RECIPE_USED,          RECIPE_UNIT,
+    RECIPE_HELP,          RECIPE_KEEP,          RECIPE_MODEL "summary",
+    RECIPE_MODEL "unit.", RECIPE_MODEL "help.", RECIPE_MODEL "energy.unit"};
+/* Their texts are defaults, which count through the cases' values. */
+static const char *const WITH_DEFAULT[] = {RECIPE_MODEL "parameter.", RECIPE_MODEL "state."};
 static const char *const WITH_FORMULA[] = {RECIPE_FORMULA, RECIPE_RESULT, RECIPE_MEASURE "from",
                                            RECIPE_THRESHOLD "where", RECIPE_TRAJECTORIES "from"};
 static const char *const DEFAULTS[][2] = {{RECIPE_MEASURE "from", "0"},
@@ -80,7 +84,8 @@ struct question reuse_question_new(const struct model *model, const struct recip
         const struct recipe_entry *entry = &recipe->entries[i];
         if (!has_effect(model, entry) || (entry == rows_from && question.rows_from))
             continue;
-        recipe_add(&question.recipe, "", entry->key, entry->text, NULL);
+        const bool is_default = starts_with_any(entry, WITH_DEFAULT, COUNT_OF(WITH_DEFAULT));
+        recipe_add(&question.recipe, "", entry->key, is_default ? "" : entry->text, NULL);
         if (!starts_with_any(entry, WITH_FORMULA, COUNT_OF(WITH_FORMULA)))
             continue;
         struct formula *formula = parse(entry);

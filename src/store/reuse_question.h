@@ -1,4 +1,5 @@
-/* What a sweep asks of each case besides its parameters' values: its measure and its threshold. */
+/* What a sweep asks of each case besides its parameters' values: its measure, its threshold
+ * and the equations of a model file. */
 #ifndef ROLLSWEEP_REUSE_QUESTION_H
 #define ROLLSWEEP_REUSE_QUESTION_H
 

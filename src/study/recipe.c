@@ -81,6 +81,18 @@ const char *recipe_difference(const struct recipe *a, const struct recipe *b) {
     return key ? key : find_unmatched(b, a);
 }
 
+const char *recipe_moved(const struct recipe *a, const struct recipe *b) {
+    for (size_t i = 0, j = 0; i < a->count; i++) {
+        if (!recipe_name(&a->entries[i], RECIPE_MODEL))
+            continue;
+        while (j < b->count && !recipe_name(&b->entries[j], RECIPE_MODEL))
+            j++;
+        if (j == b->count || strcmp(a->entries[i].key, b->entries[j++].key) != 0)
+            return a->entries[i].key;
+    }
+    return NULL;
+}
+
 struct phrase recipe_quote(const struct recipe *recipe, const char *key) {
     const struct recipe_entry *entry = recipe_find(recipe, "", key);
     struct phrase phrase = {""};

@@ -43,6 +43,9 @@ double recipe_number(const struct recipe *recipe, const char *prefix, const char
 
 /* The first key that only one has, or whose texts differ by more than blanks; else NULL. */
 const char *recipe_difference(const struct recipe *a, const struct recipe *b);
+/* Of two without a difference: the first key of a's model that has another place in b's, or NULL.
+ * Events fire in their order, and that of states and formulas decides the rounding. */
+const char *recipe_moved(const struct recipe *a, const struct recipe *b);
 /* A key's text for a message, or "absent". */
 struct phrase recipe_quote(const struct recipe *recipe, const char *key);
 

@@ -11,10 +11,14 @@ bool study_has_own_model(const struct recipe *recipe) {
     return recipe_find(recipe, RECIPE_MODEL, "name");
 }
 
+struct model *study_create_plain(const char *name, const struct recipe *recipe,
+                                 struct recipe_fault *fault) {
+    return study_has_own_model(recipe) ? own_create(recipe, fault) : model_create(name);
+}
+
 struct model *study_create(const char *name, const struct recipe *recipe,
                            struct recipe_fault *fault) {
-    struct model *model =
-        study_has_own_model(recipe) ? own_create(recipe, fault) : model_create(name);
+    struct model *model = study_create_plain(name, recipe, fault);
     if (!model || !formulas_wrap(&model, recipe, fault) || !measure_wrap(&model, recipe, fault) ||
         !threshold_wrap(&model, recipe, fault)) {
         model_free(model);

@@ -12,5 +12,8 @@ bool study_has_own_model(const struct recipe *recipe);
  */
 struct model *study_create(const char *name, const struct recipe *recipe,
                            struct recipe_fault *fault);
+/* The same without formulas, measure, threshold or keep. */
+struct model *study_create_plain(const char *name, const struct recipe *recipe,
+                                 struct recipe_fault *fault);
 
 #endif
