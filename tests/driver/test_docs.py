@@ -29,7 +29,24 @@ def test_the_readmes_h5py_and_h5dump_lines_read_the_quickstart(tmp_path):
     assert f"{largest:g}" in dumped and f"{final_x:g}" in dumped and "model: ball" in dumped
 
 
+def save_named_blocks(page, folder):
+    for block in blocks(page, "yaml"):
+        if name := re.match(r"# (\w+\.yaml)\n", block):
+            (folder / name[1]).write_text(block)
+
+
+def test_the_readmes_own_model_runs_as_it_stands(tmp_path):
+    save_named_blocks(PAGES[0], tmp_path)
+    rollsweep("run", "study.yaml", cwd=tmp_path)
+    results = read(tmp_path / "study.h5", "duffing")
+    assert (results["status"] == 1).all()
+    # Without a force it rests in a well, where an offset decays at half the damping.
+    assert results["lyapunov_exponent"][0] == pytest.approx(-0.125, abs=0.002)
+    assert results["lyapunov_exponent"].max() > 0.05
+
+
 def test_the_example_configs_load(tmp_path):
+    save_named_blocks(PAGES[0], tmp_path)
     (tmp_path / "cases.csv").write_text(blocks(ROOT / "docs" / "sampling.md", "csv")[0])
     examples = [block for page in PAGES for block in blocks(page, "yaml") if "model:" in block]
     assert len(examples) >= 5
