@@ -3,7 +3,7 @@
 # Edit this file, or copy it and name the copy in ROLLSWEEP_SITE.
 
 # Loads what the build and the runs need. For example:
-#   module load gcc openmpi hdf5 gsl libyaml cmake python
+#   module load gcc openmpi hdf5 gsl libyaml sleef cmake python
 load_modules() {
     :
 }

@@ -25,6 +25,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "python3-h5py, python3-xarray, python3-h5netcdf, python3-matplotlib, python3-plotly, \
+    "gcc | clang, libc6-dev, \
+python3-h5py, python3-xarray, python3-h5netcdf, python3-matplotlib, python3-plotly, \
 python3-tqdm, hdf5-tools")
 include(CPack)

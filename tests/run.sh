@@ -35,6 +35,7 @@ test_needs() {
 }
 
 optional_needs() {
+    sleef_needs
     need_command ncdump netcdf-bin
     need_command ffmpeg
     need_command strace

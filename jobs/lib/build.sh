@@ -21,6 +21,8 @@ build_needs() {
     need "libyaml" libyaml-dev has_library yaml.h yaml-0.1
 }
 
+sleef_needs() { need SLEEF libsleef-dev has_library sleef.h sleef; }
+
 # Debian's mpicc comes without the headers.
 has_mpi() { CC=mpicc has_header mpi.h; }
 
@@ -50,6 +52,18 @@ configure() {
     fail 1 "CMake could not configure the build"
 }
 
+# SLEEF only adds speed, so it is asked for once, for a new build, and only where apt can install it.
+# configure_with_sleef FOLDER [CMAKE OPTION]...
+configure_with_sleef() {
+    local is_new=true
+    [[ ! -f $1/cmake_install.cmake ]] || is_new=false
+    configure "$@"
+    if $is_new && [[ -z ${CONDA_PREFIX:-} ]] && ! nothing_missing sleef_needs && can_install &&
+        provide "for fast exp and pow in model files; the build goes on" sleef_needs; then
+        configure "$@"
+    fi
+}
+
 # compile FOLDER [OPTION OF cmake --build]...
 compile() {
     say "building in $1"
@@ -67,7 +81,7 @@ build_program() {
             exec 9>>"$build/build.lock"
             flock 9 2>/dev/null || true
         fi
-        configure "$build" "$@"
+        configure_with_sleef "$build" "$@"
         compile "$build" --target rollsweep
     )
 }

@@ -49,36 +49,39 @@ WIDE_INLINE wide except(wide fast, wide_mask lanes, enum operation operation, wi
 }
 
 #ifdef SLEEF
-#define VALUE(name, ulps, operation, b, unsafe, ...)                                               \
-    except(SLEEF(name, ulps)(__VA_ARGS__), unsafe, OPERATION_##operation, a, b)
+#define RETURN_VALUE(name, ulps, operation, b, unsafe, ...)                                        \
+    const wide value = SLEEF(name, ulps)(__VA_ARGS__);                                             \
+    return except(value, unsafe, OPERATION_##operation, a, b)
 #else
-#define VALUE(name, ulps, operation, b, unsafe, ...) by_lane(OPERATION_##operation, a, b, ALL, a)
+#define RETURN_VALUE(name, ulps, operation, b, unsafe, ...)                                        \
+    return by_lane(OPERATION_##operation, a, b, ALL, a)
 #endif
 
-/* X(name, SLEEF's bound in tenths of an ulp, operation, the lanes that SLEEF is not to have) */
+/* X(name, SLEEF's bound in tenths of an ulp, operation, the lanes where it may overflow early) */
 /* clang-format off */
 #define NONE (~ALL)
+#define NEAR_710(x) (wide_abs((x) - 710) < 1)
 #define OF_ONE(X)                                                                                  \
     X(tan,   u35, TAN,   NONE)                                                                     \
     X(asin,  u35, ASIN,  NONE)                                                                     \
     X(acos,  u35, ACOS,  NONE)                                                                     \
     X(atan,  u35, ATAN,  NONE)                                                                     \
-    X(sinh,  u35, SINH,  wide_abs(a) > 709)                                                        \
-    X(cosh,  u35, COSH,  wide_abs(a) > 709)                                                        \
+    X(sinh,  u35, SINH,  NEAR_710(wide_abs(a)))                                                    \
+    X(cosh,  u35, COSH,  NEAR_710(wide_abs(a)))                                                    \
     X(tanh,  u35, TANH,  NONE)                                                                     \
-    X(exp,   u10, EXP,   a > 709)                                                                  \
+    X(exp,   u10, EXP,   NEAR_710(a))                                                              \
     X(log,   u35, LOG,   NONE)                                                                     \
     X(log10, u10, LOG10, NONE)
 #define OF_TWO(X)                                                                                  \
     X(atan2, u35, ATAN2, NONE)                                                                     \
-    X(pow,   u10, POWER, NONE)
+    X(pow,   u10, POWER, wide_abs(value) == INFINITY)
 
 #define X(name, ulps, operation, unsafe)                                                           \
-    wide ELEMENTARY(name)(wide a) { return VALUE(name, ulps, operation, a, unsafe, a); }
+    wide ELEMENTARY(name)(wide a) { RETURN_VALUE(name, ulps, operation, a, unsafe, a); }
 OF_ONE(X)
 #undef X
 #define X(name, ulps, operation, unsafe)                                                           \
-    wide ELEMENTARY(name)(wide a, wide b) { return VALUE(name, ulps, operation, b, unsafe, a, b); }
+    wide ELEMENTARY(name)(wide a, wide b) { RETURN_VALUE(name, ulps, operation, b, unsafe, a, b); }
 OF_TWO(X)
 #undef X
 /* clang-format on */

@@ -8,6 +8,7 @@ import sys
 import pytest
 import xarray
 
+from own.compiling import CONFIG, DECAY, assert_decayed
 from support import BINARY, ROOT, assert_same_bits, rollsweep, write_config
 from system.running import Background, call, finished, progress, runs, study, until
 
@@ -24,8 +25,8 @@ def quick_start(tmp_path_factory):
 
 
 def test_the_libraries_are_the_environments():
-    libraries = re.findall(r"lib(hdf5|mpi|gsl|yaml)\S* => (\S+)", call("ldd", BINARY).stdout)
-    assert {name for name, _ in libraries} == {"hdf5", "mpi", "gsl", "yaml"}
+    libraries = re.findall(r"lib(hdf5|mpi|gsl|yaml|sleef)\S* => (\S+)", call("ldd", BINARY).stdout)
+    assert {name for name, _ in libraries} == {"hdf5", "mpi", "gsl", "yaml", "sleef"}
     assert [path for _, path in libraries if not path.startswith(sys.prefix)] == []
 
 
@@ -52,6 +53,14 @@ def test_a_stop_and_a_resume(tmp_path):
     assert [run["cases"] for run in runs(output)] == [done, total - done]
     rollsweep("run", config, "-o", whole)
     assert_same_bits(output, whole)
+
+
+def test_a_model_file(tmp_path):
+    """The environment's compiler and SLEEF serve it."""
+    write_config(tmp_path / "decay.yaml", DECAY)
+    call(LOCAL, write_config(tmp_path / "study.yaml", CONFIG),
+         "--set", "integrator=[native, msbdf]", env=TWO_RANKS, cwd=tmp_path)
+    assert_decayed(tmp_path / "study.h5")
 
 
 def test_bad_input_keeps_its_exit_status(tmp_path):

@@ -17,9 +17,9 @@ for mpi; do
 done
 have micromamba || fail 1 "install micromamba first"
 
-packages=(c-compiler cmake make pkg-config hdf5 gsl yaml
+packages=(c-compiler cmake make pkg-config hdf5 gsl yaml sleef
     python numpy h5py h5netcdf xarray matplotlib-base pillow plotly tqdm pytest)
-shown='gcc|cmake|openmpi|mpich|hdf5|gsl|python|numpy|h5py|h5netcdf|xarray|matplotlib-base|plotly'
+shown='gcc|cmake|openmpi|mpich|hdf5|gsl|sleef|python|numpy|h5py|h5netcdf|xarray|matplotlib-base|plotly'
 status=0
 for mpi; do
     work=$build/conda/$mpi

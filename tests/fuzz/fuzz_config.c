@@ -17,7 +17,18 @@ static FILE *open_table(const struct config *config, const char *path, struct er
     return memory_must(fmemopen(table, strlen(table), "r"));
 }
 
+/* A user's text would show as a quote, or as a byte that C has no use for. */
+static void require_plain_source(const struct model *model) {
+    char *source = model->print(model), *rest;
+    for (char *line = strtok_r(source, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        for (const char *c = line; *c && *line != '#'; c++)
+            require(*c >= ' ' && *c <= '~' && !strchr("\"'`$@", *c));
+    free(source);
+}
+
 static void require_sound(struct sweep *sweep) {
+    if (sweep->model->print)
+        require_plain_source(sweep->model);
     require(sweep->cases >= 1 && sweep->cases <= PLAN_MAX_CASES);
     require(!sweep->tracks.count ||
             sweep_tracked_case(sweep, sweep->tracks.count - 1) < sweep->cases);

@@ -17,6 +17,10 @@ mkdir -p "$work"/{config,table,formula,objects}
 cp "$root"/configs/*.yaml "$work/config"
 printf 'sweeps: {a: &a {model: cup, sample: {table: t}}, b: {<<: *a}}\fshake_force=[1, pi/2]' \
     >"$work/config/merge"
+for model in "$root"/configs/models/*.yaml; do
+    { printf 'model: m.yaml\nparameters: {duration: [1, 2]}\v' && cat "$model"; } \
+        >"$work/config/model_${model##*/}"
+done
 printf 'duration,gravity,kinematics\n1,9.8,exact\n"2",1e-3,ARC_LENGTH\n' >"$work/table/commas"
 printf '\xef\xbb\xbfTitle;\r\n;\r\nDuration (s);Gravity\r\n1,5;1,234\r\n' >"$work/table/semicolons"
 printf 'duration\tmax_steps\n0.5\t1000\n' | iconv -t UTF-16 >"$work/table/tabs"
@@ -31,7 +35,7 @@ printf 'max(centre.y) - mean(hypot(x, z)) + atan2(sqrt(std(t)), log10(last(t)))'
 
 flags=(-std=c11 -D_GNU_SOURCE -O1 -g -I "$root/src" -I "$root/tests" -fno-sanitize-recover=all)
 cd "$work/objects"
-clang "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$root"/src/{config,formula,plan,study,util}/*.c \
+clang "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$root"/src/{config,formula,model/own,plan,study,util}/*.c \
     "$root/src/model/create.c"
 for target; do
     clang "${flags[@]}" -fsanitize=fuzzer,address,undefined -o "$work/fuzz_$target" \

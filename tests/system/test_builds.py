@@ -57,15 +57,16 @@ def test_the_sanitized_build_is_the_one_against_parallel_hdf5():
 
 @needs("aarch64-linux-gnu-gcc")
 def test_the_models_compile_for_aarch64(tmp_path):
-    """With the flags of the baseline build, and this machine's GSL headers, which are portable."""
+    """With the flags of the baseline build, and this machine's GSL headers, which are portable.
+    SLEEF's are not."""
     (tmp_path / "gsl").symlink_to(call("gsl-config", "--prefix").stdout.strip() + "/include/gsl")
     entries = [entry for entry in json.loads((BUILD / "compile_commands.json").read_text())
-               if entry["file"].startswith(str(ROOT / "src" / "model"))
+               if entry["file"].startswith((f"{ROOT}/src/model", f"{ROOT}/src/solve"))
                and "-mavx" not in entry["command"]]
     assert entries
     for entry in entries:
         flags = [word for word in shlex.split(entry["command"])
-                 if word.startswith(("-D", "-I", "-W", "-std", "-f"))]
+                 if word.startswith(("-D", "-I", "-W", "-std", "-f")) and "SLEEF" not in word]
         call("aarch64-linux-gnu-gcc", *flags, "-O1", "-I", tmp_path, "-c", entry["file"],
              "-o", tmp_path / "object.o")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from own.compiling import Site, assert_decayed
 from support import BINARY, BUILD, ROOT, assert_same_bits
 from system.running import call, finished, needs, runs, until
 
@@ -108,6 +109,15 @@ def test_a_job_in_another_folder(submit, small, output, tmp_path, script):
     submit(script, "./-s.yaml", jobs=Path("my jobs"),
            sbatch=["--chdir", output.parent]).end("COMPLETED", 0)
     assert_same_bits(output.with_name("-s.h5"), small.complete)
+
+
+def test_a_model_file_runs_on_two_nodes_without_a_compiler(submit, tmp_path, model_cache):
+    site = Site(tmp_path, model_cache.with_name("compiled"))
+    site.rollsweep("check", site.config)
+    submit("multi-node.sbatch", site.config, site.output, CC="/no/such/cc",
+           XDG_CACHE_HOME=str(site.cache.parent)).end("COMPLETED", 0)
+    assert_decayed(site.output)
+    assert runs(site.output)[0]["ranks"] == 2
 
 
 def test_the_ranks_are_counted_without_slurm_ntasks(submit, small, output, tmp_path):
