@@ -27,7 +27,7 @@ has_browser() { have chromedriver && { have chromium || have chromium-browser; }
 has_slurm() { have slurmctld && have slurmd && have sbatch && have mungekey; }
 
 test_needs() {
-    need_python "${report_modules[@]}" pytest xdist scipy yaml netCDF4 h5netcdf selenium \
+    need_python "${report_modules[@]}" pytest xdist scipy sympy yaml netCDF4 h5netcdf selenium \
         build wheel setuptools pip ensurepip
     need_command mpirun openmpi-bin
     need_command h5dump hdf5-tools

@@ -12,11 +12,12 @@ from .messages import InputError, RunError, for_python
 from .reading import cases
 from .reading.results import ResultsFile
 from .running.sweep import compute
+from .symbolic.model import Model
 
 if TYPE_CHECKING:
     import xarray
 
-__all__ = ["InputError", "RunError", "open", "plot", "run", "sensitivity", "trajectory"]
+__all__ = ["InputError", "Model", "RunError", "open", "plot", "run", "sensitivity", "trajectory"]
 
 
 def open(path: str | os.PathLike[str]) -> dict[str, xarray.Dataset]:
@@ -42,12 +43,14 @@ def run(config: Mapping[str, Any] | str | os.PathLike[str],
     """Computes a config's sweeps into the file `output`, and returns what `open` does.
 
     `config` is the path of a config, or a dict with the same keys. A dict may hold arrays, tuples
-    and ranges for lists, and its paths start from the current folder. `output` defaults to a
-    config file's base name with .h5, and an existing file needs `resume` or `overwrite`. `set`
-    maps parameters and variables to values that replace the config's. More `ranks` than one are
-    started on this machine by mpirun; by default their `threads` fill its cores. After
-    `time_limit` seconds it warns, and returns with the remaining cases pending. `reuse` is an
-    earlier results file, or several, whose matching cases are copied and not computed again.
+    and ranges for lists, and a `Model` as `model`. Its paths start from the current folder.
+    `output` defaults to a config file's base name with .h5, and an existing file needs `resume`
+    or `overwrite`. `set` maps parameters and variables to values that replace the config's.
+
+    More `ranks` than one are started on this machine by mpirun; by default their `threads` fill
+    its cores. After `time_limit` seconds it warns, and returns with the remaining cases pending.
+    `reuse` is an earlier results file, or several, whose matching cases are copied and not
+    computed again.
 
     Raises InputError if the program refuses the input, and RunError if it fails while running.
     Ctrl-C saves the finished cases and then raises KeyboardInterrupt.
@@ -59,9 +62,10 @@ def trajectory(path: str | os.PathLike[str], case: SupportsInt | None = None, *,
                sweep: str | None = None, frames: int | None = None) -> xarray.Dataset:
     """One case against `time`, with all its quantities, and its parameters in `attrs`.
 
-    `case` is its index, and defaults to the case with the largest energy error. `sweep` is needed
-    if the file has several. The case is recomputed if the file lacks its trajectory, kept only
-    some quantities, or has other than `frames` frames. Rows never reached are left out.
+    `case` is its index, and defaults to the case with the largest energy error, or without one to
+    the first that is ok. `sweep` is needed if the file has several. The case is recomputed if the
+    file lacks its trajectory, kept only some quantities, or has other than `frames` frames. Rows
+    never reached are left out.
     """
     from .reading.dataset import case_dataset
 

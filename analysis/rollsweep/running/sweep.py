@@ -13,6 +13,7 @@ from typing import Any
 from ..messages import InputError, RunError, in_keywords, warn
 from ..program import find_program, launcher
 from . import config_text
+from .models import ModelFiles
 from .process import Outcome, watch
 
 BAD_INPUT, STOPPED = 2, 3  # the program's exit statuses
@@ -81,9 +82,9 @@ def compute(config: Any, output: Any, ranks: int, threads: int | None, resume: b
             overwrite: bool, sets: Mapping[str, Any] | None, time_limit: float | None,
             reuse: Any = None) -> str:
     """Returns the name of the results file. `rollsweep.run` describes the rest."""
-    text = config_text.ConfigText(config) if isinstance(config, Mapping) else None
-    path = "" if text else _plain_path(config, "config must be a dict or the path of a file")
-    if output is None and not text:
+    is_dict = isinstance(config, Mapping)
+    path = "" if is_dict else _plain_path(config, "config must be a dict or the path of a file")
+    if output is None and not is_dict:
         output = Path(path).stem + ".h5"
     name = _plain_path(output, "output must be the path of the results file")
     options = _options(threads, resume, overwrite, sets, time_limit) + _reused(reuse)
@@ -91,10 +92,12 @@ def compute(config: Any, output: Any, ranks: int, threads: int | None, resume: b
     start, defaults = launcher(_count("ranks", ranks))
 
     def reword(message: str) -> str:
-        return in_keywords(text.with_entries(message) if text else message)
+        return in_keywords(models.with_names(text.with_entries(message)) if is_dict else message)
 
     with ExitStack() as stack:
-        if text:
+        if is_dict:
+            models = ModelFiles(config, stack)
+            text = config_text.ConfigText(models.config)
             file = stack.enter_context(tempfile.NamedTemporaryFile(
                 "w", encoding="utf-8", prefix="rollsweep-", suffix=".yaml"))
             file.write(text.text)
