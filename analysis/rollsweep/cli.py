@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from . import commands
 from .messages import InputError, discard, listing, note, reserve_streams
 from .reading.reduce import REDUCERS
-from .reading.results import ERROR
+from .reading.variables import ERROR
 
 
 class _Parser(argparse.ArgumentParser):

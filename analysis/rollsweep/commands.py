@@ -16,8 +16,10 @@ from .figures import maps
 from .messages import InputError, choose, listing, note
 from .pages import report, scene
 from .reading import cases
-from .reading.results import SAMPLE, ResultsFile, Sweep
+from .reading.results import ResultsFile
 from .reading.selection import Selection
+from .reading.study import SAMPLE
+from .reading.sweep import Sweep
 
 PICTURES = (".png", ".pdf", ".svg")
 CASE_FRAMES = 2000

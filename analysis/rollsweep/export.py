@@ -6,8 +6,9 @@ from typing import TextIO
 import numpy as np
 
 from .reading.absent import choose_stored
-from .reading.results import MOMENTS, Array, Sweep
 from .reading.selection import Block, Selection
+from .reading.sweep import Sweep
+from .reading.variables import MOMENTS, Array
 
 ROWS_AT_ONCE = 1 << 14
 

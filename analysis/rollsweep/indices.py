@@ -13,8 +13,8 @@ import numpy as np
 
 from .messages import InputError
 from .reading.absent import choose_stored
-from .reading.results import OK, SAMPLE, Array
-from .reading.study import Study
+from .reading.study import SAMPLE, Study
+from .reading.variables import OK, Array
 
 if TYPE_CHECKING:
     import xarray

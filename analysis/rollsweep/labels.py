@@ -5,7 +5,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .reading.results import MASKED, OK, Sweep, Value, Variable
+from .reading.sweep import Sweep
+from .reading.variables import MASKED, OK, Value, Variable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

@@ -21,7 +21,8 @@ import numpy as np
 
 from . import cli
 from .messages import InputError, for_python, note
-from .reading.results import ResultsFile, Sweep
+from .reading.results import ResultsFile
+from .reading.sweep import Sweep
 
 if TYPE_CHECKING:
     import xarray

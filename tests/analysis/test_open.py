@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 
 import rollsweep
 from rollsweep import export
-from rollsweep.reading import results
+from rollsweep.reading import hdf5
 from support import ROOT, read
 
 
@@ -61,8 +61,8 @@ def test_pending_cases_are_masked(files):
 
 def test_only_what_is_used_is_read(files, monkeypatch):
     sizes = []
-    original = results._read
-    monkeypatch.setattr(results, "_read", lambda *args: (
+    original = hdf5.read
+    monkeypatch.setattr(hdf5, "read", lambda *args: (
         values := original(*args), sizes.append(values.size))[0])
     ball = rollsweep.open(files("grid"))["ball"]
     assert "energy_error_max" in repr(ball)

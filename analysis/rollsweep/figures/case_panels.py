@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import labels
 from ..reading.cases import Case
-from ..reading.results import ERROR, Array
+from ..reading.variables import ERROR, Array
 from . import style
 
 

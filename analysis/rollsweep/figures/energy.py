@@ -11,9 +11,9 @@ from .. import labels, models
 from ..messages import InputError
 from ..reading.dimensions import Dimension, divide, finite_values
 from ..reading.members import cells_of
-from ..reading.results import ERROR
 from ..reading.selection import Selection
 from ..reading.summary import Summary, summarise
+from ..reading.variables import ERROR
 from . import style
 
 SYMBOLS = "os^Dv<>PX*"

@@ -16,7 +16,7 @@ from matplotlib.tri import TriAnalyzer, Triangulation
 
 from ..labels import ALWAYS, INFINITE, NEGATIVE, NEVER, NO_VALUE, PALETTE, ZERO, Mark, interval_text
 from ..messages import InputError
-from ..reading.results import OK, Array
+from ..reading.variables import OK, Array
 from . import style
 from .maps import Map, Points
 

@@ -14,9 +14,10 @@ from ..reading.dimensions import FEW_VALUES, Dimension, divide, finite_values
 from ..reading.intervals import wilson_interval
 from ..reading.members import cells_of
 from ..reading.reduce import Cells, Condition, parse_condition
-from ..reading.results import OK, SAMPLE, Array, Sweep, Variable
 from ..reading.selection import Selection
-from ..reading.study import CROSSINGS, HOLDS_AT_START, THRESHOLD
+from ..reading.study import CROSSINGS, HOLDS_AT_START, SAMPLE, THRESHOLD
+from ..reading.sweep import Sweep
+from ..reading.variables import OK, Array, Variable
 from . import remarks
 
 MOST_CELLS = 1_000_000  # about the pixels of a figure; beyond that, neighbours are reduced

@@ -7,8 +7,8 @@ import numpy as np
 from .. import labels, models
 from ..reading.members import MemberCells
 from ..reading.reduce import Cells
-from ..reading.results import OK
 from ..reading.study import CROSSINGS
+from ..reading.variables import OK
 
 
 def _member_doubts(cells: MemberCells, doubts: Sequence[models.Doubt]) -> str:

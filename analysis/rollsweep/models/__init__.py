@@ -1,7 +1,7 @@
 """The one table of models. Outside this folder, nothing names a model or its own results."""
 
 from ..reading.cases import Case
-from ..reading.results import Sweep
+from ..reading.sweep import Sweep
 from .ball import Ball
 from .cup import Cup
 from .views import AnimatedView, Doubt, Limit, Scene, View

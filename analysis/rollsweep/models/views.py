@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..reading.cases import Case
-from ..reading.results import Array
+from ..reading.variables import Array
 
 Movie = tuple[Any, Callable[[int], None]]  # a figure, and the function that sets it to a frame
 

@@ -18,10 +18,12 @@ from ..reading.dimensions import looks_logarithmic
 from ..reading.intervals import NORMAL, student, wilson_interval
 from ..reading.members import MemberCells, is_yes_or_no
 from ..reading.reduce import parse_condition
-from ..reading.results import ERROR, OK, PENDING, SAMPLE, Array, ResultsFile, Sweep
+from ..reading.results import ResultsFile
 from ..reading.selection import Selection
-from ..reading.study import HOLDS_AT_START, THRESHOLD
+from ..reading.study import HOLDS_AT_START, SAMPLE, THRESHOLD
 from ..reading.summary import MemberSummary, Summary, summarise
+from ..reading.sweep import Sweep
+from ..reading.variables import ERROR, OK, PENDING, Array
 from . import web
 
 # Debian's plotly.js takes 8.7 MB. With these limits a page stays under 20 MB.

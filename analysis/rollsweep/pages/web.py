@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..reading.results import Array
+from ..reading.variables import Array
 
 # The browser itself then refuses any request. Plotly's WebGL code compiles functions from text.
 POLICY = ("default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; "

@@ -16,11 +16,12 @@ import numpy as np
 from ..labels import settings, words
 from ..messages import InputError, choose, listing, note, progress
 from ..program import find_program
-from .results import (OK, PENDING, REJECTIONS, SAMPLE, Array, Quantity, ResultsFile, Sweep, Value,
-                      Variable)
+from .results import ResultsFile
 from .selection import Selection
-from .study import THRESHOLD
+from .study import SAMPLE, THRESHOLD
 from .summary import summarise
+from .sweep import Sweep
+from .variables import OK, PENDING, REJECTIONS, Array, Quantity, Value, Variable
 
 
 @dataclass

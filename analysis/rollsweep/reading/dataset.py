@@ -9,7 +9,10 @@ from xarray.backends import BackendArray
 from xarray.core import indexing
 
 from .cases import Case
-from .results import SAMPLE, Array, Key, ResultsFile, Sweep, Variable
+from .results import ResultsFile
+from .study import SAMPLE
+from .sweep import Sweep
+from .variables import Array, Key, Variable
 
 ORIGIN = "rollsweep"  # in `encoding`, which selections keep and computations drop
 

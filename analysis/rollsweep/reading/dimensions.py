@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..labels import value_text
-from .results import OK, Array, Value, Variable
 from .selection import ROUNDING, Block, Selection
+from .variables import OK, Array, Value, Variable
 
 FEW_VALUES = 12  # so many can each have a label
 

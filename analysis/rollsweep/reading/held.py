@@ -11,9 +11,10 @@ import xarray
 
 from ..messages import InputError
 from .dataset import ORIGIN, Origin
-from .results import (ERROR, MASKED, PENDING, SAMPLE, Array, Key, ResultsFile, Shares, Sweep,
-                      Variable)
-from .study import Study
+from .results import ResultsFile
+from .study import SAMPLE, Study
+from .sweep import Sweep
+from .variables import ERROR, MASKED, PENDING, Array, Key, Shares, Variable
 
 
 def _origin(dataset: xarray.Dataset) -> Origin | None:

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from .results import Array
+from .variables import Array
 
 NORMAL = NormalDist().inv_cdf(0.975)
 

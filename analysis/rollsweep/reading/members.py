@@ -11,8 +11,9 @@ from ..messages import InputError
 from .dimensions import Dimension
 from .intervals import mean_interval, wilson_interval
 from .reduce import Cells, Condition
-from .results import MOMENTS, OK, Array, Sweep
 from .selection import Block, Selection
+from .sweep import Sweep
+from .variables import MOMENTS, OK, Array
 
 NO_MEMBERS = "needs each member's value, and a reduced sweep stores only"
 

@@ -14,8 +14,8 @@ import numpy as np
 from ..messages import InputError
 from .dimensions import Dimension
 from .intervals import mean_interval, wilson_interval
-from .results import OK, Array
 from .selection import Block, Selection, parse_number
+from .variables import OK, Array
 
 Condition = Callable[[Array], Array]
 Batches = Iterator[tuple[Array, Array]]  # cells, and the values that fall into them

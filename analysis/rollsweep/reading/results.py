@@ -1,118 +1,20 @@
-"""The results file, as docs/output.md lays it out. No other module knows HDF5."""
+"""Opens a results file, and says what is wrong with one that cannot be read."""
 
 from __future__ import annotations
 
-import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import h5py
-import numpy as np
-from numpy.typing import NDArray
 
 from ..messages import InputError
-from .absent import choose_stored
-from .study import FAILED_AT, THRESHOLD, Study
-from .study import SAMPLE as SAMPLE
+from .hdf5 import attributes_of, open_file, plain
+from .sweep import Sweep
 
 FORMAT_VERSION = 2  # the newest; version 1 has no `study`
-ERROR = "energy_error_max"
-WORST_MEMBER = "worst_member"
-MOMENTS = ("mean", "std", "min", "max")
-
-Array = NDArray[Any]
-Key = tuple[int | slice, ...]
-Value = float | str
-
-# A file names its own statuses. `Sweep.statuses` lists them, always beginning with these two.
-PENDING, OK = 0, 1
-MASKED = "masked"  # in no file: a case that a Dataset's `where` has taken out
-REJECTIONS = ("radius_too_large", "invalid", MASKED)  # any other is of a run that stopped early
-
-
-@dataclass(frozen=True)
-class Variable:
-    """What a dataset's attributes say of it. `axes` are those that a parameter varies along."""
-
-    name: str
-    units: str
-    long_name: str
-    axes: tuple[str, ...] = ()
-    formula: str = ""
-
-
-@dataclass(frozen=True)
-class Quantity:
-    """Part of a trajectory. Quantities with the same `table` share their rows."""
-
-    variable: Variable
-    table: str
-    values: Array
-    parts: dict[str, Array]  # the labels along each further dimension, such as xyz
-
-
-@dataclass(frozen=True)
-class Shares:
-    """A dataset of a reduced sweep whose last dimension runs over the values of a class."""
-
-    variable: Variable
-    dimension: str
-    values: Array
-
-    @property
-    def columns(self) -> dict[int, str]:
-        return {value: f"{self.variable.name}_{value}" for value in self.values.tolist()}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
-    return value.decode(errors="replace") if isinstance(value, bytes) else value
-
-
-def _attributes(item: Any) -> dict[str, Any]:
-    return {name: _plain(item.attrs[name]) for name in item.attrs}
-
-
-def _variable(group: Any, name: str, axes: tuple[str, ...] = ()) -> Variable:
-    attributes = group[name].attrs
-    return Variable(name, _plain(attributes["units"]), _plain(attributes["long_name"]), axes,
-                    _plain(attributes.get("formula", "")))
-
-
-def _read(dataset: Any, key: Key = ()) -> Array:
-    if h5py.check_string_dtype(dataset.dtype):
-        return np.asarray(dataset.asstr()[key], dtype=str)
-    return np.asarray(dataset[key])
-
-
-def _dimension(dataset: Any, place: int) -> tuple[str, Any]:
-    """Its name and its scale. If a copy has lost the names, the length stands in."""
-    scales = dataset.dims[place]
-    if len(scales):
-        return str(scales[0].name).rpartition("/")[2], scales[0]
-    return f"dimension_{dataset.shape[place]}", np.arange(dataset.shape[place])
-
-
-def _quantity(group: Any, name: str, row: int) -> Quantity:
-    item = group[name]
-    parts = dict(_dimension(item, place) for place in range(2, item.ndim))
-    return Quantity(_variable(group, name), _dimension(item, 1)[0], _read(item, (row,)),
-                    {dimension: _read(scale) for dimension, scale in parts.items()})
-
-
-def _open(path: Path) -> Any:
-    try:
-        return h5py.File(path, "r", locking=False)  # a writer may hold the lock
-    except (OSError, ValueError) as error:  # the latter over HDF5 before 1.10.7
-        if "locking" not in str(error):
-            raise
-        return h5py.File(path, "r")  # this process has it open already, and HDF5 wants one mode
 
 
 class ResultsFile:
@@ -125,7 +27,7 @@ class ResultsFile:
         self.path = Path(path).absolute()
         self._identity: tuple[int, Any] | None = None
         with self.opened() as file:
-            self.attributes = _attributes(file)
+            self.attributes = attributes_of(file)
             version = self.attributes.get("format_version")
             if not isinstance(version, int) or "config" not in self.attributes:
                 raise InputError(f"{self.name} is not a rollsweep results file")
@@ -140,8 +42,8 @@ class ResultsFile:
     @contextmanager
     def opened(self) -> Iterator[Any]:
         try:
-            with _open(self.path) as file:
-                identity = (self.path.stat().st_ino, _plain(file.attrs.get("start_time")))
+            with open_file(self.path) as file:
+                identity = (self.path.stat().st_ino, plain(file.attrs.get("start_time")))
                 if self._identity is not None and self._identity != identity:
                     raise InputError(f"{self.name} was replaced by another run: open it again")
                 self._identity = identity
@@ -155,235 +57,3 @@ class ResultsFile:
         if not h5py.is_hdf5(self.path):
             return f"{self.name} is not a rollsweep results file (it is not HDF5)"
         return f"{self.name} is truncated or damaged"
-
-
-class Sweep:
-    """One group of the file. `varied` has its axes, the parameters along `sample`, and those that
-    a formula makes vary.
-
-    An index is that of a grid point. In a reduced sweep a point has many members, and a case is
-    known by index * members + member. `results` are what each point stores, with a column for each
-    class of a dataset of shares, and `pooled` the members' results that they sum up."""
-
-    def __init__(self, file: ResultsFile, name: str, group: Any) -> None:
-        self._file = file
-        self.name = name
-        self.fixed: dict[str, Value] = _attributes(group)
-        self.model = str(self.fixed.pop("model"))
-        self.study = Study(str(self.fixed.pop("study", "")))
-        self.axes = tuple(str(self.fixed.pop("axes")).split())
-        self.shape: tuple[int, ...] = group["status"].shape
-        self.size = math.prod(self.shape)
-        self.varied = {axis: _variable(group, axis, (axis,)) for axis in self.axes}
-        named = dict.fromkeys(key for item in group.values()
-                              for key in _plain(item.attrs.get("coordinates", "")).split())
-        for key in sorted(named, key=self.study.formulas.__contains__):
-            if key not in self.varied:
-                self.varied[key] = _variable(group, key, self._axes_of(key))
-        self.results: dict[str, Variable] = {}
-        self.shares: dict[str, Shares] = {}
-        self._columns: dict[str, tuple[str, int]] = {}
-        self._find_results(group)
-        self.design = {key: _plain(group[SAMPLE].attrs[key])
-                       for key in ("method", "seed", "scramble", "ranges")
-                       if SAMPLE in self.axes and key in group[SAMPLE].attrs}
-        self._name_statuses(group["status"].attrs)
-
-    def _find_results(self, group: Any) -> None:
-        for key, item in group.items():
-            if not isinstance(item, h5py.Dataset) or key == "status" or key in self.varied:
-                continue
-            if self.study.is_reduced and key.endswith("_share") and item.ndim > len(self.shape):
-                dimension, scale = _dimension(item, item.ndim - 1)
-                self._add_shares(Shares(_variable(group, key), dimension, _read(scale)))
-            elif not self.study.is_reduced or item.shape == self.shape:
-                self.results[key] = _variable(group, key)
-        for shares in self.shares.values():  # a grid may be as long as its scale
-            self.results.pop(shares.dimension, None)
-
-    def _add_shares(self, shares: Shares) -> None:
-        name = shares.variable.name
-        self.shares[name] = shares
-        for place, (value, column) in enumerate(shares.columns.items()):
-            self._columns[column] = name, place
-            self.results[column] = Variable(
-                column, "1", f"share of {name.removesuffix('_share').replace('_', ' ')} = {value}")
-
-    @cached_property
-    def classes(self) -> dict[str, dict[int, str]]:
-        """Of each pooled result that is a class, the column of each class's share."""
-        return {name.removesuffix("_share"): shares.columns for name, shares in self.shares.items()}
-
-    @cached_property
-    def pooled(self) -> dict[str, Variable]:
-        found = {}
-        for key, count in self.results.items() if self.study.is_reduced else ():
-            name = key.removesuffix("_count")
-            if name != key and (name in self.classes
-                                or all(f"{name}_{part}" in self.results for part in MOMENTS)):
-                found[name] = replace(self.results.get(f"{name}_mean", count), name=name,
-                                      long_name=count.long_name.partition(": ")[2])
-        return found
-
-    @property
-    def members(self) -> int:
-        return self.study.members
-
-    def _axes_of(self, coordinate: str) -> tuple[str, ...]:
-        """By its formula, since a copy of the file may have lost the names of the dimensions."""
-        if coordinate not in self.study.formulas:
-            return (SAMPLE,)
-        used = {axis for name in self.study.sources(coordinate) if name in self.varied
-                for axis in self.varied[name].axes}
-        return tuple(axis for axis in self.axes if axis in used)
-
-    def _name_statuses(self, attributes: Any) -> None:
-        self.status_attributes = {key: _plain(attributes[key]) for key in
-                                  ("units", "long_name", "flag_values", "flag_meanings")}
-        meanings = self.status_attributes["flag_meanings"].split()
-        self.statuses: list[str] = list(dict.fromkeys(["pending", "ok", *meanings]))
-        self._status_of_byte = np.full(256, -1, np.int8)
-        for value, meaning in zip(np.ravel(self.status_attributes["flag_values"]), meanings):
-            self._status_of_byte[value] = self.statuses.index(meaning)
-
-    @property
-    def file(self) -> ResultsFile:
-        return self._file
-
-    @property
-    def has_file(self) -> bool:
-        return True
-
-    @property
-    def failures(self) -> list[int]:
-        """The statuses of cases that started and did not reach the end."""
-        return [status for status, name in enumerate(self.statuses)
-                if status > OK and name not in REJECTIONS]
-
-    @property
-    def main_result(self) -> str:
-        """What a map shows unless it is told otherwise."""
-        wanted = [THRESHOLD] * bool(self.study.search) + [
-            *self.classes, *self.study.own_results, *(self.study.kept or ()), ERROR]
-        return next((name for name in wanted if name in self.results or name in self.pooled),
-                    next(iter(self.results), ERROR))
-
-    def choose(self, word: str, valid: Iterable[str], kind: str) -> str:
-        """`word` if it is valid; otherwise an error that says why the file does not have it."""
-        return choose_stored(word, valid, kind, [(self.model, self.study)])
-
-    def is_gridded(self, name: str) -> bool:
-        """Whether it is an axis, or follows from a single one that is not `sample`."""
-        axes = self.variable(name).axes
-        return name in self.axes or (name in self.varied and len(axes) < 2 and SAMPLE not in axes)
-
-    def variable(self, name: str) -> Variable:
-        return self.varied.get(name) or self.pooled.get(name) or self.results[name]
-
-    def places(self, name: str) -> tuple[int, ...]:
-        """The numbers of the axes that a varied parameter runs along."""
-        return tuple(map(self.axes.index, self.varied[name].axes))
-
-    def read_varied(self, name: str, key: Key) -> Array:
-        """A varied parameter along its own axes. `key` has a part for every axis of the sweep."""
-        return self.read(name, tuple(key[place] for place in self.places(name)))
-
-    def read(self, name: str, key: Key = ()) -> Array:
-        """A dataset as stored. Read `status` before the results that it vouches for."""
-        if name in self._columns:
-            name, place = self._columns[name]
-            key = (*key, *[slice(None)] * (len(self.axes) - len(key)), place)
-        with self.file.opened() as file:
-            return _read(file[self.name][name], key)
-
-    def statistics(self) -> dict[str, Array]:
-        """The datasets of `statistics`, as the last run that ended left them."""
-        with self.file.opened() as file:
-            return {name: _read(item)
-                    for name, item in file[self.name].get("statistics", {}).items()}
-
-    def read_status(self, key: Key = ()) -> Array:
-        """Each case's status, as its place in `statuses`."""
-        stored = self.read("status", key)
-        status = np.asarray(self._status_of_byte[stored])
-        if (status < 0).any():
-            raise InputError(f"{self.file.name} is damaged: sweep {self.name} holds the status "
-                             f"{stored[status < 0][0]}, which its flag_meanings do not name")
-        return status
-
-    def result(self, name: str, key: Key = ()) -> Array:
-        """A result, NaN for pending cases, whatever the file holds for them."""
-        pending = self.read_status(key[:len(self.axes)]) == PENDING
-        values = self.read(name, key)
-        return np.where(pending[..., None] if values.ndim > pending.ndim else pending, np.nan,
-                        values)
-
-    def position(self, index: int) -> tuple[int, ...]:
-        return tuple(map(int, np.unravel_index(index, self.shape))) if self.shape else ()
-
-    def status(self, index: int) -> str:
-        return self.statuses[int(self.read_status(self.position(index)))]
-
-    @property
-    def first_number(self) -> int:
-        """A case's number is its index in the file: this, plus a step along each axis. It differs
-        from the index only in a sweep that is part of another."""
-        return 0
-
-    def number_steps(self, place: int, part: slice) -> Array:
-        return np.arange(*part.indices(self.shape[place])) * math.prod(self.shape[place + 1:])
-
-    def number(self, index: int) -> int:
-        return self.first_number + sum(int(self.number_steps(place, slice(at, at + 1))[0])
-                                       for place, at in enumerate(self.position(index)))
-
-    def case_number(self, case: int) -> int:
-        index, member = divmod(case, self.members)
-        return self.number(index) * self.members + member
-
-    def as_stored(self, index: int) -> tuple[Sweep, int]:
-        """The file's sweep that has this case, and its index there."""
-        return self, index
-
-    def varied_values(self, index: int) -> dict[str, Value]:
-        position = self.position(index)
-        return {name: self.read_varied(name, position).item() for name in self.varied}
-
-    def case_results(self, index: int) -> dict[str, float]:
-        position = self.position(index)
-        if self.status(index) == "pending":
-            return dict.fromkeys(self.results, math.nan)
-        return {name: float(self.read(name, position)) for name in self.results}
-
-    def searched_values(self, key: Key) -> Array:
-        """What a search's parameter was in the runs that the cases show: at the threshold, where
-        the search failed, or else at its end. NaN for a case without such a run."""
-        assert self.study.search
-        status = self.read_status(key)
-        found, failed = (self.read(name, key) if name in self.results else np.array(np.nan)
-                         for name in (THRESHOLD, FAILED_AT))
-        at_end = (status == OK) & np.isnan(found) & (THRESHOLD in self.results)
-        return np.select([at_end, status == OK, status != PENDING],
-                         [self.study.search.end, found, failed], np.nan)
-
-    def parameters(self, index: int) -> dict[str, Value]:
-        """Of a case's run. Without those that a choice switches off, that are newer than the
-        file, or that a search has yet to find."""
-        found = {**self.fixed, **self.varied_values(index)}
-        if self.study.search and not self.study.is_reduced and self.status(index) != "pending":
-            results = self.case_results(index)
-            found |= {name: results[name] for name in self.study.formulas if name in results}
-            found[self.study.search.vary] = self.searched_values(self.position(index)).item()
-        return found
-
-    def trajectory(self, case: int) -> dict[str, Quantity] | None:
-        """The stored quantities of a finished case, or None."""
-        if self.status(case // self.members) == "pending":
-            return None
-        with self.file.opened() as file:
-            group = file[self.name].get("trajectories")
-            rows = np.flatnonzero([] if group is None else group["case"][()] == case)
-            if rows.size == 0:
-                return None
-            return {name: _quantity(group, name, int(rows[0]))
-                    for name, item in group.items() if item.ndim > 1}

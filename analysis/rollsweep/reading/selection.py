@@ -10,7 +10,9 @@ import numpy as np
 
 from ..labels import value_text
 from ..messages import InputError, choose, listing, progress
-from .results import PENDING, SAMPLE, Array, Sweep, Value
+from .study import SAMPLE
+from .sweep import Sweep
+from .variables import PENDING, Array, Value
 
 BLOCK_CASES = 1 << 19
 TYPED_PRECISION = 1e-3  # values are printed with four digits, and those must select them

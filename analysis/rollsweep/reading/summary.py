@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .members import MemberCells
-from .results import ERROR, MOMENTS, OK, WORST_MEMBER, Array
 from .selection import Selection
+from .variables import ERROR, MOMENTS, OK, WORST_MEMBER, Array
 
 LISTED_CASES = 10
 STORED_STATISTICS = {"minimum": "min", "median": "median", "mean": "mean", "95th percentile": "p95",

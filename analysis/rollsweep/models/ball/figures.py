@@ -14,7 +14,7 @@ from ...figures import case_panels, style
 from ...figures.case_panels import against_time
 from ...labels import PALETTE
 from ...reading.cases import Case
-from ...reading.results import Array
+from ...reading.variables import Array
 from ..views import Movie
 from . import free_figures, geometry, modes
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...labels import PALETTE
 from ...reading.cases import Case
-from ...reading.results import Array
+from ...reading.variables import Array
 
 NAMES = ("rolls", "slides", "flies")  # by the value of `mode`
 COLOURS = (PALETTE[2], PALETTE[4], PALETTE[5])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...pages import web
 from ...reading.cases import Case
-from ...reading.results import Array
+from ...reading.variables import Array
 from ..views import AnimatedView, Classes, Doubt, Movie, Scene, View
 from . import geometry
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...reading.cases import Case
-from ...reading.results import Array
+from ...reading.variables import Array
 
 WALLS = ("bottom", "right", "top", "left")
 CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])

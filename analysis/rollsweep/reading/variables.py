@@ -1,0 +1,55 @@
+"""What a results file holds: its fixed names, and the description of a dataset."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+ERROR = "energy_error_max"
+WORST_MEMBER = "worst_member"
+MOMENTS = ("mean", "std", "min", "max")
+
+Array = NDArray[Any]
+Key = tuple[int | slice, ...]
+Value = float | str
+
+# A file names its own statuses. `Sweep.statuses` lists them, always beginning with these two.
+PENDING, OK = 0, 1
+MASKED = "masked"  # in no file: a case that a Dataset's `where` has taken out
+REJECTIONS = ("radius_too_large", "invalid", MASKED)  # any other is of a run that stopped early
+
+
+@dataclass(frozen=True)
+class Variable:
+    """What a dataset's attributes say of it. `axes` are those that a parameter varies along."""
+
+    name: str
+    units: str
+    long_name: str
+    axes: tuple[str, ...] = ()
+    formula: str = ""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Part of a trajectory. Quantities with the same `table` share their rows."""
+
+    variable: Variable
+    table: str
+    values: Array
+    parts: dict[str, Array]  # the labels along each further dimension, such as xyz
+
+
+@dataclass(frozen=True)
+class Shares:
+    """A dataset of a reduced sweep whose last dimension runs over the values of a class."""
+
+    variable: Variable
+    dimension: str
+    values: Array
+
+    @property
+    def columns(self) -> dict[int, str]:
+        return {value: f"{self.variable.name}_{value}" for value in self.values.tolist()}
