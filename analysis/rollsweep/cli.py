@@ -54,7 +54,8 @@ def _names(text: str) -> list[str]:
 
 
 def _add_map_options(add: Callable[..., Any]) -> None:
-    add("-r", "--result", metavar="NAME", help=f"what to show (default: {ERROR})")
+    add("-r", "--result", metavar="NAME",
+        help=f"what to show (default: {ERROR}, or else the first state's final value)")
     add("-x", metavar="NAME", help="horizontal axis; without -y, the map is a curve")
     add("-y", metavar="NAME", help="vertical axis")
     add("--panels", type=_names, action="extend", default=[], metavar="NAME,...",
@@ -73,7 +74,7 @@ def _add_map_options(add: Callable[..., Any]) -> None:
 def _add_case_options(add: Callable[..., Any]) -> None:
     add("--case", type=_case_index, metavar="INDEX", help="the case with this index")
     add("--worst", action="store_true",
-        help="the selected case with the largest energy error (the default)")
+        help="the selected case with the largest energy error (the default, if there is one)")
     add("--frames", type=_within(int, 2, 1_000_000), metavar="N",
         help="recompute the trajectory with this many frames")
 

@@ -123,6 +123,9 @@ def run_animate(sweeps: Sweeps, options: Namespace) -> None:
     from .figures import movie, style
 
     with _writing(sweeps, options, (".gif", ".mp4", ".html")) as path, style.styled():
+        if (sweep := _sweep(sweeps, options)).study.is_own:
+            raise InputError(f"the model {sweep.model} is from a model file, which has no scene to "
+                             "animate; the command case plots it against time")
         movie.check_format(path)
         case = _case(sweeps, options, MOVIE_FRAMES)
         view = models.for_case(case)

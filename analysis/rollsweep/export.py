@@ -11,6 +11,7 @@ from .reading.sweep import Sweep
 from .reading.variables import MOMENTS, Array
 
 ROWS_AT_ONCE = 1 << 14
+SWEEP = " sweep"  # the first column; a parameter may be called sweep too
 
 
 def _field(text: str) -> str:
@@ -32,7 +33,7 @@ def _texts(values: Array) -> list[str]:
 
 def _column(block: Block, name: str) -> list[str]:
     sweep, rows = block.sweep, int(block.chosen.sum())
-    if name == "sweep":
+    if name == SWEEP:
         return [sweep.name] * rows  # no name that a config allows needs quoting, or is a formula
     if name == "case":
         return _texts(block.numbers()[block.chosen] * sweep.members)
@@ -72,8 +73,9 @@ def write_csv(selections: Sequence[Selection], results: Sequence[str], stream: T
                    if any(str(other.fixed.get(name)) != str(value) for other in sweeps
                           if other.model == sweep.model)]
     results = results or [name for sweep in sweeps for name in sweep.results]
-    columns = list(dict.fromkeys(["sweep", "case", *parameters, "status", *results]))
-    stream.write(",".join(map(_field, columns)) + "\n")
+    columns = list(dict.fromkeys([SWEEP, "case", *parameters, "status", *results]))
+    headers = {SWEEP: "sweep", "sweep": "sweep (value)"}
+    stream.write(",".join(_field(headers.get(name, name)) for name in columns) + "\n")
     for selection in selections:
         for block in selection.blocks(f"exporting {selection.sweep.name}", ROWS_AT_ONCE):
             rows = zip(*(_column(block, name) for name in columns))

@@ -10,6 +10,7 @@ from .reading.variables import MASKED, OK, Value, Variable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+LONGEST_LABEL = 120
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ def axis_label(variable: Variable) -> str:
 
 
 def result_label(variable: Variable) -> str:
-    return with_unit(variable.long_name or words(variable.name), variable)
+    """A user's help may be a paragraph."""
+    fits = 0 < len(variable.long_name) <= LONGEST_LABEL
+    return with_unit(variable.long_name if fits else words(variable.name), variable)
 
 
 def value_text(value: Value, digits: int = 4) -> str:

@@ -98,7 +98,8 @@ def map(source: Source, result: str | None = None, *, x: str | None = None, y: s
         dpi: int | None = None) -> Figure:
     """A result over one or two axes.
 
-    `result` defaults to the threshold, else a result of a measure or of `keep`, else the error.
+    `result` defaults to the threshold, else a result of a measure or of `keep`, else the error,
+    else the first state's final value.
     `x` alone gives a curve. `panels` gives a panel for each value of some parameters, and `reduce`
     combines the cases that share a cell. `where`, such as "<1e-8" or "finite", shows the share of
     the cases that meet it. `intervals` adds the 95% interval of a share or a mean. `bins` divides a
@@ -123,7 +124,8 @@ def case(source: Source, case: int | None = None, *, worst: bool = False,
          frames: int | None = None, select: Select | None = None, sweep: str | None = None,
          output: File | None = None, dpi: int | None = None) -> Figure:
     """One case against time: that with the index `case` in the file, else the one selected, else
-    that with the largest energy error. `frames` recomputes it with so many frames."""
+    that with the largest energy error, else the first that is ok. `frames` recomputes it with so
+    many frames."""
     figure: Figure = _run("case", source, case=case, worst=worst, frames=frames, select=select,
                           sweep=sweep, output=output, dpi=dpi)
     return figure

@@ -1,7 +1,7 @@
 """Panels against time, for the case plots of every model."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,19 +41,25 @@ def ledger(axes: Any, case: Case, label: str = "energy transferred (J)") -> None
                  {"work by shaking": case.series["work"], "dissipated": case.series["dissipated"]})
 
 
+def grid(case: Case, names: Sequence[str], remark: str = "") -> tuple[Any, list[Any]]:
+    """A figure, and an empty panel for each name."""
+    columns = max(1, math.ceil(math.sqrt(len(names) / 1.5)))
+    rows = max(1, math.ceil(len(names) / columns))
+    figure = style.new_figure(4.2 * columns, 2.1 * rows, case.title, case.subtitle, remark)
+    if not names:
+        style.say(figure.add_subplot(xticks=[], yticks=[]), "the frames hold only the time")
+    return figure, [figure.add_subplot(rows, columns, number, gid=name)
+                    for number, name in enumerate(names, 1)]
+
+
 def plain_figure(case: Case) -> Any:
     """A panel for each quantity that the frames hold, labelled as the file describes it."""
-    shown = [quantity.variable for name, quantity in case.stored.items()
+    shown = [name for name, quantity in case.stored.items()
              if quantity.table == case.stored["time"].table and name != "time"]
-    columns = max(1, math.ceil(math.sqrt(len(shown) / 1.5)))
-    rows = max(1, math.ceil(len(shown) / columns))
-    figure = style.new_figure(4.2 * columns, 2.1 * rows, case.title, case.subtitle)
-    for number, variable in enumerate(shown, 1):
-        values = case.series[variable.name].reshape(case.series["time"].size, -1)
-        against_time(figure.add_subplot(rows, columns, number, gid=variable.name), case,
-                     style.wrapped(labels.result_label(variable), 26),
-                     {f"{variable.name}[{i}]": column for i, column in enumerate(values.T)})
-    if not shown:
-        style.say(figure.add_subplot(xticks=[], yticks=[]), "the frames hold only the time")
+    figure, panels = grid(case, shown)
+    for axes, name in zip(panels, shown):
+        values = case.series[name].reshape(case.series["time"].size, -1)
+        against_time(axes, case, style.wrapped(labels.result_label(case.stored[name].variable), 26),
+                     {f"{name}[{i}]": column for i, column in enumerate(values.T)})
     figure.align_ylabels()
     return figure

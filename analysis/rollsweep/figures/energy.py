@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from .. import labels, models
 from ..messages import InputError
+from ..reading.absent import no_ledger
 from ..reading.dimensions import Dimension, divide, finite_values
 from ..reading.members import cells_of
 from ..reading.selection import Selection
@@ -103,6 +104,9 @@ def _dependence(axes: Any, selection: Selection, x: Dimension, groups: list[Dime
 def draw(selection: Selection, against: str | None = None) -> Any:
     """All panels, or only the one `against` a cause."""
     sweep = selection.sweep
+    if not sweep.study.has_ledger:
+        raise InputError(f"{no_ledger(sweep.model)}; give the model one, or compare runs at two "
+                         "tolerances")
     if ERROR not in sweep.results:
         raise InputError(f"sweep {sweep.name} has no result {ERROR}; map shows those that it has")
     summary, causes = summarise(selection), _causes(selection)

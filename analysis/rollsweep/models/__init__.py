@@ -4,16 +4,17 @@ from ..reading.cases import Case
 from ..reading.sweep import Sweep
 from .ball import Ball
 from .cup import Cup
+from .own import Own
 from .views import AnimatedView, Doubt, Limit, Scene, View
 
 __all__ = ["AnimatedView", "Doubt", "Limit", "Scene", "for_case", "view"]
 
 VIEWS: dict[str, View] = {"ball": Ball(), "cup": Cup()}
-PLAIN = View()
+OWN, PLAIN = Own(), View()
 
 
 def view(sweep: Sweep) -> View:
-    return VIEWS.get(sweep.model, PLAIN)
+    return OWN if sweep.study.is_own else VIEWS.get(sweep.model, PLAIN)
 
 
 def for_case(case: Case) -> View:

@@ -16,6 +16,9 @@ function text(value, digits = 5) {
     ? rounded.toExponential() : String(rounded);
 }
 
+// Plotly reads tags and entities in its texts, and a user's unit or help is neither.
+const literal = (words) => words.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
 // How a cell is shown that has no place on the scale; undefined for the others.
 function markOf(cube, { status, value, holds }, log) {
   if (status !== OK) return cube.statusMarks[status];
@@ -40,8 +43,9 @@ function errorBars(cells) {
 }
 
 function hoverText(cube, view, cell) {
-  const lines = view.axes.map((p) => `${p.label}: ${text(cube.valueOf(p, cell.places[0]), 6)}`);
-  lines.push(`<b>${cell.mark ? cell.mark.label : `${view.name}: ${text(cell.value)}`}</b>`);
+  const lines = view.axes.map((p) =>
+    literal(`${p.label}: ${text(cube.valueOf(p, cell.places[0]), 6)}`));
+  lines.push(`<b>${cell.mark ? cell.mark.label : `${literal(view.name)}: ${text(cell.value)}`}</b>`);
   if (cell.interval && !cell.mark) lines.push(`95% interval: ${intervalText(cell.interval)}`);
   if (cell.places.length === 1 && !cube.members) lines.push(`case ${cube.caseIndex(cell.places[0])}`);
   else {
@@ -59,7 +63,7 @@ function ruler(parameter, heatMap) {
   if (!words) values.sort((a, b) => a - b);
   const listed = words || (heatMap && values.length <= 12);
   const places = listed ? range(values.length) : values;
-  const layout = axis(parameter.label, listed
+  const layout = axis(literal(parameter.label), listed
     ? { tickvals: places, ticktext: values.map((value) => text(value, 4)), zeroline: false }
     : { type: parameter.log ? "log" : "linear", zeroline: false });
   return { places, layout, words, rank: new Map(values.map((value, i) => [value, i])) };
@@ -67,7 +71,7 @@ function ruler(parameter, heatMap) {
 
 function colourScale(view, cells) {
   const scaled = cells.filter((cell) => !cell.mark).map((cell) => cell.scaled);
-  const colorbar = { title: { text: view.label, side: "right" }, thickness: 16 };
+  const colorbar = { title: { text: literal(view.label), side: "right" }, thickness: 16 };
   if (view.log && scaled.length) {
     const [low, high] = [REDUCERS.minimum(scaled), REDUCERS.maximum(scaled)];
     const [first, step] = [Math.ceil(low), Math.ceil((high - low) / 8)];
@@ -184,8 +188,10 @@ function drawMap(plot, cube, view) {
     traces = [pointTrace("values", cells, { mode, showlegend: false, error_y: errorBars(cells) }),
               ...markTraces(cells, (mark) => ({
                 yaxis: "y2", y: cells.filter((cell) => cell.mark === mark).map(() => 0) }))];
-    layout.yaxis = axis(view.label, { type: view.log ? "log" : "linear", domain: [0, 0.93],
-                                      showticklabels: cells.some((cell) => !cell.mark) });
+    layout.yaxis = axis(literal(view.label), {
+      type: view.log ? "log" : "linear", domain: [0, 0.93],
+      showticklabels: cells.some((cell) => !cell.mark),
+    });
     layout.yaxis2 = { domain: [0.95, 1], visible: false };
   }
   Plotly.react(plot, traces, layout, PLOT_OPTIONS);

@@ -14,6 +14,7 @@ import numpy as np
 from .. import labels, models
 from ..messages import InputError, progress
 from ..reading import cases
+from ..reading.absent import no_ledger
 from ..reading.dimensions import looks_logarithmic
 from ..reading.intervals import NORMAL, student, wilson_interval
 from ..reading.members import MemberCells, is_yes_or_no
@@ -193,6 +194,8 @@ def _worst(sweep: Sweep, summary: Summary) -> tuple[str, dict[str, Any] | None]:
         worst = _case_table(sweep, summary.worst, "worst")
         failed = _case_table(sweep, summary.failed, "failed")
         examples = [*summary.worst, *summary.failed]
+    if not sweep.study.has_ledger and (first := cases.first_ok(Selection(sweep))) is not None:
+        examples = [first]
     if summary.worst:
         html += "<h3>Worst cases</h3>" + worst
         try:
@@ -216,6 +219,16 @@ def _worst(sweep: Sweep, summary: Summary) -> tuple[str, dict[str, Any] | None]:
     return html, trace
 
 
+def _texts(sweep: Sweep, most_values: int) -> str:
+    """The sweeps share the room for model files as they do that for values."""
+    most, study = MOST_CONFIG_CHARACTERS * most_values // MOST_VALUES, sweep.study.without_model
+    cut = _paragraph("The rest is in the sweep's attribute model_text.", "notice")
+    return (study.strip() and "<details><summary>Formulas, measure and threshold</summary>"
+            f"<pre>{escape(study)}</pre></details>") + (
+        sweep.model_text and '<details><summary>Model file</summary><pre class="model">\n'
+        f"{escape(sweep.model_text[:most])}</pre>{cut * (len(sweep.model_text) > most)}</details>")
+
+
 def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
     summary, key = summarise(Selection(sweep)), _thinning(sweep, most_values)
     grid = " × ".join(f"{axis} ({length:,})" for axis, length in zip(sweep.axes, sweep.shape))
@@ -223,7 +236,9 @@ def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
                      for status, count in summary.counts.items()), kind="counts")
     statistics = _table(((name, f"{value:.3g}") for name, value in summary.statistics().items()),
                         kind="statistics")
-    if not summary.statistics():
+    if not sweep.study.has_ledger:
+        statistics = _paragraph(f"None: {no_ledger(sweep.model)}.")
+    elif not summary.statistics():
         statistics = _paragraph("No case has one." if summary.counts["ok"] else "No case is ok.")
     elif sweep.study.is_reduced and "median" in summary.statistics():
         statistics += _paragraph("Quantiles are from the histogram.")
@@ -236,8 +251,7 @@ def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
     total = labels.counted(sweep.size * sweep.members, "case")
     fixed = _table(((name, labels.value_text(value, 10)) for name, value in sweep.fixed.items()
                     if str(value) != "nan"), kind="fixed")
-    study = sweep.study.text and ("<details><summary>Formulas, measure and threshold</summary>"
-                                  f"<pre>{escape(sweep.study.text)}</pre></details>")
+    units = "" if sweep.study.is_own else " (SI units, radians)"
     worst, trace = _worst(sweep, summary)
     html = f"""<section><h2>{escape(sweep.name)}</h2>
 {_paragraph(f"Model {sweep.model}, {total}{grid and ': '}{grid}.")}
@@ -247,8 +261,8 @@ def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
 <h3>Map</h3>{_thinning_notice(sweep, key)}
 <div class="controls"></div><div class="map"></div><p class="caption explanation"></p>
 {worst}
-<details><summary>Fixed parameters (SI units, radians)</summary>{fixed}</details>
-{study}</section>"""
+<details><summary>Fixed parameters{units}</summary>{fixed}</details>
+{_texts(sweep, most_values)}</section>"""
     histogram, edges = summary.histogram()
     return html, {"name": sweep.name, **_cube(sweep, key), "trace": trace,
                   "histogram": {"counts": histogram.tolist(), "edges": edges.tolist(),

@@ -16,6 +16,7 @@ import numpy as np
 from ..labels import settings, words
 from ..messages import InputError, choose, listing, note, progress
 from ..program import find_program
+from .absent import no_ledger
 from .results import ResultsFile
 from .selection import Selection
 from .study import SAMPLE, THRESHOLD
@@ -111,12 +112,28 @@ def _member_status(sweep: Sweep, index: int) -> str | None:
     return status if sweep.read(count, sweep.position(index)) == sweep.members else None
 
 
+def first_ok(selection: Selection) -> int | None:
+    """A reduced sweep does not say which members are ok, so a point where all are comes first."""
+    sweep = selection.sweep
+    for block in selection.blocks("searching") if sweep.study.is_reduced else ():
+        for index in block.indices()[block.chosen & (block.members()[..., OK] == sweep.members)]:
+            return int(index) * sweep.members
+    return _first(selection, [OK])
+
+
 def pick(selection: Selection, number: int | None, worst: bool) -> int:
-    """The index of the case with that number, of the one selected, or of the worst selected."""
+    """The index of the case with that number, of the one selected, or of the worst selected.
+    Without energy errors, the first that is ok stands in for the worst."""
     sweep = selection.sweep
     if number is not None:
         return _numbered(sweep, number)
-    if selection.values and (count := selection.size * sweep.members) > 1 and not worst:
+    if not sweep.study.has_ledger:
+        if worst:
+            raise InputError(f"--worst cannot be used: {no_ledger(sweep.model)}; without it, the "
+                             "first ok case is taken")
+        if (first := first_ok(selection)) is not None:
+            return first
+    elif selection.values and (count := selection.size * sweep.members) > 1 and not worst:
         raise InputError(f"{count} cases match; add --worst, or --select a value of: "
                          + listing(selection.free_axes + [SAMPLE] * (sweep.members > 1)))
     summary = summarise(selection)
@@ -247,5 +264,5 @@ def load_whole(file: ResultsFile, name: str | None, number: SupportsInt | None,
         raise InputError(f"{file.name} has several sweeps; give --sweep with one of: "
                          + listing(list(file.sweeps)))
     sweep = file.sweeps[choose(name or next(iter(file.sweeps)), file.sweeps, "sweep")]
-    return load(sweep, pick(Selection(sweep), index, True), frames, None,
+    return load(sweep, pick(Selection(sweep), index, False), frames, None,
                 suffices=lambda _: False)

@@ -78,8 +78,9 @@ def as_dataset(sweep: Sweep) -> xarray.Dataset:
         data[name] = lazy(name, (*sweep.axes, shares.dimension), float, _described(shares.variable))
         coordinates[shares.dimension] = (shares.dimension, shares.values, {})
     data["status"] = lazy("status", sweep.axes, np.int8, sweep.status_attributes)
-    study = {"study": sweep.study.text} if sweep.study.text else {}
-    dataset = xarray.Dataset(data, coordinates, {"model": sweep.model, **sweep.fixed, **study})
+    texts = {name: text for name, text in (("study", sweep.study.text),
+                                           ("model_text", sweep.model_text)) if text}
+    dataset = xarray.Dataset(data, coordinates, {"model": sweep.model, **sweep.fixed, **texts})
     origin = Origin(sweep.file, sweep.name, sweep.axes)
     dataset.encoding[ORIGIN] = origin
     for name in ("status", *sweep.axes):

@@ -47,6 +47,7 @@ class HeldSweep(Sweep):
         _check_status(dataset, self._origin)
         attributes = dict(dataset.attrs)
         self.model = str(attributes.pop("model", "sweep"))
+        self.model_text = str(attributes.pop("model_text", ""))
         self.study = Study(attributes.pop("study", ""))
         self.fixed = {name: value for name, value in attributes.items()
                       if isinstance(value, (str, int, float))}
@@ -116,12 +117,16 @@ class HeldSweep(Sweep):
         return np.where(masked, len(self.statuses) - 1, status)
 
     def statistics(self) -> dict[str, Array]:
-        """The file's, if this Dataset still has all its errors, in their places."""
-        if not self.has_file or self.axes != self._stored.axes or ERROR not in self.results:
+        """The file's, if this Dataset still has all its errors, or else counts, in their places."""
+        if not self.has_file or self.axes != self._stored.axes:
             return {}
+        names = [ERROR] if self.study.has_ledger else [
+            f"members_{status}" for status in self._stored.statuses[1:]]
         whole = (all(np.array_equal(self.read(axis), self._stored.read(axis)) for axis in self.axes)
                  and np.array_equal(self.read_status(), self._stored.read_status())
-                 and np.array_equal(self.result(ERROR), self._stored.result(ERROR), equal_nan=True))
+                 and all(name in self.results and np.array_equal(
+                     self.result(name), self._stored.result(name), equal_nan=True)
+                     for name in names))
         return self._stored.statistics() if whole else {}
 
     @cached_property

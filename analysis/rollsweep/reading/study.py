@@ -36,6 +36,14 @@ class Study:
         search = self._section("threshold.")
         self.search = Search(search["vary"], search["where"], float(search["from"]),
                              float(search["to"])) if search else None
+        self.is_own = "model.name" in self._entries  # the model is from a model file
+        self.states, self.outputs, self.events = (
+            list(self._section(f"model.{kind}.")) for kind in ("state", "output", "event"))
+        self.has_ledger = not self.is_own or bool(self._section("model.energy."))
+
+    @property
+    def without_model(self) -> str:
+        return "\n".join(line for line in self.text.split("\n") if not line.startswith("model."))
 
     def _section(self, prefix: str) -> dict[str, str]:
         return {key.removeprefix(prefix): entry for key, entry in self._entries.items()

@@ -98,6 +98,9 @@ def _take_stored(summary: MemberSummary, selection: Selection) -> None:
             or counts["pending"] < summary.counts["pending"] // sweep.members
             or any(counts[status] < summary.counts[status] for status in sweep.statuses[OK:])):
         return
+    if not sweep.study.has_ledger:
+        summary.counts = counts
+        return
     error = float(stored[ERROR])
     if summary.worst and summary.worst_errors[0] > error:
         return

@@ -36,6 +36,7 @@ class Sweep:
         self.name = name
         self.fixed: dict[str, Value] = attributes_of(group)
         self.model = str(self.fixed.pop("model"))
+        self.model_text = str(self.fixed.pop("model_text", ""))
         self.study = Study(str(self.fixed.pop("study", "")))
         self.axes = tuple(str(self.fixed.pop("axes")).split())
         self.shape: tuple[int, ...] = group["status"].shape
@@ -130,7 +131,8 @@ class Sweep:
     def main_result(self) -> str:
         """What a map shows unless it is told otherwise."""
         wanted = [THRESHOLD] * bool(self.study.search) + [
-            *self.classes, *self.study.own_results, *(self.study.kept or ()), ERROR]
+            *self.classes, *self.study.own_results, *(self.study.kept or ()), ERROR,
+            *(f"final_{name}" for name in self.study.states)]
         return next((name for name in wanted if name in self.results or name in self.pooled),
                     next(iter(self.results), ERROR))
 

@@ -14,7 +14,7 @@ from .mechanics import Equations
 from .names import Names, from_symbol
 from .plain import TIME, Translator, expression_of, is_variable, symbol
 
-CONSTRAINT_SLACK = 1e-9  # of the sizes of a constraint's terms, or of 1 if they are smaller
+CONSTRAINT_SLACK = 1e-9  # of a constraint's largest term, or of 1 if that is smaller
 Entry = dict[str, Any]
 
 
@@ -171,7 +171,7 @@ class Variables:
         for constraint in (*self._equations.constraints, *self._equations.implied):
             terms = [complex(self._value(term)) for term in
                      sympy.Add.make_args(self._constant(constraint, "a constraint"))]
-            if not abs(sum(terms)) <= CONSTRAINT_SLACK * max(1, sum(map(abs, terms))):
+            if not abs(sum(terms)) <= CONSTRAINT_SLACK * max(1, *(abs(term) for term in terms)):
                 raise InputError(f"the initial values break a constraint: {str(constraint)[:200]} "
                                  f"is {sum(terms).real:.3g}, not 0; in initial, a state may be a "
                                  "formula of the others")
