@@ -78,6 +78,10 @@ loads = [(centre, -m * g * N.y), (observer, -m0 * g * N.y), (B, -damping * spin)
 kane = mechanics.KanesMethod(N, [x, z, q1, q2, q3], [u1, u2, u3], kinematics)
 kane.kanes_equations(bodies, loads)
 
+reaction = m * (centre.acc(N) + g * N.y) + m0 * (observer.acc(N) + g * N.y)
+vectors = {"centre": (centre_place, "m"), "particle": (centre_place + offset, "m"),
+           "reaction": (reaction, "N")}
+
 model = rollsweep.Model.from_mechanics(
     kane, name="kane_ball", summary="a ball on an uneven street, by Kane's method",
     parameters=parameters,
@@ -86,9 +90,8 @@ model = rollsweep.Model.from_mechanics(
     kinetic=mechanics.kinetic_energy(N, *bodies),
     potential=g * (m * centre_place + m0 * (centre_place + offset)).dot(N.y),
     loss=damping * spin.dot(spin),
-    outputs={f"{name}_{axis}": {"formula": place.dot(direction), "unit": "m"}
-             for name, place in (("centre", centre_place), ("particle", centre_place + offset))
-             for axis, direction in zip("xyz", N)})
+    outputs={f"{name}_{axis}": {"formula": vector.dot(direction), "unit": unit}
+             for name, (vector, unit) in vectors.items() for axis, direction in zip("xyz", N)})
 
 if __name__ == "__main__":
     print(model.save(sys.argv[1] if len(sys.argv) > 1 else "kane_ball.yaml"))

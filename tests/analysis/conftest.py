@@ -94,6 +94,31 @@ CONFIGS |= {
     "reduced_threshold": {**CONFIGS["threshold"], "keep": [], "sample": {
         "method": "latin", "count": 2, "reduce": "on",
         "ranges": {"initial_x": {"from": 0, "to": 1}}}}}
+# Users' models, under the names of the built-in ones.
+AWKWARD = r"=A1 $\x$ \$ </script><b>&lt;<img src=x>"
+SAID = {"unit": AWKWARD, "help": AWKWARD}
+MODELS = {
+    "spring.yaml": {
+        "name": "ball", "summary": AWKWARD, "parameters": {"damping": {"default": 0, **SAID}},
+        "states": {"x": {"initial": 1, **SAID}, "v": {"help": "two\nkeep.results: lines " * 20}},
+        "rates": {"x": "v", "v": "-x - damping * v"}, "events": {"centre": "x"},
+        "outputs": {"pull": {"formula": "-x", **SAID}},
+        "energy": {"kinetic": "v^2 / 2", "potential": "x^2 / 2", "loss": "damping * v^2",
+                   "unit": AWKWARD}},
+    "decay.yaml": {"name": "cup", "parameters": {"sweep": 1}, "states": {"y": 1, "kinetic": 0},
+                   "rates": {"y": "-sweep * y", "kinetic": 1}}}
+SPRING = {"model": "spring.yaml",
+          "parameters": {"damping": [0.05, 0.1], "initial_v": [0.5, 0], "duration": 3}}
+DECAY = {"model": "decay.yaml",
+         "parameters": {"sweep": [1, 2, 3], "max_steps": [1, 1000], "duration": 1}}
+RANGES = {"initial_kinetic": {"from": 0, "to": 1}}
+CONFIGS["own"] = {"sweeps": {
+    "spring": SPRING, "bare": {**SPRING, "keep": []}, "decay": DECAY,
+    "trimmed": {**DECAY, "keep": ["final_y"]},
+    "reduced": {**DECAY, "keep": ["final_y"],
+                "sample": {"method": "latin", "count": 4, "reduce": "on", "ranges": RANGES}},
+    "saltelli": {"model": "decay.yaml", "parameters": {"duration": 1}, "sample": {
+        "method": "saltelli", "count": 64, "ranges": {"sweep": {"from": 0, "to": 1}, **RANGES}}}}}
 TABLE = "kinematics,initial_u1\nexact,1\narc_length,2\nexact,3\narc_length,4.5\nexact,7\n"
 
 
@@ -137,8 +162,11 @@ def files(tmp_path_factory):
         if path.exists():
             return path
         if name in CONFIGS:
+            models = [write_config(folder / key, model) for key, model in MODELS.items()]
             rollsweep("run", write_config(path.with_suffix(".yaml"), CONFIGS[name]), "-o", path,
                       "--threads", 1)
+            for model in models:
+                model.unlink()
         elif name == "partial":
             interrupt(shutil.copy(get("grid"), path))
         elif name == "strange":

@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -292,3 +293,17 @@ def test_a_reduced_report_shows_its_members_with_intervals(files, visit):
     values = stored["work"][2, 2][ok[2, 2]]
     assert_allclose([float(row[1]), float(row[2].split()[0]), *map(float, row[3:])],
                     [values.size, values.mean(), values.std(), values.min(), values.max()], 5e-3)
+
+
+def test_a_users_units_and_help_stay_text(files, visit):
+    with h5py.File(files("own")) as file:
+        awkward, model = file["spring/final_x"].attrs["units"], file["spring"].attrs["model_text"]
+    page = visit("report", files("own"), "--sweep", "spring")
+    page.choose(result="final_x")
+    page.wait("document.querySelector('.map .cbtitle text')?.textContent.startsWith('final')")
+    assert page.find(".map .xtitle").get_attribute("textContent") == f"damping ({awkward})"
+    assert page.find(".map .cbtitle text").get_attribute("textContent").count(awkward) == 2
+    assert page.find("pre.model").get_attribute("textContent") == model
+    page = visit("report", files("own"), "--sweep", "decay")
+    page.choose(x="sweep", y="none", max_steps="1000")
+    assert_allclose(page.trace("values", "y"), np.exp([-1, -2, -3]), rtol=SINGLE)

@@ -1,4 +1,4 @@
-"""docs/study.md and docs/python.md, run as they stand."""
+"""docs/study.md, docs/python.md and docs/from-sympy.md, run as they stand."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import ellipk
 
 import rollsweep
 from support import BUILD, ROOT, environment
@@ -46,3 +47,11 @@ def test_the_study_gives_the_numbers_that_it_states():
 def test_the_examples_of_the_python_page_run():
     _, names = follow("python.md")
     assert names["path"].sizes["time"] == 1000 and Path("distance.pdf").exists()
+
+
+def test_the_pendulum_from_sympy_has_its_period():
+    _, names = follow("from-sympy.md")
+    pendulum = names["pendulum"]
+    quarter = np.sqrt(0.5 / 9.81) * ellipk(np.sin(pendulum.initial_q.values / 2)**2)
+    assert pendulum.bottom_time.values == pytest.approx(quarter, rel=1e-7)
+    assert Path("pendulum.yaml").exists() and "sin(t)" in names["oscillator"].text

@@ -9,9 +9,10 @@ import sympy
 
 from ..messages import InputError
 from ..running.config_text import flow
-from . import formulas, mechanics
+from . import formulas, mechanics, solving
 from .mechanics import Equations
 from .names import Names
+from .plain import symbol
 from .variables import Entry, Variables, entry, mapping
 
 ENERGIES = ("kinetic", "potential", "power", "loss")
@@ -91,8 +92,8 @@ def _lines(section: Mapping[str, Any], indent: str = "") -> Iterator[str]:
         start = indent + (f'"{name}":' if name.lower() in YAML_WORDS else f"{name}:")
         if isinstance(value, Mapping):
             yield from [start, *_lines(value, indent + "  ")] if value else []
-        elif isinstance(value, _Formula) and value.lower() not in YAML_WORDS:
-            yield f"{start} {value}"
+        elif isinstance(value, _Formula):
+            yield f"{start} ({value})" if value.lower() in YAML_WORDS else f"{start} {value}"
         else:
             yield f"{start} {flow(value, name)}"
 
@@ -107,46 +108,63 @@ def _declared(items: Mapping[str, Entry], variables: Variables) -> dict[str, Any
             for name, item in items.items()}
 
 
+def _observed(equations: Equations, about: Mapping[str, Any], variables: Variables,
+              names: Names) -> dict[str, Any]:
+    outputs = [*mapping(about["outputs"], "outputs").items(),
+               *((f"constraint_{number}", constraint)
+                 for number, constraint in enumerate(equations.constraints, 1))]
+    return {"energy": {key: variables.plain(about[key], key)
+                       for key in ENERGIES if about[key] is not None},
+            "outputs": {names.claim(name, "output", repr(name)):
+                        _short(_output(value, f"outputs[{name!r}]", variables))
+                        for name, value in outputs},
+            "events": {names.claim(name, "event", repr(name)):
+                       _event(value, f"events[{name!r}]", variables)
+                       for name, value in mapping(about["events"], "events").items()}}
+
+
+def _formulas(equations: Equations, about: Mapping[str, Any], variables: Variables,
+              names: Names) -> dict[str, Any]:
+    """The sections that share lets, still as expressions."""
+    rates = {variables.states[state]: variables.plain(rate, f"the rate of {state}")
+             for state, rate in equations.rates.items()}
+    mass = _mass_matrix(equations, variables)
+    unknowns = {name: symbol(names.for_let(f"{name}_rate")) for name in mass}
+    variables.plain.solved = {state: unknowns[variables.states[state]] for state in equations.mass}
+    observed = _observed(equations, about, variables, names)
+    variables.plain.require_values()
+    needed = any(part.has(*unknowns.values()) for part in _expressions(observed))
+    return {"rates": rates, "mass_matrix": mass, **observed,
+            "let": solving.lets(mass, rates, unknowns, names.for_let) if needed else {}}
+
+
+def _said(about: Mapping[str, Any], keyword: str, key: str) -> dict[str, str]:
+    if not isinstance(said := about[keyword], (str, type(None))):
+        raise InputError(f"{keyword} must be text, not {said!r}")
+    return {key: said} if said and said.strip() else {}
+
+
 def build(equations: Equations, about: Mapping[str, Any]) -> dict[str, Any]:
     """The model file's keys and values. `about` has the keywords of `Model`."""
-    energy = {key: about[key] for key in ENERGIES if about[key] is not None}
-    if (energy or about["energy_unit"]) and not energy.keys() & {"kinetic", "potential"}:
+    has_energy = about["kinetic"] is not None or about["potential"] is not None
+    if not has_energy and any(about[key] is not None for key in (*ENERGIES, "energy_unit")):
         raise InputError("power, loss and energy_unit need kinetic or potential")
-    names = Names(bool(energy))
+    names = Names(has_energy)
     variables = Variables(equations, about["parameters"], about["names"], names, list(_expressions(
         {**about, "rates": equations.rates, "mass_matrix": equations.mass})))
     declared = {"parameters": variables.declare_parameters(),
                 "states": variables.declare_states(about["initial"])}
-    outputs = [*mapping(about["outputs"], "outputs").items(),
-               *((f"constraint_{number}", constraint)
-                 for number, constraint in enumerate(equations.constraints, 1))]
-    body: dict[str, Any] = {
-        "rates": {variables.states[state]: variables.plain(rate, f"the rate of {state}")
-                  for state, rate in equations.rates.items()},
-        "mass_matrix": _mass_matrix(equations, variables),
-        "energy": {key: variables.plain(value, key) for key, value in energy.items()},
-        "outputs": {names.claim(name, "output", repr(name)):
-                    _short(_output(value, f"outputs[{name!r}]", variables))
-                    for name, value in outputs},
-        "events": {names.claim(name, "event", repr(name)):
-                   _event(value, f"events[{name!r}]", variables)
-                   for name, value in mapping(about["events"], "events").items()}}
-    variables.plain.require_values()
+    body = _formulas(equations, about, variables, names)
     for key, limit in LIMITS.items():
         if (count := len((declared | body)[key])) > limit:
             raise InputError(f"the model has {count} {key}, and the limit is {limit}")
     texts = {key: _declared(items, variables) for key, items in declared.items()}
     variables.check_start()
-    lets, printed = formulas.with_lets(list(_expressions(body)), names.for_let)
+    lets, printed = formulas.with_lets(list(_expressions(body)), names.for_let, len(body["let"]))
     body = _replaced(body, iter(printed))
-    head = {"name": about["name"]}
-    for section, key, given in ((head, "summary", "summary"),
-                                (body["energy"], "unit", "energy_unit")):
-        if not isinstance(about[given], (str, type(None))):
-            raise InputError(f"{given} must be text, not {about[given]!r}")
-        if about[given] and about[given].strip():
-            section[key] = about[given]
-    return head | texts | body | {"let": {name: _Formula(text) for name, text in lets.items()}}
+    body["let"] = {name: _Formula(text) for name, text in lets.items()} | body["let"]
+    body["energy"] |= _said(about, "energy_unit", "unit")
+    return {"name": about["name"], **_said(about, "summary", "summary"), **texts, **body}
 
 
 def text(document: Mapping[str, Any]) -> str:

@@ -178,8 +178,8 @@ def alone(expression: Any) -> str:
     return _Printer().print(expression).text
 
 
-def with_lets(expressions: Sequence[Any],
-              new_name: Callable[[], str]) -> tuple[dict[str, str], list[str]]:
+def with_lets(expressions: Sequence[Any], new_name: Callable[[], str],
+              other_lets: int) -> tuple[dict[str, str], list[str]]:
     """The lets, and a formula for each expression. Short common parts are written out until the
     lets are few enough; the program finds them again."""
     common, reduced = sympy.cse(list(expressions), sympy.numbered_symbols("part "), order="none")
@@ -190,7 +190,7 @@ def with_lets(expressions: Sequence[Any],
             part = printer.print(expression)
             printer.known[symbol] = printer.named(part) if len(part.text) > shortest else part
         formulas = [printer.print(expression).text for expression in reduced]
-        if len(printer.lets) <= MOST_LETS:
+        if len(printer.lets) + other_lets <= MOST_LETS:
             return printer.lets, formulas
         if shortest > LET_BYTES:
             raise InputError(f"the equations need over {MOST_LETS:,} lets, which is the limit")

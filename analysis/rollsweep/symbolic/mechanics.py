@@ -18,11 +18,10 @@ class Equations:
     rates: dict[Any, Any]
     mass: dict[Any, dict[Any, Any]] = field(default_factory=dict)
     time: Any = None
-    zeros: list[Any] = field(default_factory=list)  # auxiliary speeds
+    definitions: dict[Any, Any] = field(default_factory=dict)  # auxiliary speeds, multipliers
     starts: dict[Any, Any] = field(default_factory=dict)  # of dependent speeds, from the others
     constraints: list[Any] = field(default_factory=list)  # each is 0, and becomes an output
     implied: list[Any] = field(default_factory=list)  # derivatives of those, also 0 at the start
-    multipliers: list[Any] = field(default_factory=list)
 
 
 def rows(states: list[Any], matrix: Any) -> dict[Any, dict[Any, Any]]:
@@ -38,7 +37,7 @@ def _kane(method: Any) -> Equations:
                          "kanes_equations(bodies, loads)") from None
     time, speeds, dependent = mechanics.dynamicsymbols._t, list(method.u), list(method._udep)
     rates = {q: kinematics[q.diff(time)] for q in method.q} | dict(zip(speeds, forcing))
-    found = Equations(rates, rows(speeds, matrix), time, list(method._uaux),
+    found = Equations(rates, rows(speeds, matrix), time, dict.fromkeys(method._uaux, 0),
                       constraints=list(method._f_h))
     if dependent:
         free = len(speeds) - len(dependent)
@@ -61,8 +60,9 @@ def _lagrange(method: Any) -> Equations:
     solved, holonomic = speeds + impulses, list(method._hol_coneqs)
     rates = dict(zip(method.q, speeds)) | dict(zip(solved, method.forcing_full[count:]))
     return Equations(rates, rows(solved, method.mass_matrix_full[count:, count:]), time,
+                     dict(zip(method.lam_vec, (impulse.diff(time) for impulse in impulses))),
                      constraints=holonomic + method.coneqs[len(holonomic):],
-                     implied=method.coneqs[:len(holonomic)], multipliers=list(method.lam_vec))
+                     implied=method.coneqs[:len(holonomic)])
 
 
 def equations_of(method: Any) -> Equations:

@@ -54,7 +54,7 @@ class Model:
     `kinetic`, `potential`, `power` (in) and `loss` (out) give the energy error. `outputs` maps
     names to expressions, or to dicts of `formula`, `unit` and `help`. `events` maps names to dicts
     of `when` (which falls through 0, or an inequality that starts to hold), `set` and `stop`.
-    All may hold time derivatives, except those of states that have a row in the mass matrix.
+    All of these may hold the states' time derivatives, and Lagrange's multipliers.
 
     Raises InputError for a mistake, and ImportError without SymPy.
     """

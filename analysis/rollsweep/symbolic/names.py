@@ -76,8 +76,10 @@ class Names:
             self._owners[taken] = what
         return name
 
-    def for_let(self) -> str:
-        while True:
+    def for_let(self, stem: str = "") -> str:
+        name = stem and f"_{stem}"[:LONGEST]
+        while not name or name in self._owners:
             self._lets += 1
-            if (name := f"_{self._lets}") not in self._owners:
-                return name
+            name = f"_{self._lets}"
+        self._owners[name] = "a let"
+        return name

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import sympy
@@ -47,12 +47,14 @@ class Translator:
     """Visits each distinct part once: as a tree, the equations of a mechanism can be huge.
 
     `symbols` has what stands for a variable, `definitions` the variables that are expressions of
-    others, and `rates` each state's derivative, or None where only the mass matrix gives it."""
+    others, and `rates` each state's derivative, or None where only the mass matrix gives it.
+    `solved` has symbols for those, once the rates and the mass matrix are translated."""
 
     def __init__(self, time: Any, symbols: Mapping[Any, Any], definitions: Mapping[Any, Any],
-                 rates: Mapping[Any, Any], multipliers: Sequence[Any]) -> None:
+                 rates: Mapping[Any, Any]) -> None:
         self._time, self._definitions, self._rates = time, definitions, rates
-        self._symbols, self._multipliers = symbols, multipliers
+        self._symbols = symbols
+        self.solved: dict[Any, Any] = {}
         self._done = {**symbols, time: TIME}
         self._open: set[Any] = set()
         self._missing: dict[Any, str] = {}
@@ -95,9 +97,6 @@ class Translator:
             return self._follow(item, self._definitions[item])
         if isinstance(item, sympy.Derivative):
             return self._derivative(item)
-        if item in self._multipliers:
-            raise self._refuse(f"only the solver has the multiplier {item}; it is the slope of "
-                               f"the state {item.name}_impulse")
         if is_variable(item):
             self._missing[item] = self._where
             return sympy.Dummy(real=True)
@@ -120,9 +119,11 @@ class Translator:
         return item
 
     def _rate(self, state: Any) -> Any:
+        if state in self.solved:
+            return self.solved[state]
         if self._rates[state] is None:
-            raise self._refuse(f"this needs the derivative of {state}, which only the solver has, "
-                               "from the mass matrix; use coordinates and speeds")
+            raise self._refuse(f"this cannot use the derivative of {state}, which is found from "
+                               "the rates and the mass matrix")
         return self._follow(sympy.Derivative(state, self._time), self._rates[state])
 
     def _derivative(self, item: Any) -> Any:
@@ -132,6 +133,9 @@ class Translator:
             found = inner.diff(self._walk(last))
         else:
             used = inner.free_symbols
+            if used.intersection(self.solved.values()):
+                raise self._refuse(f"{item} is the derivative of an acceleration or a multiplier, "
+                                   "which the equations do not give")
             found = inner.diff(TIME) + sum(
                 inner.diff(self._symbols[state]) * self._rate(state)
                 for state in self._rates if self._symbols[state] in used)

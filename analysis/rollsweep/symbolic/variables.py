@@ -69,7 +69,7 @@ class Variables:
                                  "cannot be a parameter")
         self._entries = {key: entry(value, ("default", "unit", "min", "max", "help"),
                                     f"parameters[{key}]") for key, value in given.items()}
-        definitions = dict.fromkeys(equations.zeros, 0) | self._take_definitions(time)
+        definitions = equations.definitions | self._take_definitions(time)
         self.states = {key: names.claim(self._name(key), "state", str(key))
                        for key in equations.rates}
         self.parameters = {key: names.claim(self._name(key), "parameter", str(key))
@@ -79,8 +79,7 @@ class Variables:
             raise InputError(f"names: {key!r} is neither a state nor a parameter")
         self.plain = Translator(
             time, {key: symbol(name) for key, name in named.items()}, definitions,
-            {key: None if key in equations.mass else rate for key, rate in equations.rates.items()},
-            equations.multipliers)
+            {key: None if key in equations.mass else rate for key, rate in equations.rates.items()})
         self._at_start = {TIME: sympy.S.Zero} | {
             symbol(name): symbol(f"initial_{name}") for name in self.states.values()}
         self._defaults: dict[Any, Any] = {}  # by the symbol of a parameter or an initial value
