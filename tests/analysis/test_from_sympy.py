@@ -57,8 +57,9 @@ def test_every_function_and_random_formulas_have_sympys_values(monkeypatch):
         sp.atan2(a, b), sp.Mod(a, b), sp.Min(a, b, 0.25), sp.Max(a, -b, a * b), -a**2,
         sp.Heaviside(a - b, 1), sp.cbrt(a + 3), (a + 3)**b, (a**2)**b, 1 / (a * b), a / b**2,
         sp.E * sp.pi * sp.GoldenRatio / a, sp.Rational(10**30 + 1, 3**60) * a, 1e-300 * a,
-        sp.Piecewise((1, (a < b) & (a > -1)), (a, sp.Eq(a, b) | (b <= -1)), (b, ~(a >= 1) ^ (b > 0)),
-                     (4, True)), sp.Sum(a**m, (m, 1, 3))]
+        sp.Piecewise((1, (a < b) & (a > -1)), (a, sp.Eq(a, b) | (b <= -1)),
+                     (b, ~(a >= 1) ^ (b > 0)), (4, True)),
+        sp.Sum(a**m, (m, 1, 3)), abs(sp.sqrt(a + 3) - 2 * (a + 3)**b), abs(sp.log(a + 2)**3)]
     dice = random.Random(1)
     cases += [random_expression(dice, 3) for _ in range(20)]
     states = sp.symbols(f"s:{len(cases)}")

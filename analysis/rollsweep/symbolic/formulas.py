@@ -25,7 +25,9 @@ CALLS = {name: name + "({0})" for name in
     "hypot": "hypot({0}, {1})", "frac": "mod({0}, 1)", "asec": "acos(1 / {a})",
     "acsc": "asin(1 / {a})", "acot": "atan(1 / {a})", "ITE": "if({0}, {1}, {2})",
     "sinc": "if({a} == 0, 1, sin({0}) / {a})", "Heaviside": "if({a} == 0, {1}, {a} > 0)",
-    "acosh": "log({a} + sqrt(({a} - 1) * ({a} + 1)))"}
+    "acosh": "log({a} + sqrt(({a} - 1) * ({a} + 1)))",
+    # SymPy brings these in wherever it cannot tell that a part is real.
+    "re": "{a}", "im": "0", "conjugate": "{a}", "arg": "atan2(0, {0})"}
 PRODUCTS = {
     "sec": "1 / cos({0})", "csc": "1 / sin({0})", "cot": "1 / tan({0})", "sech": "1 / cosh({0})",
     "csch": "1 / sinh({0})", "coth": "1 / tanh({0})", "ceiling": "-floor(-{a})",
@@ -161,6 +163,8 @@ class _Printer:
         if kind == "Piecewise":
             return self._pieces(arguments)
         parts = [self.print(argument) for argument in arguments]
+        if kind not in KNOWN:
+            raise InputError(f"the formula language has no function {kind}")
         if kind not in CHAINS:
             return self._filled(*FORMS[kind], *parts)
         while len(parts) > 1:
