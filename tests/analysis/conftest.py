@@ -105,7 +105,9 @@ MODELS = {
         "outputs": {"pull": {"formula": "-x", **SAID}},
         "energy": {"kinetic": "v^2 / 2", "potential": "x^2 / 2", "loss": "damping * v^2",
                    "unit": AWKWARD}},
-    "decay.yaml": {"name": "cup", "parameters": {"sweep": 1}, "states": {"y": 1, "kinetic": 0},
+    "decay.yaml": {"name": "cup", "summary": AWKWARD,
+                   "parameters": {"sweep": {"default": 1, **SAID}},
+                   "states": {"y": {"initial": 1, **SAID}, "kinetic": 0},
                    "rates": {"y": "-sweep * y", "kinetic": 1}}}
 SPRING = {"model": "spring.yaml",
           "parameters": {"damping": [0.05, 0.1], "initial_v": [0.5, 0], "duration": 3}}

@@ -112,7 +112,7 @@ def test_lagrange_with_a_holonomic_constraint_has_the_pendulums_period():
     method.form_lagranges_equations()
     about = {"parameters": {m: 2, g: 9, length: 1}, "kinetic": kinetic, "potential": m * g * y}
     model = Model.from_mechanics(method, initial={x: 0.6, y: -sp.sqrt(length**2 - x**2)}, **about,
-                                 events={"bottom": x}, outputs={"pull": 2 * method.lam_vec[0]})
+                                 events={"bottom": x}, outputs={"pull": -2 * method.lam_vec[0]})
     assert model.states == ("x", "y", "x_dot", "y_dot", "lam1_impulse")
     found = run(model, initial_x=[0.1, 0.9], duration=1)
     assert_allclose(found.bottom_time, ellipk(np.sin(np.arcsin([0.1, 0.9]) / 2)**2) / 3, rtol=1e-9)

@@ -48,12 +48,11 @@ def test_without_energy_the_first_ok_case_stands_in(files, draw, refused, name, 
     assert_allclose(picture.parts("values")[0].get_ydata(), DECAYED, rtol=1e-8)
 
 
-def test_a_selection_without_energy_takes_its_first_ok_case(sweeps):
+def test_a_selection_without_energy_takes_its_first_ok_case(files, sweeps):
     figure = rollsweep.plot.case(sweeps["decay"].sel(sweep=[2, 3]), select={"sweep": 3})
     assert "case 5" in figure.texts[0].get_text()
     assert "model_text" in sweeps["decay"].attrs
-    assert "model_text" not in rollsweep.trajectory(sweeps["decay"].encoding["rollsweep"].file.path,
-                                                    sweep="decay").attrs
+    assert "model_text" not in rollsweep.trajectory(files("own"), sweep="decay").attrs
 
 
 def test_not_kept_needs_neither_the_model_file_nor_the_program(sweeps, monkeypatch):
@@ -62,7 +61,7 @@ def test_not_kept_needs_neither_the_model_file_nor_the_program(sweeps, monkeypat
         for name in set(sweeps[whole]) - set(sweeps[part]) - {"final_y", "steps"}:
             with pytest.raises(InputError, match=f"^{name} was not kept"):
                 rollsweep.plot.map(sweeps[part], name)
-    with pytest.raises(InputError, match="no result 'final_x'.*steps.*(?<!case)$"):
+    with pytest.raises(InputError, match="no result 'final_x' .* from: final_y$"):
         rollsweep.plot.map(sweeps["trimmed"], "final_x")
 
 

@@ -297,13 +297,10 @@ def test_a_reduced_report_shows_its_members_with_intervals(files, visit):
 
 def test_a_users_units_and_help_stay_text(files, visit):
     with h5py.File(files("own")) as file:
-        awkward, model = file["spring/final_x"].attrs["units"], file["spring"].attrs["model_text"]
-    page = visit("report", files("own"), "--sweep", "spring")
-    page.choose(result="final_x")
-    page.wait("document.querySelector('.map .cbtitle text')?.textContent.startsWith('final')")
-    assert page.find(".map .xtitle").get_attribute("textContent") == f"damping ({awkward})"
+        awkward, model = file["decay/final_y"].attrs["units"], file["decay"].attrs["model_text"]
+    page = visit("report", files("own"), "--sweep", "decay")
+    page.wait("document.querySelector('.map .cbtitle text')")
+    assert page.find(".map .xtitle").get_attribute("textContent") == f"sweep ({awkward})"
     assert page.find(".map .cbtitle text").get_attribute("textContent").count(awkward) == 2
     assert page.find("pre.model").get_attribute("textContent") == model
-    page = visit("report", files("own"), "--sweep", "decay")
-    page.choose(x="sweep", y="none", max_steps="1000")
-    assert_allclose(page.trace("values", "y"), np.exp([-1, -2, -3]), rtol=SINGLE)
+    assert_allclose(page.trace("values", "z")[1], np.exp([-1, -2, -3]), rtol=SINGLE)

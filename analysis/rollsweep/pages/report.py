@@ -233,7 +233,8 @@ def _section(sweep: Sweep, most_values: int) -> tuple[str, dict[str, Any]]:
     summary, key = summarise(Selection(sweep)), _thinning(sweep, most_values)
     grid = " × ".join(f"{axis} ({length:,})" for axis, length in zip(sweep.axes, sweep.shape))
     counts = _table(((labels.words(status), f"{count:,}")
-                     for status, count in summary.counts.items()), kind="counts")
+                     for status, count in summary.counts.items()
+                     if count or status == "ok" or not sweep.study.is_own), kind="counts")
     statistics = _table(((name, f"{value:.3g}") for name, value in summary.statistics().items()),
                         kind="statistics")
     if not sweep.study.has_ledger:
