@@ -173,7 +173,7 @@ class _Painter:
                     text = interval_text(shown[0], low[0], high[0]).replace(" (", "\n(")
                 axes.annotate(text.replace(" to ", " to\n "), (x[0], shown[0]), (8, -3),
                               textcoords="offset points", fontsize=7 if apart else None,
-                              path_effects=LIMIT_OUTLINE)
+                              bbox={"color": "white", "alpha": 0.7, "pad": 0.5, "linewidth": 0})
             for mark, where in classify(self.map, status, values, self._holds(panel)):
                 self._rug(axes, x[where], mark, mark.label)
         if self.map.equal_share:
