@@ -26,7 +26,7 @@ enum {
 static const char BLANKS[] = " \t\n";
 
 /* These follow the words of $CC, and so undo any of its flags that would change a result. */
-static const char FLAGS[] = "-std=c11 -O2 -fno-fast-math -fno-math-errno -ffp-contract=off -fPIC "
+static const char FLAGS[] = "-std=c11 -O3 -fno-fast-math -fno-math-errno -ffp-contract=off -fPIC "
                             "-shared -pipe -w -D_GNU_SOURCE -DSYSTEM_LOADED";
 
 struct phrase compiler_flags(const struct library *library) {
@@ -135,8 +135,8 @@ void compiler_find(struct compiler *compiler) {
     *compiler = (struct compiler){.command = memory_must(strdup(command)),
                                   .one_word = strchr(command, '/') && access(command, F_OK) == 0};
     if (!ask_version(compiler, &compiler->absence)) {
-        error_prefix(&compiler->absence, "the C compiler '%s' cannot be run: ",
-                     text_excerpt(command).text);
+        error_prefix(&compiler->absence,
+                     "the C compiler '%s' cannot be run: ", text_excerpt(command).text);
         return;
     }
     const char *line = compiler->version + strspn(compiler->version, BLANKS);
@@ -218,7 +218,8 @@ static bool collect(struct workshop *shop, size_t index, struct error *error) {
     const struct phrase command = text_excerpt(shop->compiler->command);
     const int status = shop->processes[index].status;
     if (status != 0) {
-        char *log = scratch_get(shop->folder, file_name(index, "log").text, LOG_BYTES, &(size_t){0});
+        char *log =
+            scratch_get(shop->folder, file_name(index, "log").text, LOG_BYTES, &(size_t){0});
         error_set(error, "the C compiler '%s' failed with %s", command.text,
                   describe_end(status, log).text);
         free(log);
@@ -241,7 +242,7 @@ static bool run_workshop(struct workshop *shop, size_t *at, struct error *error)
     const size_t at_once = count_at_once();
     for (size_t next = 0, running = 0; next < shop->count || running > 0;) {
         for (; next < shop->count && running < at_once; next++) {
-            if (shop->libraries[*at = next].bytes)
+            if (shop->libraries[ *at = next].bytes)
                 continue;
             if (!start_compiling(shop, next, error))
                 return false;

@@ -45,7 +45,7 @@ static bool solver_step(struct solver *solver) {
             neighbours[pairs++] = &pack->neighbour;
     }
     if (count > 0)
-        step_stages(steps, count, solver->needs, 1, VERNER_END);
+        step_take(steps, count, solver->needs);
     if (pairs > 0)
         step_stages(neighbours, pairs, solver->needs, 0, VERNER_END);
 

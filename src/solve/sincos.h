@@ -68,4 +68,22 @@ WIDE_INLINE wide wide_cos(wide x) {
     return (wide)((wide_bits)wide_fma(s, r * r2, r) ^ ((wide_bits)shifted << 63));
 }
 
+/* The same for the sine, with a minimax polynomial. It is exact at 0 and odd. */
+WIDE_INLINE wide wide_sin(wide x) {
+    static const double S[] = {2.731436876937957e-15,  -7.643969663988072e-13,
+                               1.6058977292642743e-10, -2.505210761669045e-08,
+                               2.7557319219160833e-06, -0.00019841269841254966,
+                               0.008333333333333316,   -0.16666666666666666};
+    const wide shift = wide_all(0x1.8p52);
+    const wide shifted = wide_fma(x, wide_all(M_1_PI), shift), half_turns = shifted - shift;
+    wide r = wide_fma(half_turns, wide_all(-2 * 1.57079632673412561417e+00), x);
+    r = wide_fma(half_turns, wide_all(-2 * 6.07710050650619224932e-11), r);
+
+    const wide r2 = r * r;
+    wide s = wide_all(S[0]);
+    for (int i = 1; i < 8; i++)
+        s = wide_fma(s, r2, wide_all(S[i]));
+    return (wide)((wide_bits)wide_fma(s, r * r2, r) ^ ((wide_bits)shifted << 63));
+}
+
 #endif

@@ -111,21 +111,24 @@ WIDE_INLINE void stage_end(struct step *step, struct needs needs) {
     WIDE_COPY(&step->end, &step->stage);
 }
 
+WIDE_INLINE void stage_run(struct step *const *steps, int count, struct needs needs, int stage) {
+    for (int i = 0; i < count && stage == 1; i++)
+        step_anchor(steps[i]);
+#pragma GCC unroll 8
+    for (int part = 0; part < SYSTEM_PARTS; part++)
+        for (int i = 0; i < count; i++)
+            stage_part(steps[i], needs, stage, part);
+    for (int i = 0; i < count; i++)
+        if (stage == VERNER_END)
+            stage_end(steps[i], needs);
+        else
+            stage_evaluate(steps[i], needs, stage);
+}
+
 WIDE_INLINE void stages_run(struct step *const *steps, int count, struct needs needs, int first,
                             int last) {
-    for (int stage = first; stage <= last; stage++) {
-        for (int i = 0; i < count && stage == 1; i++)
-            step_anchor(steps[i]);
-#pragma GCC unroll 8
-        for (int part = 0; part < SYSTEM_PARTS; part++)
-            for (int i = 0; i < count; i++)
-                stage_part(steps[i], needs, stage, part);
-        for (int i = 0; i < count; i++)
-            if (stage == VERNER_END)
-                stage_end(steps[i], needs);
-            else
-                stage_evaluate(steps[i], needs, stage);
-    }
+    for (int stage = first; stage <= last; stage++)
+        stage_run(steps, count, needs, stage);
 }
 
 static void step_stages(struct step *const *steps, int count, struct needs needs, int first,
@@ -138,6 +141,20 @@ static void step_stages(struct step *const *steps, int count, struct needs needs
     SYSTEM_SHORTCUTS(SHORTCUT, needs)
 #undef SHORTCUT
     stages_run(steps, count, needs, first, last);
+}
+
+/* The stages of a step itself. A tiny system's are straight code, and stay in registers. */
+static inline void step_take(struct step *const *steps, int count, struct needs needs) {
+#if SYSTEM_TINY
+    for (int i = 0; i < count; i++) {
+        struct step *step = steps[i];
+#pragma GCC unroll 16
+        for (int stage = 1; stage <= VERNER_END; stage++)
+            stage_run(&step, 1, needs, stage);
+    }
+#else
+    step_stages(steps, count, needs, 1, VERNER_END);
+#endif
 }
 
 /* The estimated error of the step, over its length. */
@@ -154,7 +171,8 @@ WIDE_INLINE state step_error(const struct step *step, struct needs needs) {
 WIDE_INLINE wide step_pace(const struct step *step) {
     if (UNFORESEEN) /* the state in the middle is not kept */
         return wide_max(system_pace_at(step->system, step->segment.t, &step->y, &step->rates[0]),
-                        system_pace_at(step->system, step->segment.t + step->segment.h, &step->end, &step->rates[VERNER_END]));
+                        system_pace_at(step->system, step->segment.t + step->segment.h, &step->end,
+                                       &step->rates[VERNER_END]));
     return wide_max(wide_max(system_pace(step->system, &step->rates[0]),
                              system_pace(step->system, &step->rates[VERNER_MIDDLE])),
                     system_pace(step->system, &step->rates[VERNER_END]));

@@ -192,6 +192,9 @@ struct notes {
 #ifndef SYSTEM_ROUGH /* the rates may have kinks or jumps */
 #define SYSTEM_ROUGH 0
 #endif
+#ifndef SYSTEM_TINY /* an evaluation is a few sums and products */
+#define SYSTEM_TINY 0
+#endif
 
 /* For equations that nobody has studied beforehand. Their energy scale gains the range of the
  * potential, their probe is the cheap interpolant, and of their guards the earliest fires. */
@@ -241,7 +244,8 @@ struct jump {
 };
 
 WIDE_INLINE wide_mask system_eventful(const struct system *system);
-static inline struct guards system_guards(const struct system *system, const struct segment *segment, const state *y,
+static inline struct guards system_guards(const struct system *system,
+                                          const struct segment *segment, const state *y,
                                           const state *rate);
 /* Changes the state, and may change the system, in these lanes. Their start is a jump too. */
 static struct jump system_jump(struct system *system, struct needs needs, struct notes *notes,

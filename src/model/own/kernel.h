@@ -89,7 +89,8 @@ static inline struct scales system_setup(struct system *system, const struct par
     system->step_max = p->step_max;
     system->least_pace = SEGMENT_RADIANS / p->step_max;
     /* No case could keep this up to its end. Steps may leap a moment of more, as in sin(1/x). */
-    system->most_pace = wide_max(2 * wide_max(p->max_steps, wide_all(1e6)) / p->duration, system->least_pace);
+    system->most_pace =
+        wide_max(2 * wide_max(p->max_steps, wide_all(1e6)) / p->duration, system->least_pace);
     struct scales scales = {.joules = wide_all(1)};
     own_scales((const wide *)p, scales.unit.all);
     scales.unit.work = scales.unit.dissipated = wide_all(1);
@@ -108,7 +109,8 @@ WIDE_INLINE struct instant system_evaluate(const struct system *system, UNUSED s
                                            struct stage_kind kind, wide t, const state *y) {
     struct instant now;
     wide energy[2] = {0};
-    own_evaluate(system->k, t, y->all, !OWN_SMALL && kind.rate_only, now.rate.all, energy, now.watched);
+    own_evaluate(system->k, t, y->all, !OWN_SMALL && kind.rate_only, now.rate.all, energy,
+                 now.watched);
     now.energy = (struct energy){energy[0], energy[1]};
     now.energy_leak = wide_all(0);
     for (int j = 0; j < OWN_EVENTS && (OWN_SMALL || !kind.rate_only); j++) {
@@ -163,8 +165,7 @@ static inline void system_note(const struct system *system, struct notes *notes,
 
 static void system_record_series(UNUSED const struct params *p, UNUSED const struct notes *notes,
                                  UNUSED int lane, UNUSED struct feed *feed,
-                                 UNUSED struct job *job) {
-}
+                                 UNUSED struct job *job) {}
 
 /* Error control squares the states, and so is blind to larger ones than these. */
 static inline enum status system_status(const struct notes *notes, const state *y, int lane) {

@@ -5,7 +5,7 @@
 #include <float.h>
 
 enum {
-    MAX_ROUNDS = 200, /* of events that set each other off at one instant */
+    MAX_ROUNDS = 200,   /* of events that set each other off at one instant */
     LEAST_HEIGHT = 256, /* of a bounce that can be followed, in units of round-off */
 };
 
@@ -84,10 +84,12 @@ static inline void event_arm(struct system *system, int j, wide_mask lanes, wide
                              const struct event_sighting *now) {
     const wide sense = wide_select(armed, wide_all(-1), wide_all(1));
     wide_update(&system->sense[j], lanes, sense);
-    wide_update(&system->level[j], lanes, wide_only(sense * now->when > 0.5 * now->noise, now->when));
+    wide_update(&system->level[j], lanes,
+                wide_only(sense * now->when > 0.5 * now->noise, now->when));
 }
 
-/* After its own jump. One that has taken all of the slope, as a plastic impact does, stays armed. */
+/* After its own jump. One that has taken all of the slope, as a plastic impact does, stays armed.
+ */
 static inline void event_rearm(struct system *system, struct event_notes *notes, int j,
                                wide_mask lanes, const struct event_sighting *before,
                                const struct event_sighting *now) {
@@ -106,7 +108,8 @@ static inline wide_mask event_follow(struct system *system, int j, wide_mask lan
     const wide_mask armed = system->sense[j] < 0;
     const wide band = wide_max(before->band, now->band), level = system->level[j];
     const wide_mask up = event_is_up(now, level, band);
-    const wide_mask falls = (now->when - level < -band) | (now->slope < 0) | (before->when - level > band);
+    const wide_mask falls =
+        (now->when - level < -band) | (now->slope < 0) | (before->when - level > band);
     event_arm(system, j, lanes & ~armed, up, now);
     return lanes & armed & ~up & falls;
 }

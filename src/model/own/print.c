@@ -6,6 +6,8 @@
 enum {
     MAX_INLINE_STATEMENTS = 150, /* the solver has several copies of an inline function */
     MAX_INLINE_STATES = 24,
+    MAX_TINY_STATEMENTS = 40, /* and one for each stage of a tiny one */
+    MAX_TINY_STATES = 6,
 };
 
 #define INSTANT "const wide *restrict k, wide t, const wide *restrict y"
@@ -53,7 +55,9 @@ static void print_mass(struct printer *printer) {
         printer_assign(printer, "entries", i, mass->entries[i].term);
     fprintf(out, "    mass_solve(%zu, %zu, places, entries, x);\n", mass->size, mass->entry_count);
     for (size_t i = 0; i < mass->size; i++)
-        fprintf(out, mass->solution ? "    wide_update(&rate[%zu], doubt, x[%zu]);\n" : "    rate[%zu] = x[%zu];\n",
+        fprintf(out,
+                mass->solution ? "    wide_update(&rate[%zu], doubt, x[%zu]);\n"
+                               : "    rate[%zu] = x[%zu];\n",
                 mass->states[i], i);
     fputs("    }\n", out);
 }
@@ -115,12 +119,26 @@ static void print_setup(struct printer *printer) {
     fputs("}\n", printer->out);
 }
 
-/* Gives whether own_evaluate is small. */
-static bool print_functions(struct printer *printer) {
+enum bulk {
+    BULK_TINY,
+    BULK_SMALL,
+    BULK_LARGE,
+};
+
+/* Of the evaluation, just after it is printed. */
+static enum bulk bulk_of(const struct printer *printer) {
+    const size_t states = printer->plan->equations->state_count;
+    if (printer->statements > MAX_INLINE_STATEMENTS || states > MAX_INLINE_STATES)
+        return BULK_LARGE;
+    const bool tiny = printer->slow_statements == 0 && printer->plan->mass.size == 0 &&
+                      printer->statements <= MAX_TINY_STATEMENTS && states <= MAX_TINY_STATES;
+    return tiny ? BULK_TINY : BULK_SMALL;
+}
+
+static enum bulk print_functions(struct printer *printer) {
     const struct plan *plan = printer->plan;
     print_evaluate(printer);
-    const bool small = printer->statements <= MAX_INLINE_STATEMENTS &&
-                       plan->equations->state_count <= MAX_INLINE_STATES;
+    const enum bulk bulk = bulk_of(printer);
     begin(printer, "UNUSED static void own_outputs(" INSTANT ", wide *restrict outputs)");
     assign_all(printer, "outputs", 0, plan->values, plan->equations->output_count);
     fputs("}\n", printer->out);
@@ -131,30 +149,36 @@ static bool print_functions(struct printer *printer) {
     print_fold(printer, "horizon", plan->horizons, plan->horizon_count);
     print_sets(printer);
     print_setup(printer);
-    return small;
+    return bulk;
 }
 
-static void print_sizes(FILE *out, const struct plan *plan, size_t constant_count, bool small) {
+static void print_sizes(FILE *out, const struct printer *printer, enum bulk bulk) {
+    const struct plan *plan = printer->plan;
     const struct equations *e = plan->equations;
     const size_t given = e->states[0].initial;
-    const bool flows = !plan_is(plan, plan->of[e->power], 0) || !plan_is(plan, plan->of[e->loss], 0);
-    fprintf(out, "#define SYSTEM own\n#define SYSTEM_PARAMS(X) X(given[%zu]) X(initial[%zu])", given,
-            e->state_count);
+    const bool flows =
+        !plan_is(plan, plan->of[e->power], 0) || !plan_is(plan, plan->of[e->loss], 0);
+    fprintf(out, "#define SYSTEM own\n#define SYSTEM_PARAMS(X) X(given[%zu]) X(initial[%zu])",
+            given, e->state_count);
     for (size_t p = given + e->state_count; p < e->param_count; p++)
         fprintf(out, " X(%s)", e->params[p].name); /* those that every model has */
     fprintf(out, "\n#define SYSTEM_LEDGER %d\n#define SYSTEM_FLOWS %d\n#define SYSTEM_ROUGH %d\n",
             e->has_energy, flows, plan->rough);
     fprintf(out, "#define OWN_STATES %zu\n#define OWN_OUTPUTS %zu\n#define OWN_EVENTS %zu\n",
             e->state_count, e->output_count, e->event_count);
-    fprintf(out, "#define OWN_CONSTANTS %zu\n#define OWN_HORIZONS %zu\n#define OWN_SMALL %d\n",
-            constant_count, plan->horizon_count, small);
+    fprintf(out, "#define OWN_CONSTANTS %zu\n#define OWN_HORIZONS %zu\n", printer->constant_count,
+            plan->horizon_count);
+    fprintf(out, "#define OWN_SMALL %d\n#define SYSTEM_TINY %d\n", bulk <= BULK_SMALL,
+            bulk == BULK_TINY);
 }
 
 static void plan_free(struct plan *plan) {
-    void *const held[] = {plan->of,           plan->exact,         plan->values,
-                          plan->paces,        plan->horizons,      plan->mass.states,
-                          plan->mass.entries, plan->mass.solution, plan->mass.pivots,
-                          plan->mass.first_pivots};
+    void *const held[] = {plan->of,           plan->exact,
+                          plan->values,       plan->paces,
+                          plan->horizons,     plan->mass.states,
+                          plan->mass.entries, plan->mass.solution,
+                          plan->mass.pivots,  plan->mass.first_pivots,
+                          plan->in_rates};
     for (size_t i = 0; i < COUNT_OF(held); i++)
         free(held[i]);
     terms_free(&plan->terms);
@@ -171,11 +195,11 @@ char *own_print(const struct equations *equations) {
     size_t length;
     struct printer printer;
     printer_start(&printer, &plan, memory_must(open_memstream(&functions, &length)));
-    const bool small = print_functions(&printer);
+    const enum bulk bulk = print_functions(&printer);
     fclose(printer.out);
 
     FILE *out = memory_must(open_memstream(&source, &length));
-    print_sizes(out, &plan, printer.constant_count, small);
+    print_sizes(out, &printer, bulk);
     fprintf(out,
             "#include \"model/own/kernel_math.h\"\n%s\n#include \"model/own/kernel.h\"\n"
             "#include \"solve/solver.h\"\n",

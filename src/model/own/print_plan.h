@@ -31,6 +31,7 @@ struct plan {
     int *of; /* for each of the equations' terms */
     struct mass_plan mass;
     size_t given_count; /* the terms from here on only help to watch those before */
+    bool *in_rates;     /* for each given term: every evaluation needs it */
     bool *exact;        /* for each given term: it must be rounded as the interpreter does it */
 
     /* For the outputs, then the events. Round-off and the solver's error are relative to a size. */

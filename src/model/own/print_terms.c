@@ -5,6 +5,7 @@
 struct printed {
     unsigned uses;
     size_t constant; /* its place in k[], from 1 */
+    unsigned waves;  /* how many of its sine and cosine the rates need */
     bool done;
 };
 
@@ -57,6 +58,12 @@ struct statement {
     int operands[NODE_MAX_OPERANDS];
 };
 
+static bool is_wave_of_rates(const struct plan *plan, size_t index) {
+    const struct term *term = &plan->terms.each[index];
+    return (term->operation == OPERATION_SIN || term->operation == OPERATION_COS) &&
+           term->reads & READS_MOTION && index < plan->given_count && plan->in_rates[index];
+}
+
 void printer_start(struct printer *printer, const struct plan *plan, FILE *out) {
     const size_t count = plan->terms.count;
     *printer = (struct printer){.plan = plan, .out = out};
@@ -69,6 +76,7 @@ void printer_start(struct printer *printer, const struct plan *plan, FILE *out) 
         for (unsigned k = 0; k < term_operand_count(term); k++)
             printer->each[term->operands[k]].uses +=
                 i < plan->given_count || (size_t)term->operands[k] >= plan->given_count;
+        printer->each[term->operands[0]].waves += is_wave_of_rates(plan, i);
     }
 }
 
@@ -113,7 +121,9 @@ void printer_name(struct printer *printer, int term) {
         fputs("t", printer->out);
     } else {
         fprintf(printer->out, "%s[%u]",
-                each->reads == READS_PARAM ? "p" : each->reads == READS_STATE ? "y" : "rate",
+                each->reads == READS_PARAM   ? "p"
+                : each->reads == READS_STATE ? "y"
+                                             : "rate",
                 each->input);
     }
 }
@@ -133,6 +143,10 @@ static struct statement statement_of(const struct printer *printer, int index) {
     const int *operands = term->operands;
     const bool subtracts = term->operation == OPERATION_SUBTRACT;
     const bool exact = (size_t)index < plan->given_count && plan->exact[index];
+    /* Alone they take half the time, but may pass 1 by round-off. */
+    if (is_wave_of_rates(plan, index) && printer->each[operands[0]].waves == 1 && !exact)
+        return (struct statement){
+            term->operation == OPERATION_SIN ? "wide_sin($)" : "wide_cos($)", 1, {operands[0]}};
     for (int k = 1; k >= 0 && !exact && (subtracts || term->operation == OPERATION_ADD); k--) {
         const struct term *product = &plan->terms.each[operands[k]];
         const int second = product->operands[product->operation == OPERATION_MULTIPLY];
@@ -142,6 +156,11 @@ static struct statement statement_of(const struct printer *printer, int index) {
     }
     return (struct statement){
         forms[term->operation], term_operand_count(term), {operands[0], operands[1], operands[2]}};
+}
+
+static bool is_slow(enum operation operation) {
+    return operation == OPERATION_DIVIDE || operation == OPERATION_POWER ||
+           formula_operations[operation].notation == NOTATION_FUNCTION;
 }
 
 static void print_statement(struct printer *printer, int index, const struct statement *statement) {
@@ -155,6 +174,7 @@ static void print_statement(struct printer *printer, int index, const struct sta
     fputs(";\n", printer->out);
     printer->each[index].done = true;
     printer->statements++;
+    printer->slow_statements += is_slow(printer->plan->terms.each[index].operation);
 }
 
 /* Depth first, which keeps few values alive, and without recursion, since lets may chain deeply. */

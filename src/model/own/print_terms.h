@@ -11,7 +11,7 @@ struct printer {
     const struct plan *plan;
     FILE *out;
     bool in_setup; /* constants are computed here, and elsewhere read from k[] */
-    size_t statements;
+    size_t statements, slow_statements;
     size_t constant_count;
     int *constants; /* the terms in k[] */
     struct printed *each;

@@ -24,7 +24,8 @@ static int function_partial(struct plan *plan, enum operation operation, int a, 
     case OPERATION_ASIN:
         return inverse(plan, PLAN_1(SQRT, PLAN_2(SUBTRACT, one, PLAN_1(SQUARE, a))));
     case OPERATION_ACOS:
-        return PLAN_1(NEGATE, inverse(plan, PLAN_1(SQRT, PLAN_2(SUBTRACT, one, PLAN_1(SQUARE, a)))));
+        return PLAN_1(NEGATE,
+                      inverse(plan, PLAN_1(SQRT, PLAN_2(SUBTRACT, one, PLAN_1(SQUARE, a)))));
     case OPERATION_ATAN:
         return inverse(plan, PLAN_2(ADD, one, PLAN_1(SQUARE, a)));
     case OPERATION_SINH:
@@ -92,7 +93,8 @@ static int chain(struct plan *plan, int value, const int *of, bool size) {
         if (plan_is(plan, of[operands[k]], 0))
             continue;
         const int factor = partial(plan, value, k == 0);
-        sum = plan_sum(plan, sum, plan_product(plan, size ? PLAN_1(ABS, factor) : factor, of[operands[k]]));
+        sum = plan_sum(plan, sum,
+                       plan_product(plan, size ? PLAN_1(ABS, factor) : factor, of[operands[k]]));
     }
     return sum;
 }
@@ -210,7 +212,7 @@ static bool *mark_rates(const struct plan *plan) {
 /* Error control follows what the rates make of the states, but not what they make of the time. */
 static void add_surprises(struct plan *plan, const int *slopes, const bool *watched) {
     const struct equations *e = plan->equations;
-    bool *in_rates = mark_rates(plan);
+    const bool *in_rates = plan->in_rates;
     bool *in_events = mark(plan, plan->values + e->output_count, e->event_count);
     for (int i = 0; i < (int)plan->given_count; i++) {
         const struct term term = plan->terms.each[i];
@@ -221,7 +223,6 @@ static void add_surprises(struct plan *plan, const int *slopes, const bool *watc
         if (forces || watched[i])
             add_surprise(plan, i, slopes, !forces && !in_events[i]);
     }
-    free(in_rates);
     free(in_events);
 }
 
@@ -234,6 +235,7 @@ void plan_watch(struct plan *plan) {
     for (size_t i = 0; i < count; i++)
         plan->values[i] = plan->of[i < e->output_count ? e->outputs[i].value
                                                        : e->events[i - e->output_count].when];
+    plan->in_rates = mark_rates(plan);
     bool *watched = mark(plan, plan->values, count), *moving = mark_rates(plan);
     for (size_t i = 0; i < plan->given_count; i++)
         moving[i] |= watched[i];
