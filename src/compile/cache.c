@@ -24,11 +24,13 @@ enum {
     HASH_DIGITS = 16
 };
 
-static void warn_once(struct cache *cache, const char *entry, const char *fault, const char *result) {
-    if (!cache->warned)
+static void warn_once(const struct cache *cache, const char *entry, const char *fault,
+                      const char *result) {
+    static bool warned;
+    if (!warned)
         error_warn("the cache %s %s%s%s %s; %s", entry ? "entry" : "folder", cache->path,
                    entry ? "/" : "", entry ? entry : "", fault, result);
-    cache->warned = true;
+    warned = true;
 }
 
 /* What is loaded from here runs as this user. */
@@ -72,13 +74,18 @@ void cache_open(struct cache *cache) {
         make_folders(cache->path);
     const int folder = open(cache->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     cache->absence = folder < 0 ? errno : 0;
-    const char *distrust = folder < 0 ? NULL : distrust_folder(folder);
+    struct stat status;
+    const char *distrust = folder >= 0 ? distrust_folder(folder)
+                           : cache->absence == EACCES && stat(cache->path, &status) == 0
+                               ? find_distrust(&status)
+                               : NULL;
     if (!distrust) {
         cache->folder = folder;
         return;
     }
     warn_once(cache, NULL, distrust, "it is not trusted, so models are compiled without it");
-    close(folder);
+    if (folder >= 0)
+        close(folder);
 }
 
 void cache_close(struct cache *cache) {
@@ -106,7 +113,8 @@ static struct phrase name_entry(const char *key, const struct compiler *compiler
     text_append(&name, "%016" PRIx64 "-", hash_text(key));
     if (compiler)
         text_append(&name, "%016" PRIx64 ".%s",
-                    3 * hash_text(compiler->command) + hash_text(compiler->version), isa_names[isa]);
+                    3 * hash_text(compiler->command) + hash_text(compiler->version),
+                    isa_names[isa]);
     return name;
 }
 

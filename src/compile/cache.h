@@ -7,8 +7,7 @@
 
 struct cache {
     char *path;
-    int folder; /* a descriptor, or -1 if there is none to be trusted */
-    bool warned;
+    int folder;          /* a descriptor, or -1 if there is none to be trusted */
     struct error unkept; /* why something could not be stored, or empty */
     int absence;         /* the errno that kept the folder from being opened */
 };

@@ -162,6 +162,8 @@ def test_what_others_could_have_written_is_not_loaded(site, what, mode):
     (warning,) = site.run(*STIFF)
     assert "not trusted" in warning and str(site.cache) in warning
     assert len(site.calls()) == 4
+    if what == "folder" and mode == 0o777:
+        assert site.rollsweep("check", site.config, "--isa", "baseline").stderr.count("\n") == 1
     assert (before == [entry.stat().st_ino for entry in site.entries()]) == (what != "entry")
 
 
