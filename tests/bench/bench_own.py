@@ -1,8 +1,8 @@
 """Model files against heyoka.py and SciPy, per core and at equal accuracy, and their compile time.
 
 Accuracy is the median distance of the final state from that of heyoka at full precision. rollsweep
-is timed as a whole process that writes every result, with its model in the cache. All times are CPU
-times, except those of compiling and starting.
+is timed as a whole process that writes every result, with its model in the cache. Times are CPU
+times, unless they say otherwise.
 """
 
 import os
@@ -160,14 +160,15 @@ def start_up(folder: Path, model: Path) -> None:
     config.write_text(f"model: {shutil.copy(model, folder / 'model.yaml').name}\n"
                       "parameters: {duration: 0.1}\n")
 
-    def seconds() -> float:
+    def seconds() -> tuple[float, float]:
         config.with_suffix(".h5").unlink(missing_ok=True)
-        begun = time.perf_counter()
+        begun, used = time.perf_counter(), children_seconds()
         call("run", config, "-o", config.with_suffix(".h5"), "--threads", 1, "--quiet")
-        return time.perf_counter() - begun
+        return time.perf_counter() - begun, children_seconds() - used
 
     shutil.rmtree(os.environ["XDG_CACHE_HOME"])
-    row(f"`{model.stem}`", f"{seconds():.2f}", f"{min(seconds() for _ in range(ROUNDS)):.3f}")
+    first, cached = seconds(), min(seconds() for _ in range(ROUNDS))
+    row(f"`{model.stem}`", *(f"{each:.2f}" for each in first), *(f"{each:.3f}" for each in cached))
 
 
 def main(folder: Path) -> None:
@@ -186,7 +187,8 @@ def main(folder: Path) -> None:
             "Model", "Solver", "Setting", "µs a case", "Ratio")
     for workload, layout in zip(workloads, layouts):
         compare(workload, *layout)
-    heading("A run of one short case, in wall-clock seconds", "Model", "First", "Cached")
+    heading("A run of one short case, in seconds",
+            "Model", "First, wall clock", "First, CPU", "Cached, wall clock", "Cached, CPU")
     for name in ("driven_pendulum", "double_pendulum", "henon_heiles", "vibrating_table"):
         start_up(folder, ROOT / "configs" / "models" / f"{name}.yaml")
 
