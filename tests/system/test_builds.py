@@ -8,7 +8,7 @@ import tarfile
 import h5py
 import pytest
 
-from support import BUILD, ROOT, assert_same_bits, command, read
+from support import BUILD, ROOT, assert_same_bits, command, read, write_config
 from system.running import call, needs, progress
 
 SANITIZED = BUILD / "sanitized"
@@ -28,13 +28,14 @@ def test_c_under_sanitizers(name):
     call(SANITIZED / name, cwd=SANITIZED / "tests")
 
 
+def sanitized(*arguments, ranks=None):
+    """Leaks are not looked for, since Open MPI has its own."""
+    launcher = command(ranks=ranks)[:-1]
+    call(*launcher, SANITIZED / "rollsweep", *arguments, env={"ASAN_OPTIONS": "detect_leaks=0"})
+
+
 @needs_sanitized
 def test_the_program_under_sanitizers(small, output):
-    """Leaks are not looked for, since Open MPI has its own."""
-    def sanitized(*arguments, ranks=None):
-        launcher = command(ranks=ranks)[:-1]
-        call(*launcher, SANITIZED / "rollsweep", *arguments, env={"ASAN_OPTIONS": "detect_leaks=0"})
-
     sanitized("check", small.config)
     sanitized("run", small.config, "-o", output, "--threads", 2, ranks=2)
     with h5py.File(output, "r+") as file:
@@ -44,6 +45,22 @@ def test_the_program_under_sanitizers(small, output):
     sanitized("replay", output, "--sweep", "cup", "--worst", "-o", output.with_name("worst.h5"))
     for name in ("ball", "cup"):
         assert (read(output, name)["status"] == read(small.complete, name)["status"]).all()
+
+
+@needs_sanitized
+def test_studies_and_reduced_sweeps_under_sanitizers(tmp_path):
+    """The stopped file of format 2 has one of each, and a checkpoint to take up."""
+    with tarfile.open(ROOT / "tests" / "formats" / "format_2.tar.xz") as archive:
+        old = tmp_path / "format_2.h5"
+        old.write_bytes(archive.extractfile(old.name).read())
+    with h5py.File(old) as file:
+        text = file.attrs["config"]
+    config = write_config(tmp_path / "whole.yaml", text)
+    sanitized("run", config, "-o", old, "--resume", ranks=2)
+    sanitized("replay", old, "--sweep", "balls", "--worst", "-o", tmp_path / "worst.h5")
+    config = write_config(tmp_path / "few.yaml", text.replace("100000", "100"))
+    sanitized("run", config, "-o", tmp_path / "new.h5", "--reuse", old)
+    assert progress(old) == (200010, 200010) and progress(tmp_path / "new.h5") == (210, 210)
 
 
 @needs_sanitized
