@@ -94,7 +94,9 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
     const wide_mask passed = lanes & ~arrives & (bulges | (last > noise));
     const wide_mask shortest = step->h <= 2 * step->shortest_h;
 
-    const wide_mask first = UNFORESEEN ? ~verdict->fires | (wide_only(arrives, delay) < verdict->delay) : ~verdict->fires;
+    const wide_mask first = UNFORESEEN
+                                ? ~verdict->fires | (wide_only(arrives, delay) < verdict->delay)
+                                : ~verdict->fires;
     const wide_mask fires = (arrives | (passed & shortest & (last > noise))) & first;
     verdict->fires |= fires;
     wide_update(&verdict->guard, fires, wide_all(index));
@@ -146,22 +148,33 @@ static inline wide guard_value(const struct instant *now, wide guard) {
     return value;
 }
 
-/* Newton's method takes the delay to where a curved guard is 0 to round-off. */
+/* Newton's method takes the delay to where a curved guard is 0 to round-off. Where it fails, the
+ * event waits for a step that ends nearer. */
 static inline void verdict_polish(struct verdict *verdict, const struct batch *batch, wide end,
-                                  const state *y, const state *rate,
+                                  const state *y, const state *rate, const struct guards *guards,
                                   const struct step_reach *step) {
     wide_mask lanes = verdict->delay != 0;
-    for (int i = 0; i < 2 && wide_any(lanes); i++) {
+    wide noise = wide_all(0);
+    for (int i = 0; i < GUARDS; i++)
+        wide_update(&noise, verdict->guard == (double)i, guards->noise[i]);
+    for (int i = 0; i < 3 && wide_any(lanes); i++) {
         state moved = *y;
         state_advance(&moved, lanes, verdict->delay, rate);
         const struct instant now =
             instant_evaluate(&batch->system, (struct needs){0}, end + verdict->delay, &moved);
-        const wide change = guard_value(&now, verdict->guard) / verdict->slope;
-        const wide delay = verdict->delay - change;
-        lanes &= (wide_abs(delay) <= 2 * step->window) & (delay <= step->left);
-        wide_update(&verdict->delay, lanes, delay);
-        lanes &= wide_abs(change) > step->shortest_h;
+        const wide value = guard_value(&now, verdict->guard);
+        const wide change = value / verdict->slope, delay = verdict->delay - change;
+        wide_update(&verdict->delay,
+                    lanes & (wide_abs(delay) <= 2 * step->window) & (delay <= step->left), delay);
+        lanes &= (wide_abs(change) > step->shortest_h) & (wide_abs(value) > 2 * noise);
     }
+    lanes &= step->h > 2 * step->shortest_h;
+    const wide_mask late = lanes & (verdict->delay < 0);
+    wide_update(&verdict->aim, lanes, wide_max(verdict->delay, step->shortest_h));
+    wide_update(&verdict->aim, late, step->h + wide_min(verdict->delay, -step->shortest_h));
+    verdict->retake |= late;
+    verdict->fires &= ~lanes;
+    verdict->delay = wide_only(~lanes, verdict->delay);
 }
 
 /* Judges a segment that ends in y, in those of these lanes that can have events. An `aimed` one
@@ -174,7 +187,7 @@ static inline struct verdict events_judge(const struct batch *batch, wide_mask l
     if (!wide_any(lanes))
         return verdict;
     wide_mask near[GUARDS], any = {0};
-    for (int i = 0; i < GUARDS; i++)
+    FOR_EACH_GUARD (i)
         any |= near[i] = lanes & ((peak_bound(segment->watched[FIRST_GUARD + i]) >= 0) |
                                   (aimed & (segment->watched[FIRST_GUARD + i][NODES - 1] >
                                             segment->watched[FIRST_GUARD + i][NODES - 2])));
@@ -183,20 +196,24 @@ static inline struct verdict events_judge(const struct batch *batch, wide_mask l
 
     /* Along its rate, the state is right to the square of the angle by which it turns. */
     const wide end = segment->t + segment->h, duration = batch->params.duration;
-    const wide time = 1 / (system_pace_at(&batch->system, end, y, rate) + batch_turning(batch, y, rate));
+    const wide time =
+        1 / (system_pace_at(&batch->system, end, y, rate) + batch_turning(batch, y, rate));
+    /* The move along the rate gives a bounce about the square of this share of its energy. */
+    const double share = UNFORESEEN ? 1e-3 : 0.1;
     const struct step_reach step = {
         .h = segment->h,
         .shortest_h = 16 * DBL_EPSILON * (end + wide_min(time, duration)),
         .window =
             wide_min(0.3 * wide_sqrt(wide_min(batch->params.tolerance, wide_all(1e-8))) * time,
-                     0.1 * segment->h),
+                     share * segment->h),
         .soon = wide_max(0.2 * segment->h, 0.02 * time),
         .left = duration - end,
     };
     const struct guards guards = system_guards(&batch->system, segment, y, rate);
-    for (int i = 0; i < GUARDS; i++) {
+    FOR_EACH_GUARD (i) {
         if (UNFORESEEN && wide_any(near[i]))
-            near[i] = guard_resolve(&verdict, near[i], system_guard_is_rough(segment, i, guards.noise[i]), &step);
+            near[i] = guard_resolve(&verdict, near[i],
+                                    system_guard_is_rough(segment, i, guards.noise[i]), &step);
         if (wide_any(near[i]))
             guard_judge(&verdict, near[i], i, segment->watched[FIRST_GUARD + i], guards.noise[i],
                         guards.slope[i], &step);
@@ -205,7 +222,7 @@ static inline struct verdict events_judge(const struct batch *batch, wide_mask l
     verdict.delay = wide_only(verdict.fires, verdict.delay);
     wide_update(&verdict.aim, verdict.fires, wide_all(INFINITY));
     if (UNFORESEEN)
-        verdict_polish(&verdict, batch, end, y, rate, &step);
+        verdict_polish(&verdict, batch, end, y, rate, &guards, &step);
     return verdict;
 }
 

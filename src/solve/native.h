@@ -3,12 +3,12 @@
 #define ROLLSWEEP_NATIVE_H
 
 #include "solve/pack.h"
+#include "solve/schedule.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    PACKS = 3,           /* independent vectors, which hide each other's latency */
     GSL_HEAD_START = 64, /* polls of a GSL case before the lanes share the thread with it */
 };
 
@@ -45,7 +45,7 @@ static bool solver_step(struct solver *solver) {
             neighbours[pairs++] = &pack->neighbour;
     }
     if (count > 0)
-        step_take(steps, count, solver->needs);
+        steps_take(steps, count, solver->needs);
     if (pairs > 0)
         step_stages(neighbours, pairs, solver->needs, 0, VERNER_END);
 

@@ -81,20 +81,25 @@ WIDE_INLINE void stage_part(struct step *step, struct needs needs, int stage, in
                 stage_time(step, stage), &step->stage);
 }
 
+WIDE_INLINE void stage_keep(struct step *step, struct needs needs, int stage,
+                            const struct instant *now) {
+    for (int i = 0; i < CORE_STATES; i++)
+        step->rates[stage].all[i] = now->rate.all[i];
+    for (int i = CORE_STATES; i < MOVING_STATES && system_moves_all(needs); i++)
+        step->rates[stage].all[i] = now->rate.all[i];
+    if (stage >= VERNER_WEIGHTED || stage == 0) {
+        for (int i = MOVING_STATES; i < STATES && SYSTEM_FLOWS; i++)
+            step->rates[stage].all[i] = now->rate.all[i];
+        if (step_samples[stage])
+            segment_sample(&step->segment, step_samples[stage], now);
+    }
+}
+
 WIDE_INLINE struct energy stage_evaluate(struct step *step, struct needs needs, int stage) {
     const struct instant now =
         system_evaluate(step->system, needs, &step->scratch, stage_kind(stage),
                         stage_time(step, stage), &step->stage);
-    for (int i = 0; i < CORE_STATES; i++)
-        step->rates[stage].all[i] = now.rate.all[i];
-    for (int i = CORE_STATES; i < MOVING_STATES && system_moves_all(needs); i++)
-        step->rates[stage].all[i] = now.rate.all[i];
-    if (stage >= VERNER_WEIGHTED || stage == 0) {
-        for (int i = MOVING_STATES; i < STATES && SYSTEM_FLOWS; i++)
-            step->rates[stage].all[i] = now.rate.all[i];
-        if (step_samples[stage])
-            segment_sample(&step->segment, step_samples[stage], &now);
-    }
+    stage_keep(step, needs, stage, &now);
     return now.energy;
 }
 
@@ -131,8 +136,12 @@ WIDE_INLINE void stages_run(struct step *const *steps, int count, struct needs n
         stage_run(steps, count, needs, stage);
 }
 
-static void step_stages(struct step *const *steps, int count, struct needs needs, int first,
-                        int last) {
+/* A copy for each caller would make a user wait longer for the compiler than it saves. */
+#if UNFORESEEN
+__attribute__((noinline, noclone))
+#endif
+static void
+step_stages(struct step *const *steps, int count, struct needs needs, int first, int last) {
 #define SHORTCUT(condition, ...)                                                                   \
     if (condition) {                                                                               \
         stages_run(steps, count, __VA_ARGS__, first, last);                                        \
@@ -141,20 +150,6 @@ static void step_stages(struct step *const *steps, int count, struct needs needs
     SYSTEM_SHORTCUTS(SHORTCUT, needs)
 #undef SHORTCUT
     stages_run(steps, count, needs, first, last);
-}
-
-/* The stages of a step itself. A tiny system's are straight code, and stay in registers. */
-static inline void step_take(struct step *const *steps, int count, struct needs needs) {
-#if SYSTEM_TINY
-    for (int i = 0; i < count; i++) {
-        struct step *step = steps[i];
-#pragma GCC unroll 16
-        for (int stage = 1; stage <= VERNER_END; stage++)
-            stage_run(&step, 1, needs, stage);
-    }
-#else
-    step_stages(steps, count, needs, 1, VERNER_END);
-#endif
 }
 
 /* The estimated error of the step, over its length. */

@@ -192,8 +192,18 @@ struct notes {
 #ifndef SYSTEM_ROUGH /* the rates may have kinks or jumps */
 #define SYSTEM_ROUGH 0
 #endif
-#ifndef SYSTEM_TINY /* an evaluation is a few sums and products */
-#define SYSTEM_TINY 0
+
+/* How the vectors of cases go through a step's stages. */
+#define SCHEDULE_TURNS 0    /* taking turns at each */
+#define SCHEDULE_STRAIGHT 1 /* one by one and in registers, for a few sums and products */
+#define SCHEDULE_ABREAST 2  /* with their instructions mixed, for a short chain of slow ones */
+#ifndef SYSTEM_SCHEDULE
+#define SYSTEM_SCHEDULE SCHEDULE_TURNS
+#endif
+#if SYSTEM_SCHEDULE == SCHEDULE_ABREAST
+/* system_evaluate without a branch. It adds to `doubt` the lanes that would have taken one. */
+WIDE_INLINE struct instant system_hurry(const struct system *system, wide t, const state *y,
+                                        wide_mask *doubt);
 #endif
 
 /* For equations that nobody has studied beforehand. Their energy scale gains the range of the
@@ -226,6 +236,13 @@ enum {
     GUARD_START = -1
 };
 #ifdef SYSTEM_EVENTS
+/* Many guards, unrolled, would take long to compile. */
+#if UNFORESEEN
+#define FOR_EACH_GUARD(i) _Pragma("GCC unroll 1") for (int i = 0; (i) < GUARDS; (i)++)
+#else
+#define FOR_EACH_GUARD(i) for (int i = 0; (i) < GUARDS; (i)++)
+#endif
+
 struct guards {
     wide noise[GUARDS]; /* a guard must pass zero by this much */
     wide slope[GUARDS]; /* its rate, if the model knows it; else 0 */

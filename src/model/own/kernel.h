@@ -2,7 +2,7 @@
  * model's sizes and these functions of the case's constants k, the time t and the state y:
  *
  * - own_evaluate: the rates, the two energies, and the outputs and events' formulas, followed by
- *   their slopes in time;
+ *   their slopes in time. Given `doubts`, it only marks there the lanes that need pivoting;
  * - own_outputs; own_sizes, to which the errors of those formulas are relative;
  * - own_pace and own_horizon, which limit a step;
  * - own_set, which assigns what an event sets and gives whether it stops;
@@ -104,21 +104,31 @@ static inline state system_start(UNUSED const struct system *system, const struc
     return y;
 }
 
-WIDE_INLINE struct instant system_evaluate(const struct system *system, UNUSED struct needs needs,
-                                           UNUSED const struct scratch *scratch,
-                                           struct stage_kind kind, wide t, const state *y) {
+WIDE_INLINE struct instant own_instant(const struct system *system, bool rate_only, wide t,
+                                       const state *y, wide_mask *doubt) {
     struct instant now;
     wide energy[2] = {0};
-    own_evaluate(system->k, t, y->all, !OWN_SMALL && kind.rate_only, now.rate.all, energy,
-                 now.watched);
+    own_evaluate(system->k, t, y->all, rate_only, doubt, now.rate.all, energy, now.watched);
     now.energy = (struct energy){energy[0], energy[1]};
     now.energy_leak = wide_all(0);
-    for (int j = 0; j < OWN_EVENTS && (OWN_SMALL || !kind.rate_only); j++) {
+    for (int j = 0; j < OWN_EVENTS && !rate_only; j++) {
         wide *guard = &now.watched[FIRST_GUARD + j];
         guard[0] = system->sense[j] * (guard[0] - system->level[j]);
         guard[FORMULAS] *= system->sense[j];
     }
     return now;
+}
+
+/* Inlined, the compiler itself drops what a stage does not use. */
+WIDE_INLINE struct instant system_evaluate(const struct system *system, UNUSED struct needs needs,
+                                           UNUSED const struct scratch *scratch,
+                                           struct stage_kind kind, wide t, const state *y) {
+    return own_instant(system, !OWN_SMALL && kind.rate_only, t, y, NULL);
+}
+
+WIDE_INLINE struct instant system_hurry(const struct system *system, wide t, const state *y,
+                                        wide_mask *doubt) {
+    return own_instant(system, false, t, y, doubt);
 }
 
 WIDE_INLINE wide system_pace(const struct system *system, UNUSED const state *rate) {

@@ -26,7 +26,7 @@ static inline struct guards system_guards(const struct system *system,
     struct guards guards;
     wide sizes[FORMULAS];
     own_sizes(system->k, segment->t + segment->h, y->all, sizes);
-    for (int j = 0; j < GUARDS; j++) {
+    FOR_EACH_GUARD (j) {
         const wide slope = segment->watched[FORMULAS + FIRST_GUARD + j][NODES - 1];
         guards.noise[j] = event_noise(sizes[FIRST_GUARD + j]);
         guards.slope[j] = wide_only(own_is_finite(slope), slope);
@@ -42,7 +42,7 @@ static inline wide_mask system_guard_is_rough(const struct segment *segment, int
 }
 
 static inline void system_rewind(struct system *system, wide_mask lanes, UNUSED const state *y) {
-    for (int j = 0; j < GUARDS; j++) {
+    FOR_EACH_GUARD (j) {
         wide_update(&system->sense[j], lanes, wide_all(1));
         wide_update(&system->level[j], lanes, wide_all(0));
     }
@@ -58,15 +58,16 @@ struct sighting {
 };
 
 /* The outputs' extremes take it in, in these lanes. */
-static void events_sight(const struct system *system, struct notes *notes, wide_mask lanes, wide t,
-                         const state *y, struct sighting *seen) {
+OWN_APART void events_sight(const struct system *system, struct notes *notes, wide_mask lanes,
+                            wide t, const state *y, struct sighting *seen) {
     wide rate[STATES], energy[2], watched[WATCHED], sizes[FORMULAS];
-    own_evaluate(system->k, t, y->all, false, rate, energy, watched);
+    own_evaluate(system->k, t, y->all, false, NULL, rate, energy, watched);
     own_sizes(system->k, t, y->all, sizes);
     seen->energy = energy[0] + energy[1];
+#pragma GCC unroll 1
     for (int i = 0; i < OWN_OUTPUTS; i++)
         output_take(notes, i, lanes, watched[i]);
-    for (int j = 0; j < GUARDS; j++) {
+    FOR_EACH_GUARD (j) {
         const wide slope = watched[FORMULAS + FIRST_GUARD + j];
         const wide noise = event_noise(sizes[FIRST_GUARD + j]);
         const wide drift = wide_only(own_is_finite(slope), wide_abs(slope)) * SAME_TIME * t;
@@ -131,7 +132,7 @@ static bool event_fire(struct system *system, struct notes *notes, int j, wide_m
 
     due[j] = (wide_mask){0};
     event_rearm(system, own, j, lanes, &before.events[j], &seen->events[j]);
-    for (int i = 0; i < GUARDS; i++)
+    FOR_EACH_GUARD (i)
         if (i != j)
             due[i] |= event_follow(system, i, lanes & ~due[i], &before.events[i], &seen->events[i]);
     return stops;
@@ -142,7 +143,7 @@ static bool event_fire(struct system *system, struct notes *notes, int j, wide_m
 static wide_mask events_gather(struct system *system, const struct notes *notes, wide_mask lanes,
                                wide guard, const struct sighting *seen, wide_mask *due) {
     wide_mask piled = {0};
-    for (int j = 0; j < GUARDS; j++) {
+    FOR_EACH_GUARD (j) {
         const struct event_sighting *now = &seen->events[j];
         const wide_mask armed = lanes & (system->sense[j] < 0), own = guard == (double)j;
         const wide above = now->when - system->level[j];
@@ -151,27 +152,28 @@ static wide_mask events_gather(struct system *system, const struct notes *notes,
         const wide_mask rises = own | event_is_up(now, system->level[j], now->band);
         event_arm(system, j, lanes & ~armed & (rises | (guard == (double)GUARD_START)), rises, now);
     }
-    for (int j = 0; j < GUARDS; j++)
+    FOR_EACH_GUARD (j)
         due[j] &= ~piled;
     return piled;
 }
 
-static struct jump system_jump(struct system *system, UNUSED struct needs needs,
-                               struct notes *notes, wide_mask lanes, wide guard, wide t, state *y) {
+OWN_APART struct jump system_jump(struct system *system, UNUSED struct needs needs,
+                                  struct notes *notes, wide_mask lanes, wide guard, wide t,
+                                  state *y) {
     struct jump jump = {.branch = wide_all(0)};
     struct sighting seen;
     wide_mask due[GUARDS], left = lanes;
     events_sight(system, notes, lanes, t, y, &seen);
     wide_mask piled = events_gather(system, notes, lanes, guard, &seen, due);
     for (int round = 0; round < MAX_ROUNDS && wide_any(left); round++) {
-        for (int j = 0; j < GUARDS; j++) {
+        FOR_EACH_GUARD (j) {
             const wide_mask fires = due[j];
             wide_update(&jump.branch, fires, 0.7 * jump.branch + (double)(j + 1));
             if (wide_any(fires) && event_fire(system, notes, j, due, t, y, &seen))
                 jump.stops |= fires;
         }
         left = (wide_mask){0};
-        for (int j = 0; j < GUARDS; j++)
+        FOR_EACH_GUARD (j)
             left |= due[j];
     }
     piled |= left & ~jump.stops;

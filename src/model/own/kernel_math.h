@@ -10,10 +10,12 @@
 /* A formula need not read all that it may. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
+/* Compiled once, whoever calls it. */
+#define OWN_APART static __attribute__((noinline, noclone, unused))
 #if OWN_SMALL
 #define OWN_EVALUATE WIDE_INLINE
 #else
-#define OWN_EVALUATE static __attribute__((noinline, noclone))
+#define OWN_EVALUATE OWN_APART
 #endif
 
 WIDE_INLINE wide own_truth(wide_mask holds) {

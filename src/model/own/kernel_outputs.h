@@ -27,6 +27,7 @@ static wide output_search(int output, double sign, struct probe probe) {
         SECTIONS = 40
     };
     struct peak best = {wide_all(0), wide_all(-INFINITY)};
+#pragma GCC unroll 1
     for (int i = 0; i <= CELLS; i++) {
         const wide at = wide_all((double)i / CELLS);
         best = peak_higher(best, at, sign * probe.value(probe.context, output, at));
@@ -45,9 +46,9 @@ static wide output_search(int output, double sign, struct probe probe) {
 }
 
 /* Raises the record of sign times an output by what lies inside the segment. */
-static void output_refine(const struct system *system, wide *record, wide_mask lanes,
-                          const struct segment *segment, const state *y, int output, double sign,
-                          struct probe probe) {
+OWN_APART void output_refine(const struct system *system, wide *record, wide_mask lanes,
+                             const struct segment *segment, const state *y, int output, double sign,
+                             struct probe probe) {
     wide samples[NODES];
     for (int node = 0; node < NODES; node++)
         samples[node] = sign * segment->watched[output][node];
@@ -62,7 +63,8 @@ static void output_refine(const struct system *system, wide *record, wide_mask l
         /* The samples of a conserved quantity differ only by the errors of the inner stages. */
         wide sizes[FORMULAS + 1];
         own_sizes(system->k, segment->t + segment->h, y->all, sizes);
-        const wide noise = wide_sqrt(system->tolerance) * wide_only(own_is_finite(sizes[output]), sizes[output]);
+        const wide noise =
+            wide_sqrt(system->tolerance) * wide_only(own_is_finite(sizes[output]), sizes[output]);
         rough &= turns | (spread > noise);
         turns |= lanes & (bulge > noise);
     }
@@ -78,6 +80,7 @@ static void output_refine(const struct system *system, wide *record, wide_mask l
 /* A segment's end may lie a little past an event, so it counts only as the start of the next. */
 WIDE_INLINE void outputs_follow(const struct system *system, struct notes *notes, wide_mask lanes,
                                 const struct segment *segment, const state *y, struct probe probe) {
+#pragma GCC unroll 1
     for (int i = 0; i < OWN_OUTPUTS; i++) {
         output_take(notes, i, lanes, segment->watched[i][0]);
         wide *records = notes->records[i];

@@ -7,6 +7,7 @@ enum {
     MAX_INLINE_STATEMENTS = 150, /* the solver has several copies of an inline function */
     MAX_INLINE_STATES = 24,
     MAX_TINY_STATEMENTS = 40, /* and one for each stage of a tiny one */
+    MAX_SHORT_STATEMENTS = 60,
     MAX_TINY_STATES = 6,
 };
 
@@ -46,7 +47,8 @@ static void print_mass(struct printer *printer) {
         return;
     for (size_t i = 0; i < mass->entry_count; i++)
         printer_compute(printer, mass->entries[i].term);
-    fputs("    if (__builtin_expect(wide_any(doubt), 0)) {\n", out);
+    fputs("    if (doubts)\n        *doubts |= doubt;\n", out);
+    fputs("    else if (__builtin_expect(wide_any(doubt), 0)) {\n", out);
     fputs("    static const struct mass_place places[] = {", out);
     for (size_t i = 0; i < mass->entry_count; i++)
         fprintf(out, "{%zu, %zu}, ", mass->entries[i].row, mass->entries[i].column);
@@ -65,8 +67,9 @@ static void print_mass(struct printer *printer) {
 static void print_evaluate(struct printer *printer) {
     const struct plan *plan = printer->plan;
     const struct equations *e = plan->equations;
-    begin(printer, "OWN_EVALUATE void own_evaluate(" INSTANT ", bool rate_only,\n"
-                   "    wide *restrict rate, wide *restrict energy, wide *restrict watched)");
+    begin(printer,
+          "OWN_EVALUATE void own_evaluate(" INSTANT ", bool rate_only, wide_mask *doubts,\n"
+          "    wide *restrict rate, wide *restrict energy, wide *restrict watched)");
     for (size_t i = 0; i < e->state_count; i++)
         if (!e->states[i].mass)
             printer_assign(printer, "rate", i, plan->of[e->states[i].rate]);
@@ -95,7 +98,7 @@ static void print_fold(struct printer *printer, const char *name, const int *ter
 
 static void print_sets(struct printer *printer) {
     const struct equations *e = printer->plan->equations;
-    begin(printer, "UNUSED static bool own_set(" INSTANT ", int event, wide *restrict after)");
+    begin(printer, "OWN_APART bool own_set(" INSTANT ", int event, wide *restrict after)");
     for (size_t j = 0; j < e->event_count; j++) {
         printer_forget(printer);
         fprintf(printer->out, "    if (event == %zu) {\n", j);
@@ -110,10 +113,10 @@ static void print_sets(struct printer *printer) {
 static void print_setup(struct printer *printer) {
     const struct equations *e = printer->plan->equations;
     printer->in_setup = true;
-    begin(printer, "static void own_constants(const wide *restrict p, wide *restrict k)");
+    begin(printer, "OWN_APART void own_constants(const wide *restrict p, wide *restrict k)");
     assign_all(printer, "k", 0, printer->constants, printer->constant_count);
     fputs("}\n", printer->out);
-    begin(printer, "static void own_scales(const wide *restrict p, wide *restrict scales)");
+    begin(printer, "OWN_APART void own_scales(const wide *restrict p, wide *restrict scales)");
     for (size_t i = 0; i < e->state_count; i++)
         printer_assign(printer, "scales", i, printer->plan->of[e->states[i].scale]);
     fputs("}\n", printer->out);
@@ -121,6 +124,7 @@ static void print_setup(struct printer *printer) {
 
 enum bulk {
     BULK_TINY,
+    BULK_SHORT,
     BULK_SMALL,
     BULK_LARGE,
 };
@@ -132,17 +136,20 @@ static enum bulk bulk_of(const struct printer *printer) {
         return BULK_LARGE;
     const bool tiny = printer->slow_statements == 0 && printer->plan->mass.size == 0 &&
                       printer->statements <= MAX_TINY_STATEMENTS && states <= MAX_TINY_STATES;
-    return tiny ? BULK_TINY : BULK_SMALL;
+    const bool is_short = printer->statements <= MAX_SHORT_STATEMENTS &&
+                          states <= MAX_TINY_STATES &&
+                          (printer->plan->mass.size == 0 || printer->plan->mass.solution);
+    return tiny ? BULK_TINY : is_short ? BULK_SHORT : BULK_SMALL;
 }
 
 static enum bulk print_functions(struct printer *printer) {
     const struct plan *plan = printer->plan;
     print_evaluate(printer);
     const enum bulk bulk = bulk_of(printer);
-    begin(printer, "UNUSED static void own_outputs(" INSTANT ", wide *restrict outputs)");
+    begin(printer, "OWN_APART void own_outputs(" INSTANT ", wide *restrict outputs)");
     assign_all(printer, "outputs", 0, plan->values, plan->equations->output_count);
     fputs("}\n", printer->out);
-    begin(printer, "UNUSED static void own_sizes(" INSTANT ", wide *restrict sizes)");
+    begin(printer, "OWN_APART void own_sizes(" INSTANT ", wide *restrict sizes)");
     assign_all(printer, "sizes", 0, plan->sizes, plan->watched_count);
     fputs("}\n", printer->out);
     print_fold(printer, "pace", plan->paces, plan->pace_count);
@@ -168,8 +175,10 @@ static void print_sizes(FILE *out, const struct printer *printer, enum bulk bulk
             e->state_count, e->output_count, e->event_count);
     fprintf(out, "#define OWN_CONSTANTS %zu\n#define OWN_HORIZONS %zu\n", printer->constant_count,
             plan->horizon_count);
-    fprintf(out, "#define OWN_SMALL %d\n#define SYSTEM_TINY %d\n", bulk <= BULK_SMALL,
-            bulk == BULK_TINY);
+    fprintf(out, "#define OWN_SMALL %d\n#define SYSTEM_SCHEDULE SCHEDULE_%s\n", bulk <= BULK_SMALL,
+            bulk == BULK_TINY    ? "STRAIGHT"
+            : bulk == BULK_SHORT ? "ABREAST"
+                                 : "TURNS");
 }
 
 static void plan_free(struct plan *plan) {

@@ -209,7 +209,8 @@ static bool *mark_rates(const struct plan *plan) {
     return marks;
 }
 
-/* Error control follows what the rates make of the states, but not what they make of the time. */
+/* Error control follows what the rates make of the states, but for their kinks. It does not follow
+ * what they make of the time. */
 static void add_surprises(struct plan *plan, const int *slopes, const bool *watched) {
     const struct equations *e = plan->equations;
     const bool *in_rates = plan->in_rates;
@@ -219,9 +220,12 @@ static void add_surprises(struct plan *plan, const int *slopes, const bool *watc
         if (!(term.reads & READS_MOTION))
             continue;
         const bool forces = in_rates[i] && term.reads & READS_TIME;
-        plan->rough |= in_rates[i] && is_rough(term.operation);
-        if (forces || watched[i])
-            add_surprise(plan, i, slopes, !forces && !in_events[i]);
+        const bool breaks = in_rates[i] && is_rough(term.operation);
+        plan->rough |= breaks;
+        if (breaks && term.operation == OPERATION_ABS)
+            add_closing(plan, term.operands[0], slopes[term.operands[0]]);
+        if (forces || breaks || watched[i])
+            add_surprise(plan, i, slopes, !in_rates[i] && !in_events[i]);
     }
     free(in_events);
 }
