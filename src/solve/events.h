@@ -131,6 +131,7 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
 static inline wide_mask guard_resolve(struct verdict *verdict, wide_mask lanes, wide_mask rough,
                                       const struct step_reach *step) {
     rough &= lanes & (step->h > 2 * step->shortest_h);
+    wide_update(&verdict->aim, rough & ~verdict->retake, step->h);
     wide_update(&verdict->aim, rough, wide_min(0.5 * step->h, verdict->aim));
     verdict->retake |= rough;
     return lanes & ~rough;

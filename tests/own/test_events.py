@@ -101,7 +101,7 @@ def test_bounces_are_booked_as_dissipated(table):
 def test_bounces_that_pile_up_end_at_their_limit(table):
     restitution = np.array([0, 1e-3, 0.1, 0.5, 0.9, 0.99])
     got = read(table(integrator=INTEGRATORS, restitution=restitution.tolist(), amplitude=0,
-                     initial_v=G / 2, duration=200), "vibrating_table")
+                     initial_v=G / 2, duration=200, tolerance=1e-11), "vibrating_table")
     close(got["status"], STEP_LIMIT, 0)
     close(got["final_time"] * (1 - restitution), 1, 1e-5)
     assert got["steps"].max() < 1e5

@@ -37,8 +37,9 @@ static inline struct guards system_guards(const struct system *system,
 static inline wide_mask system_guard_is_rough(const struct segment *segment, int guard,
                                               wide noise) {
     const struct interval range = samples_range(segment->watched[FIRST_GUARD + guard]);
-    return formula_misfit(segment, FIRST_GUARD + guard) >
-           SMOOTH_MISFIT * (range.high - range.low) + 64 * noise;
+    const wide misfit = formula_misfit(segment, FIRST_GUARD + guard),
+               spread = range.high - range.low;
+    return (misfit > SMOOTH_MISFIT * spread + 64 * noise) & (range.high + spread + misfit >= 0);
 }
 
 static inline void system_rewind(struct system *system, wide_mask lanes, UNUSED const state *y) {
