@@ -50,7 +50,7 @@ static inline struct peak guard_bulge(const struct quartic *guard, wide from) {
 static inline wide guard_root(const struct quartic *guard, wide after) {
     wide before = wide_all(0), low = guard->c[0], high = quartic_at(guard, after).value;
     const wide_mask begins_below = low < 0;
-    for (int i = 0; i < 10; i++) {
+    for (int i = 0; i < (UNFORESEEN ? 24 : 10); i++) {
         const wide middle = 0.5 * (before + after), value = quartic_at(guard, middle).value;
         const wide_mask above = value > 0;
         after = wide_select(above, middle, after), high = wide_select(above, value, high);
@@ -127,6 +127,12 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
     wide_update(&verdict->aim, soon, wide_min(wide_max(ahead, step->shortest_h), verdict->aim));
 }
 
+/* A kink can top the samples by more than a parabola does. */
+WIDE_INLINE wide guard_bound(const wide *samples) {
+    const struct interval range = samples_range(samples);
+    return UNFORESEEN ? range.high + (range.high - range.low) : peak_bound(samples);
+}
+
 /* Halves a step in which a guard is near zero and unlike its quartic. Gives the other lanes. */
 static inline wide_mask guard_resolve(struct verdict *verdict, wide_mask lanes, wide_mask rough,
                                       const struct step_reach *step) {
@@ -154,7 +160,8 @@ static inline wide guard_value(const struct instant *now, wide guard) {
 static inline void verdict_polish(struct verdict *verdict, const struct batch *batch, wide end,
                                   const state *y, const state *rate, const struct guards *guards,
                                   const struct step_reach *step) {
-    wide_mask lanes = verdict->delay != 0;
+    const wide guess = verdict->delay;
+    wide_mask lanes = guess != 0;
     wide noise = wide_all(0);
     for (int i = 0; i < GUARDS; i++)
         wide_update(&noise, verdict->guard == (double)i, guards->noise[i]);
@@ -170,9 +177,9 @@ static inline void verdict_polish(struct verdict *verdict, const struct batch *b
         lanes &= (wide_abs(change) > step->shortest_h) & (wide_abs(value) > 2 * noise);
     }
     lanes &= step->h > 2 * step->shortest_h;
-    const wide_mask late = lanes & (verdict->delay < 0);
-    wide_update(&verdict->aim, lanes, wide_max(verdict->delay, step->shortest_h));
-    wide_update(&verdict->aim, late, step->h + wide_min(verdict->delay, -step->shortest_h));
+    const wide_mask late = lanes & (guess < 0);
+    wide_update(&verdict->aim, lanes, wide_max(guess, step->shortest_h));
+    wide_update(&verdict->aim, late, step->h + wide_min(guess, -step->shortest_h));
     verdict->retake |= late;
     verdict->fires &= ~lanes;
     verdict->delay = wide_only(~lanes, verdict->delay);
@@ -189,7 +196,7 @@ static inline struct verdict events_judge(const struct batch *batch, wide_mask l
         return verdict;
     wide_mask near[GUARDS], any = {0};
     FOR_EACH_GUARD (i)
-        any |= near[i] = lanes & ((peak_bound(segment->watched[FIRST_GUARD + i]) >= 0) |
+        any |= near[i] = lanes & ((guard_bound(segment->watched[FIRST_GUARD + i]) >= 0) |
                                   (aimed & (segment->watched[FIRST_GUARD + i][NODES - 1] >
                                             segment->watched[FIRST_GUARD + i][NODES - 2])));
     if (!wide_any(any))
