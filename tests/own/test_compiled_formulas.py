@@ -56,7 +56,8 @@ def test_compiled_formulas_mean_what_interpreted_ones_do(sweep, tmp_path, isa):
     usual = np.random.default_rng(1).uniform(-3, 3, 10).tolist()
     values = [*usual, 0, 1, -1, 2, 0.1, 7, 8, 9]
     got = read(sweep(config_of(tmp_path, text, {"initial_x": values, "initial_y": values},
-                               measure={"results": interpreted}), env={"ROLLSWEEP_ISA": isa}), "own")
+                               measure={"results": interpreted}),
+                     env={"ROLLSWEEP_ISA": isa}), "own")
     assert (got["status"] == 1).all()
     for i, each in enumerate(every):
         part, tolerance = (np.s_[:, :], 4e-15) if i < len(single) else (np.s_[:10, :10], 1e-10)

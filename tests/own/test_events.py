@@ -132,7 +132,8 @@ def test_the_offset_follows_a_bounce(table):
 def test_frames_and_windows_follow_bounces(table):
     path = table({"trajectories": {"frames": 41, "from": 0.5},
                   "measure": {"frames": 2001, "results": {"height": "mean(y)"}}},
-                 amplitude=0, restitution=1, initial_v=G / 2, duration=4, integrator=INTEGRATORS[:4])
+                 amplitude=0, restitution=1, initial_v=G / 2, duration=4,
+                 integrator=INTEGRATORS[:4])
     frames = read(path, "vibrating_table/trajectories")
     close(frames["time"], np.linspace(0.5, 4, 41), 1e-15)
     flight = frames["time"] % 1
