@@ -46,6 +46,9 @@ static void print_advice(const struct stored_sweep *sweep, const struct statisti
         printf(", or try %s integrator (see rollsweep describe %s)", integrator,
                study_has_own_model(&sweep->recipe) ? "MODEL_FILE" : model->name);
     putchar('\n');
+    if (status == STATUS_STEP_LIMIT && recipe_has(&sweep->recipe, RECIPE_MODEL "event."))
+        puts("    where steps is below max_steps, events piled up at final_time, and more steps "
+             "will not help");
     const bool is_replay = sweep->cases == 1 && archive_rows(sweep, model->series);
     if (!is_replay)
         print_replay_command(sweep, statistics->first_case[status]);

@@ -86,6 +86,10 @@ static bool read_sweep(const struct draft *blank, const char *name, const struct
     if (map->kind == NODE_MAP && node_get(map, "reduce"))
         return FAIL_AT(node_entry(map, "reduce")->key, blank->error,
                        "'reduce' belongs under 'sample', beside its 'count' or 'table'");
+    if (map->kind == NODE_MAP && node_get(map, "states") && node_get(map, "rates"))
+        return FAIL_AT(map, blank->error,
+                       "this is a model, not a config; a config names the model's file, as in "
+                       "'model: mine.yaml'");
     if (!node_require_map(map, name ? "a sweep" : "the config", keys, blank->error))
         return false;
     sweep->line = map->line;

@@ -163,14 +163,18 @@ static bool read_name(struct reader *reader, const struct node *root, const char
     const struct member *name = node_entry(root, "name"), *summary = node_entry(root, "summary");
     const char *base = path_base(path), *dot = strrchr(base, '.');
     char *stem = path_join(base, (int)(dot ? (size_t)(dot - base) : strlen(base)), "");
-    if (!name)
+    bool ok;
+    if (name) {
+        ok = add(reader, "", "name", name->key, name->value) &&
+             config_check_name(name->value->text, name->value, reader->error);
+    } else {
         recipe_add(reader->recipe, RECIPE_MODEL, "name", stem, root);
-    const bool ok = (!name || add(reader, "", "name", name->key, name->value)) &&
-                    config_check_name(name ? name->value->text : stem, name ? name->value : root,
-                                      reader->error) &&
-                    (!summary || add(reader, "", "summary", summary->key, summary->value));
+        ok = config_check_name(stem, root, reader->error) ||
+             FAIL_AT(root, reader->error,
+                     "the file's name cannot name a sweep; add a line such as 'name: my_model'");
+    }
     free(stem);
-    return ok;
+    return ok && (!summary || add(reader, "", "summary", summary->key, summary->value));
 }
 
 static bool read_root(struct reader *reader, const struct node *root, const char *path) {

@@ -239,6 +239,7 @@ def test_what_is_said_of_a_name_stays_text():
     ({"rates": {x: "x + 1"}}, "not this str"),
     ({"kinetic": me.ReferenceFrame("N").x}, "kinetic must be a number or a scalar"),
     ({"rates": {"x": 1}}, "'x' is no SymPy symbol"),
+    ({"rates": {x: sp.Eq(x.diff(t), -x)}}, "the rate of x(t) is an equation"),
     ({"rates": {}}, "rates is empty"),
     ({"rates": {x: x.diff(t)}}, "in terms of itself"),
     ({"mass_matrix": sp.eye(1), "rates": {x: x.diff(t)}}, "cannot use the derivative of x(t)"),

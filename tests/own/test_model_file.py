@@ -66,6 +66,7 @@ def states(count):
     *[("  stiffness: 8", f"  stiffness: 8\n  {name}: 1", f":5: {name}: '{name}' ")
       for name in "duration time status case frame t sin pi steps energy_error_max".split()],
     ("  stiffness: 8", "  stiffness: 8\n  a*/b: 1", ":5: 'a*/b' cannot be a name"),
+    ("  stiffness: 8", "  stiffness: 8\n  duration: 20", "give its value in the config"),
     ("default: 2", "default: 20", ":3: mass: 20 is not allowed; it must be from 0.1 to 10"),
     ("default: 2, ", "", ":3: mass lacks 'default'"),
     ("min: 0.1", "min: 11", "'min' is above 'max'"),
@@ -96,6 +97,20 @@ def test_a_mistake_gets_one_line_before_any_work(tmp_path, old, new, told):
         (line,) = rollsweep(*words, cwd=tmp_path, expect=2).stderr.splitlines()
         assert re.match(r"rollsweep: model.yaml:\d+: ", line) and told in line
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_model_file_that_is_run_as_a_config_is_called_that(tmp_path):
+    (tmp_path / "model.yaml").write_text(SPRING)
+    for command in ["run", "check"]:
+        told = rollsweep(command, "model.yaml", cwd=tmp_path, expect=2).stderr
+        assert "model.yaml:1: this is a model, not a config" in told
+
+
+def test_a_file_name_that_cannot_name_a_sweep_asks_for_a_name(tmp_path):
+    (model := tmp_path / "spring (copy).yaml").write_text(SPRING.replace("name: spring", ""))
+    assert "add a line such as 'name: " in rollsweep("describe", model, expect=2).stderr
+    model.write_text(SPRING)
+    assert rollsweep("describe", model).stdout.startswith("spring: ")
 
 
 def test_a_model_file_is_found_beside_the_config_and_is_never_the_output(tmp_path):

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import eigh
 from scipy.special import ellipj
 
-from support import CONFIGS, read
+from support import CONFIGS, read, rollsweep
 
 G = 9.81
 
@@ -125,6 +125,15 @@ def test_bounces_on_a_still_table_form_a_geometric_series(sweep):
     assert_allclose(results["final_v"], e**count - G * (0.9 - landings[range(3), count - 1]),
                     atol=1e-9)
     assert_allclose(results["dissipated"], (1 - e**(2 * count)) / 2, atol=1e-9)
+
+
+def test_the_summary_tells_bounces_that_pile_up_from_a_lack_of_steps(sweep):
+    path = sweep({"model": str(CONFIGS / "models" / "vibrating_table.yaml"),
+                  "parameters": {"restitution": 0.5, "amplitude": 0, "duration": 1}})
+    results = read(path, "vibrating_table")
+    assert results["status"] == 4 and results["steps"] < 1000
+    assert_allclose(results["final_time"], 4 / G, rtol=1e-5)
+    assert "events piled up at final_time" in rollsweep("status", path).stdout
 
 
 def test_the_search_finds_the_period_doubling(sweep):

@@ -126,6 +126,9 @@ def _observed(equations: Equations, about: Mapping[str, Any], variables: Variabl
 def _formulas(equations: Equations, about: Mapping[str, Any], variables: Variables,
               names: Names) -> dict[str, Any]:
     """The sections that share lets, still as expressions."""
+    for state, rate in equations.rates.items():
+        if isinstance(rate, sympy.Equality):  # as a formula it would be 0 or 1
+            raise InputError(f"the rate of {state} is an equation; give its right-hand side alone")
     rates = {variables.states[state]: variables.plain(rate, f"the rate of {state}")
              for state, rate in equations.rates.items()}
     mass = _mass_matrix(equations, variables)

@@ -206,7 +206,8 @@ static bool check_when(struct symbols *symbols, const struct symbol *event) {
     const struct term *when = &e->terms.each[e->events[event->index].when];
     if (when->operation < OPERATION_COUNT && formula_operations[when->operation].is_condition)
         return FAIL_IN(symbols->fault, event->entry, 0,
-                       "an event fires when a number falls through 0; for a < b, write a - b");
+                       "an event fires when a number falls through 0; for a < b, write a - b, "
+                       "and for a == b, an event for each direction");
     return when->reads & (READS_STATE | READS_TIME) ||
            FAIL_IN(symbols->fault, event->entry, 0, "'when' must depend on a state or on t");
 }

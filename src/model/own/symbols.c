@@ -19,6 +19,12 @@ struct symbol *symbols_find(const struct symbols *symbols, const char *name) {
 struct symbol *symbols_add(struct symbols *symbols, struct symbol symbol) {
     struct recipe_fault *fault = symbols->fault;
     const struct symbol *old = symbols_find(symbols, symbol.name);
+    if (old && old->kind == SYMBOL_PARAM && symbol.kind == SYMBOL_PARAM && !symbol.entry) {
+        (void)FAIL_IN(fault, old->entry, 0,
+                      "'%s' is %s; give its value in the config, or choose another name",
+                      symbol.name, symbol.what);
+        return NULL;
+    }
     if (old) {
         (void)FAIL_IN(fault, symbol.entry ? symbol.entry : old->entry, 0,
                       "'%s' would be both %s and %s; choose another name", symbol.name, old->what,
