@@ -198,7 +198,7 @@ enum exit_status command_check(const struct options *options, struct error *erro
         config_plan(&config, &plan, error) &&
         reuse_open(&reuse, options->reused, options->reused_count, &plan, NULL, error) &&
         run_screen_plan(&config, &plan, error) && reuse_find(&reuse, &plan, NULL, error) &&
- compile_and_print(options, &config, &plan, &reuse, error);
+        compile_and_print(options, &config, &plan, &reuse, error);
     if (ok)
         reuse_print(&reuse, false);
     reuse_release(&reuse);

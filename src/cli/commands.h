@@ -24,6 +24,7 @@ enum exit_status run_alone(const struct options *options, const struct config *c
 bool run_screen_plan(const struct config *config, struct plan *plan, struct error *error);
 /* libraries_obtain, with the config's file and line in an error. */
 bool run_compile_plan(const struct config *config, const struct plan *plan,
- struct libraries *libraries, enum isa *isa, bool may_narrow, struct error *error);
+                      struct libraries *libraries, enum isa *isa, bool may_narrow,
+                      struct error *error);
 
 #endif

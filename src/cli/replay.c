@@ -63,7 +63,8 @@ static FILE *open_no_table(const struct config *config, const char *path, struct
     return NULL;
 }
 
-static bool recall_case(struct options *options, struct config *config, struct phrase *compiler, struct error *error) {
+static bool recall_case(struct options *options, struct config *config, struct phrase *compiler,
+                        struct error *error) {
     if (path_same_file(options->argument, options->output))
         return FAIL(error, "%s is the file to replay from; choose another output", options->output);
     struct archive archive = {0};

@@ -91,7 +91,8 @@ static void compare_compilers(const struct run *run, const struct config *config
     for (const struct old_file *file = run->reuse.files;
          file < run->reuse.files + run->reuse.file_count; file++)
         if (file->found)
-            archive_compare_compiler(file->archive.path, archive_compiler(&file->archive).text, ours);
+            archive_compare_compiler(file->archive.path, archive_compiler(&file->archive).text,
+                                     ours);
 }
 
 static enum exit_status prepare(struct run *run, const struct config *config, struct error *error) {
@@ -103,7 +104,8 @@ static enum exit_status prepare(struct run *run, const struct config *config, st
     if (!run_compile_plan(config, &run->plan, &run->libraries, &run->isa, may_narrow, error))
         return stop_status(EXIT_BAD_INPUT);
     if (run->libraries.count)
-        text_append(&run->model_compiler, "%s, %s", run->libraries.compilers.text, numerics_of_models().text);
+        text_append(&run->model_compiler, "%s, %s", run->libraries.compilers.text,
+                    numerics_of_models().text);
     compare_compilers(run, config);
     return EXIT_DONE;
 }
@@ -117,7 +119,8 @@ static bool take_old_cases(struct run *run, struct error *error) {
     return ok;
 }
 
-static enum exit_status open_output(struct run *run, const struct config *config, struct error *error) {
+static enum exit_status open_output(struct run *run, const struct config *config,
+                                    struct error *error) {
     const struct team *team = run->team;
     if (strcmp(config->output, "-") == 0)
         error_warn("results cannot go to standard output; writing a file named '-'");
@@ -208,7 +211,8 @@ static enum exit_status lead(struct run *run, struct error *error) {
 /* On rank 0, a NULL config stands for one that could not be read. */
 static enum exit_status run_config(const struct options *options, const struct team *team,
                                    const struct config *config, struct error *error) {
-    struct run run = {.options = options, .team = team, .started = clock_now(), .start_time = time(NULL)};
+    struct run run = {
+        .options = options, .team = team, .started = clock_now(), .start_time = time(NULL)};
     enum exit_status status = config ? prepare(&run, config, error) : EXIT_BAD_INPUT;
     share_bytes(team, &status, sizeof status);
     if (status == EXIT_DONE && !share_libraries(team, &run.libraries, error))

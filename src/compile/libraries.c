@@ -109,10 +109,10 @@ static bool find_code(struct libraries *libraries, struct cache *cache, enum isa
     for (size_t i = 0; i < libraries->count; i++)
         libraries->list[i].isa = *isa;
     struct error cause = {""};
-    const bool ok = (compiler.version && fetch(libraries, cache, &compiler, *isa)) ||
-                    compile(libraries, cache, &compiler, &cause) ||
-                    (!process_interrupted() &&
-                     make_do(libraries, cache, &compiler, isa, may_narrow, &cause));
+    const bool ok =
+        (compiler.version && fetch(libraries, cache, &compiler, *isa)) ||
+        compile(libraries, cache, &compiler, &cause) ||
+        (!process_interrupted() && make_do(libraries, cache, &compiler, isa, may_narrow, &cause));
     compiler_free(&compiler);
     if (ok)
         return true;

@@ -47,8 +47,9 @@ static bool load_from_memory(struct library *library, struct error *error) {
 static bool load_from_folder(struct library *library, const char *place, struct error *error) {
     char *folder = scratch_create(place);
     char *path = folder ? scratch_put(folder, "model.so", library->bytes, library->size) : NULL;
-    const bool ok = path ? open_path(library, path, error)
-                         : *error->text ? false : FAIL(error, "%s: %s", place, strerror(errno));
+    const bool ok = path           ? open_path(library, path, error)
+                    : *error->text ? false
+                                   : FAIL(error, "%s: %s", place, strerror(errno));
     free(path);
     scratch_remove(folder);
     return ok;

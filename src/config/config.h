@@ -19,7 +19,7 @@ struct config {
     size_t set_count;
     /* Opens a table for reading, or returns NULL with an error. */
     FILE *(*open_table)(const struct config *config, const char *path, struct error *error);
-    char *model_text; /* if not NULL, it stands for any model file */
+    char *model_text;           /* if not NULL, it stands for any model file */
     const char *model_compiler; /* of the file that a replay is from, or NULL */
     /* If not NULL, it is asked for the text of a model file that is gone, and may give NULL. The
      * sweep's name is NULL in a config without `sweeps`. */

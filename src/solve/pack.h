@@ -58,9 +58,11 @@ static void pack_aim(struct pack *pack) {
     struct segment *segment = &pack->step.segment;
     pack->longest_aim = pack->aim;
     if (UNFORESEEN)
-        pack->longest_aim = wide_min(system_horizon(pack->step.system, segment->t, &pack->step.y, &pack->step.rates[0]), pack->aim);
-    const wide end =
-        wide_min(segment->t + wide_min(pack->longest_aim, pack->next_h), pack->batch.params.duration);
+        pack->longest_aim = wide_min(
+            system_horizon(pack->step.system, segment->t, &pack->step.y, &pack->step.rates[0]),
+            pack->aim);
+    const wide end = wide_min(segment->t + wide_min(pack->longest_aim, pack->next_h),
+                              pack->batch.params.duration);
     segment->h = wide_only(pack->busy & ~pack->opening, end - segment->t);
     if (wide_any(pack->paired)) {
         pack->neighbour.segment.t = segment->t;

@@ -31,11 +31,11 @@ static inline struct results report_results(const struct batch *batch, wide t, c
 }
 
 static inline bool report_is_finite(const struct batch *batch, UNUSED const struct results *results,
- const state *y, int i) {
+                                    const state *y, int i) {
     double sum = 0;
 #if SYSTEM_LEDGER
     sum = results->energy_error_max[i] + results->energy_error_rms[i] +
-                 results->energy_error_final[i] + results->energy_initial[i];
+          results->energy_error_final[i] + results->energy_initial[i];
 #endif
     for (int j = 0; j < MOVING_STATES; j++)
         sum += y->all[j][i];

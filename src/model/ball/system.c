@@ -270,7 +270,8 @@ WIDE_INLINE wide_mask system_eventful(const struct system *system) {
     return system->ball.free | system->ball.stops;
 }
 
-static inline struct guards system_guards(const struct system *system, UNUSED const struct segment *segment, const state *y,
+static inline struct guards system_guards(const struct system *system,
+                                          UNUSED const struct segment *segment, const state *y,
                                           const state *rate) {
     const struct ball *ball = &system->ball;
     const wide force = ball_force_noise(ball, y);

@@ -14,7 +14,8 @@ enum {
 /* A pivot that has grown has swamped what the matrix held, and one that has all but vanished may be
  * mere round-off. */
 WIDE_INLINE wide_mask mass_doubt(wide pivot, wide first) {
-    return ~((wide_abs(pivot) <= 32 * wide_abs(first)) & (wide_abs(pivot) > 1e-10 * wide_abs(first)));
+    return ~((wide_abs(pivot) <= 32 * wide_abs(first)) &
+             (wide_abs(pivot) > 1e-10 * wide_abs(first)));
 }
 
 struct mass_place {
@@ -70,8 +71,8 @@ static inline void mass_eliminate(const struct mass_rows *m, int k) {
 }
 
 /* Column `size` holds the right-hand side. */
-__attribute__((noinline, unused)) static void mass_solve(int size, int count, const struct mass_place *places,
-                       const wide *entries, wide *x) {
+__attribute__((noinline, unused)) static void
+mass_solve(int size, int count, const struct mass_place *places, const wide *entries, wide *x) {
     wide on_stack[2 * MASS_ON_STACK * (MASS_ON_STACK + 1)];
     const size_t cells = (size_t)size * (size_t)(size + 1);
     wide *memory =

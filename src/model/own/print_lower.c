@@ -12,7 +12,9 @@ int plan_sum(struct plan *plan, int a, int b) {
 }
 
 int plan_difference(struct plan *plan, int a, int b) {
-    return plan_is(plan, b, 0) ? a : plan_is(plan, a, 0) ? PLAN_1(NEGATE, b) : PLAN_2(SUBTRACT, a, b);
+    return plan_is(plan, b, 0)   ? a
+           : plan_is(plan, a, 0) ? PLAN_1(NEGATE, b)
+                                 : PLAN_2(SUBTRACT, a, b);
 }
 
 int plan_product(struct plan *plan, int a, int b) {

@@ -25,7 +25,8 @@ static void fill_row(struct plan *plan, const struct own_state *state, int *row)
         if (e->states[j].mass)
             *row++ = entry;
         else
-            side = plan_difference(plan, side, plan_product(plan, entry, plan->of[e->states[j].rate]));
+            side =
+                plan_difference(plan, side, plan_product(plan, entry, plan->of[e->states[j].rate]));
     }
     *row = side;
 }
