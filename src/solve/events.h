@@ -24,6 +24,15 @@ struct verdict {
  * every long step. So a step is cut to this fraction at the least, and then judged anew. */
 #define LEAST_CUT 0.03
 
+/* In units of a guard's noise. A step that is aimed at the very value which the guard must pass
+ * can be so short that the state rounds back to where it was, and so can the next, for ever. So it
+ * is aimed at GUARD_GOAL, and ends on the event if it has passed the noise by no more than
+ * GUARD_SLACK allows. Samples that span less than GUARD_FAINT do not tell the first slope's sign.
+ */
+#define GUARD_GOAL (UNFORESEEN ? 1.5 : 1.0)
+#define GUARD_SLACK 2.5
+#define GUARD_FAINT 64.0
+
 /* The highest maximum inside the segment and after `from`; its value is -infinity without one. */
 static inline struct peak guard_bulge(const struct quartic *guard, wide from) {
     enum {
@@ -75,14 +84,16 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
     struct quartic guard = quartic_through(samples);
     const wide last = samples[NODES - 1];
     const wide_mask starts_on = samples[0] > -noise;
-    const wide_mask returns = starts_on & (samples[0] <= noise) & (guard.c[1] < 0);
-    const wide level = wide_only(starts_on & ~returns, noise);
+    const struct interval range = samples_range(samples);
+    wide_mask returns = starts_on & (samples[0] <= noise) & (guard.c[1] < 0);
+    if (UNFORESEEN)
+        returns &= range.high - range.low >= GUARD_FAINT * noise;
+    const wide goal = GUARD_GOAL * noise, level = wide_only(starts_on & ~returns, goal);
 
     /* The quartic may be wrong by `doubt`, so a step ends on a bulge to see the truth there. */
     const struct peak bulge = guard_bulge(&guard, wide_only(starts_on, wide_all(LEAST_CUT)));
-    const struct interval range = samples_range(samples);
     const wide doubt = 0.2 * (range.high - range.low) * bulge.at * (1 - bulge.at);
-    const wide_mask bulges = lanes & (bulge.value + doubt > noise);
+    const wide_mask bulges = lanes & (bulge.value + doubt > goal);
 
     const struct curve end = quartic_at(&guard, wide_all(1));
     const wide slope = wide_select(known_slope != 0, known_slope, end.slope / step->h);
@@ -92,25 +103,27 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
     const wide_mask arrives = lanes & ~bulges & (slope > 0) & goes_on & (delay <= step->left) &
                               (wide_abs(delay) <= step->window);
     const wide_mask passed = lanes & ~arrives & (bulges | (last > noise));
-    const wide_mask shortest = step->h <= 2 * step->shortest_h;
+    wide_mask closest = step->h <= 2 * step->shortest_h; /* no shorter step would tell more */
+    if (UNFORESEEN)
+        closest |= ~bulges & (last <= GUARD_SLACK * noise);
 
     const wide_mask first = UNFORESEEN
                                 ? ~verdict->fires | (wide_only(arrives, delay) < verdict->delay)
                                 : ~verdict->fires;
-    const wide_mask fires = (arrives | (passed & shortest & (last > noise))) & first;
+    const wide_mask fires = (arrives | (passed & closest & (last > noise))) & first;
     verdict->fires |= fires;
     wide_update(&verdict->guard, fires, wide_all(index));
     wide_update(&verdict->delay, fires, wide_only(arrives, delay));
     wide_update(&verdict->value, fires, last);
     wide_update(&verdict->slope, fires, slope);
 
-    const wide_mask retake = passed & ~shortest;
+    const wide_mask retake = passed & ~closest;
     if (wide_any(retake)) {
         guard.c[0] -= level;
         for (int i = 0; i < NODES; i++) /* divided by the fraction, to be rid of the root at 0 */
             wide_update(&guard.c[i], returns, i + 1 < NODES ? guard.c[i + 1] : wide_all(0));
         const wide root = guard_root(&guard, wide_select(bulges, bulge.at, wide_all(1)));
-        const wide fraction = wide_select(bulges & (bulge.value <= noise), bulge.at, root);
+        const wide fraction = wide_select(bulges & (bulge.value <= goal), bulge.at, root);
         const wide aim =
             wide_min(wide_max(fraction, wide_all(LEAST_CUT)) * step->h, step->h - step->shortest_h);
         wide_update(&verdict->aim, retake & ~verdict->retake, step->h);

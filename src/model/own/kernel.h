@@ -4,6 +4,7 @@
  * - own_evaluate: the rates, the two energies, and the outputs and events' formulas, followed by
  *   their slopes in time. Given `doubts`, it only marks there the lanes that need pivoting;
  * - own_outputs; own_sizes, to which the errors of those formulas are relative;
+ * - own_slope_sizes, the same for the slopes of the events' formulas;
  * - own_pace and own_horizon, which limit a step;
  * - own_set, which assigns what an event sets and gives whether it stops;
  *

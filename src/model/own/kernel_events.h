@@ -61,15 +61,18 @@ struct sighting {
 /* The outputs' extremes take it in, in these lanes. */
 OWN_APART void events_sight(const struct system *system, struct notes *notes, wide_mask lanes,
                             wide t, const state *y, struct sighting *seen) {
-    wide rate[STATES], energy[2], watched[WATCHED], sizes[FORMULAS];
+    wide rate[STATES], energy[2], watched[WATCHED], sizes[FORMULAS], slope_sizes[GUARDS];
     own_evaluate(system->k, t, y->all, false, NULL, rate, energy, watched);
     own_sizes(system->k, t, y->all, sizes);
+    own_slope_sizes(system->k, t, y->all, rate, slope_sizes);
     seen->energy = energy[0] + energy[1];
 #pragma GCC unroll 1
     for (int i = 0; i < OWN_OUTPUTS; i++)
         output_take(notes, i, lanes, watched[i]);
     FOR_EACH_GUARD (j) {
-        const wide slope = watched[FORMULAS + FIRST_GUARD + j];
+        /* A slope that is mere round-off neither rises nor falls. */
+        wide slope = watched[FORMULAS + FIRST_GUARD + j];
+        wide_update(&slope, wide_abs(slope) < event_noise(slope_sizes[j]), wide_all(0));
         const wide noise = event_noise(sizes[FIRST_GUARD + j]);
         const wide drift = wide_only(own_is_finite(slope), wide_abs(slope)) * SAME_TIME * t;
         seen->events[j] =

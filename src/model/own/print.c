@@ -152,6 +152,10 @@ static enum bulk print_functions(struct printer *printer) {
     begin(printer, "OWN_APART void own_sizes(" INSTANT ", wide *restrict sizes)");
     assign_all(printer, "sizes", 0, plan->sizes, plan->watched_count);
     fputs("}\n", printer->out);
+    begin(printer, "OWN_APART void own_slope_sizes(" INSTANT ", const wide *rate, wide *sizes)");
+    assign_all(printer, "sizes", 0, plan->slope_sizes + plan->equations->output_count,
+               plan->equations->event_count);
+    fputs("}\n", printer->out);
     print_fold(printer, "pace", plan->paces, plan->pace_count);
     print_fold(printer, "horizon", plan->horizons, plan->horizon_count);
     print_sets(printer);

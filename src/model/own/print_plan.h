@@ -36,7 +36,7 @@ struct plan {
 
     /* For the outputs, then the events. Round-off and the solver's error are relative to a size. */
     size_t watched_count;
-    int *values, *slopes, *sizes;
+    int *values, *slopes, *sizes, *slope_sizes;
 
     /* Rates of angles, and times that a step should not exceed. Either may be NaN. */
     size_t pace_count, horizon_count;

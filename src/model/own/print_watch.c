@@ -80,15 +80,23 @@ static int partial(struct plan *plan, int value, bool first) {
     }
 }
 
-/* The chain rule, from what each operand has in `of`. For a size, no parts cancel. */
-static int chain(struct plan *plan, int value, const int *of, bool size) {
+/* In the last two, no parts cancel. Round-off is relative to them. */
+enum derived {
+    DERIVED_SLOPE,
+    DERIVED_SIZE,
+    DERIVED_SLOPE_SIZE,
+};
+
+/* The chain rule, from what each operand has in `of`. */
+static int chain(struct plan *plan, int value, const int *of, enum derived kind) {
+    const bool size = kind != DERIVED_SLOPE;
     const struct term term = plan->terms.each[value];
     const int *operands = term.operands;
     if (term.operation == OPERATION_IF)
         return PLAN_IF(operands[0], of[operands[1]], of[operands[2]]);
     if (term.operation == OPERATION_MIN || term.operation == OPERATION_MAX)
         return PLAN_IF(PLAN_2(EQUAL, value, operands[0]), of[operands[0]], of[operands[1]]);
-    int sum = size ? PLAN_1(ABS, value) : PLAN_NUMBER(0);
+    int sum = kind == DERIVED_SIZE ? PLAN_1(ABS, value) : PLAN_NUMBER(0);
     for (unsigned k = 0; k < term_operand_count(&term); k++) {
         if (plan_is(plan, of[operands[k]], 0))
             continue;
@@ -99,23 +107,25 @@ static int chain(struct plan *plan, int value, const int *of, bool size) {
     return sum;
 }
 
-static int of_input(struct plan *plan, int value, bool size) {
+static int of_input(struct plan *plan, int value, enum derived kind) {
     const struct term term = plan->terms.each[value];
     if (term.reads == READS_TIME)
-        return size ? value : PLAN_NUMBER(1);
-    if (!size)
-        return terms_input(&plan->terms, READS_RATE, term.input);
+        return kind == DERIVED_SIZE ? value : PLAN_NUMBER(1);
+    if (kind != DERIVED_SIZE) {
+        const int rate = terms_input(&plan->terms, READS_RATE, term.input);
+        return kind == DERIVED_SLOPE ? rate : PLAN_1(ABS, rate);
+    }
     return PLAN_2(ADD, PLAN_1(ABS, value), plan->of[plan->equations->states[term.input].scale]);
 }
 
-/* The slopes or the sizes of the marked terms. */
-static int *derive(struct plan *plan, const bool *marks, bool size) {
+/* For each of the marked terms. */
+static int *derive(struct plan *plan, const bool *marks, enum derived kind) {
     int *of = memory_zeroed(plan->given_count, sizeof *of);
     for (int i = 0; i < (int)plan->given_count; i++) {
         const struct term term = plan->terms.each[i];
         of[i] = !marks[i] || !(term.reads & READS_MOTION) ? PLAN_NUMBER(0)
-                : term.operation == OPERATION_INPUT       ? of_input(plan, i, size)
-                                                          : chain(plan, i, of, size);
+                : term.operation == OPERATION_INPUT       ? of_input(plan, i, kind)
+                                                          : chain(plan, i, of, kind);
     }
     return of;
 }
@@ -211,10 +221,9 @@ static bool *mark_rates(const struct plan *plan) {
 
 /* Error control follows what the rates make of the states, but for their kinks. It does not follow
  * what they make of the time. */
-static void add_surprises(struct plan *plan, const int *slopes, const bool *watched) {
-    const struct equations *e = plan->equations;
+static void add_surprises(struct plan *plan, const int *slopes, const bool *watched,
+                          const bool *in_events) {
     const bool *in_rates = plan->in_rates;
-    bool *in_events = mark(plan, plan->values + e->output_count, e->event_count);
     for (int i = 0; i < (int)plan->given_count; i++) {
         const struct term term = plan->terms.each[i];
         if (!(term.reads & READS_MOTION))
@@ -227,15 +236,15 @@ static void add_surprises(struct plan *plan, const int *slopes, const bool *watc
         if (forces || breaks || watched[i])
             add_surprise(plan, i, slopes, !in_rates[i] && !in_events[i]);
     }
-    free(in_events);
 }
 
 void plan_watch(struct plan *plan) {
     const struct equations *e = plan->equations;
     const size_t count = plan->watched_count = e->output_count + e->event_count;
-    plan->values = memory_zeroed(3 * count + 1, sizeof *plan->values);
+    plan->values = memory_zeroed(4 * count + 1, sizeof *plan->values);
     plan->slopes = plan->values + count;
     plan->sizes = plan->slopes + count;
+    plan->slope_sizes = plan->sizes + count;
     for (size_t i = 0; i < count; i++)
         plan->values[i] = plan->of[i < e->output_count ? e->outputs[i].value
                                                        : e->events[i - e->output_count].when];
@@ -243,14 +252,19 @@ void plan_watch(struct plan *plan) {
     bool *watched = mark(plan, plan->values, count), *moving = mark_rates(plan);
     for (size_t i = 0; i < plan->given_count; i++)
         moving[i] |= watched[i];
-    int *slopes = derive(plan, moving, false), *sizes = derive(plan, watched, true);
+    int *slopes = derive(plan, moving, DERIVED_SLOPE), *sizes = derive(plan, watched, DERIVED_SIZE);
+    bool *in_events = mark(plan, plan->values + e->output_count, e->event_count);
+    int *slope_sizes = derive(plan, in_events, DERIVED_SLOPE_SIZE);
     for (size_t i = 0; i < count; i++) {
         plan->slopes[i] = slopes[plan->values[i]];
         plan->sizes[i] = sizes[plan->values[i]];
+        plan->slope_sizes[i] = slope_sizes[plan->values[i]];
     }
-    add_surprises(plan, slopes, watched);
+    add_surprises(plan, slopes, watched, in_events);
     free(slopes);
     free(sizes);
+    free(slope_sizes);
+    free(in_events);
     free(watched);
     free(moving);
 }
