@@ -89,11 +89,11 @@ struct result {
     const char *name, *unit, *help;
     struct condition needs;
     struct summary_line summary[MAX_SUMMARY_LINES];
-    enum kept kept;
     size_t classes;              /* if its values are 0, 1, 2, ... and only name a class */
     const char *class_dimension; /* what such a class is called */
-    bool essential;              /* it is stored whatever a sweep keeps */
-    bool dropped;                /* set by study/: the sweep does not store it */
+    enum kept kept;
+    bool essential; /* it is stored whatever a sweep keeps */
+    bool dropped;   /* set by study/: the sweep does not store it */
 };
 
 /* A scalar, or a vector whose components make a last dimension in the file. */

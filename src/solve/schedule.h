@@ -61,8 +61,10 @@ abreast_run(struct step *const *given, struct needs needs) {
 }
 
 static inline void steps_take(struct step *const *steps, int count, struct needs needs) {
-    const bool done = count == PACKS && abreast_run(steps, needs);
-    step_stages(steps, count, needs, done ? VERNER_END : 1, VERNER_END);
+    if (count == PACKS && abreast_run(steps, needs))
+        stage_run(steps, PACKS, needs, VERNER_END);
+    else
+        step_stages(steps, count, needs, 1, VERNER_END);
 }
 
 #else

@@ -11,7 +11,7 @@ bool gather_open(struct gather *gather, const struct stored_sweep *stored,
                  const struct reducer *reducer, struct error *error) {
     const size_t size = h5_size(stored->group, CHECKPOINT_PATH);
     *gather = (struct gather){
-        .partials = {reducer},
+        .partials = {.reducer = reducer},
         .stored = memory_zeroed(reducer->count, sizeof *gather->stored),
         .offset = h5_offset(stored->group, CHECKPOINT_PATH, H5T_NATIVE_UINT8, size),
         .room = size / 2,

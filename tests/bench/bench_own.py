@@ -18,6 +18,7 @@ import h5py
 import heyoka as hy
 import numpy as np
 import scipy
+from numpy.typing import NDArray
 
 import own_peers
 from own_peers import Array, Form, Heyoka, SciPy
@@ -54,7 +55,8 @@ class Workload:
              "--threads", 1, "--quiet", *(word for each in settings for word in ("--set", each)))
         return children_seconds() - start
 
-    def point(self, seconds: float, ends: Array, cases: slice | Array = slice(None)) -> Point:
+    def point(self, seconds: float, ends: Array,
+              cases: slice | NDArray[np.int64] = slice(None)) -> Point:
         errors = np.linalg.norm(ends - self.reference[cases], axis=1)
         return Point(float(np.median(errors)), seconds)
 
