@@ -25,7 +25,7 @@ from own_peers import Array, Form, Heyoka, SciPy
 from timed import BUILD, ROOT, call, children_seconds, heading, keep_to_one_core, row
 
 ACCURACY = 1e-9
-ROUNDS = 3
+ROUNDS = 5
 REFERENCE_ORDER = 20
 FIRST_ORDER = 12
 SCIPY_CASES = 15
@@ -59,6 +59,10 @@ class Workload:
               cases: slice | NDArray[np.int64] = slice(None)) -> Point:
         errors = np.linalg.norm(ends - self.reference[cases], axis=1)
         return Point(float(np.median(errors)), seconds)
+
+    def start_up(self) -> float:
+        """The seconds of a run of one case, shared among all."""
+        return self.run(*(f"initial_{name}=0.1" for name in self.states)) / len(self.starts)
 
     def ours(self, tolerance: float) -> Point:
         seconds = self.run(f"tolerance={tolerance}")
@@ -148,13 +152,17 @@ def compare(workload: Workload, form: Form, width: int) -> None:
     ours = tolerance_for(workload.ours, 0.85, 1)
     scipys = tolerance_for(workload.scipy, 1, 2)
     order = order_for(workload, form, width)
-    own, taylor, script = 1e6 * np.min(
-        [[workload.ours(ours).seconds, heyoka_seconds(workload, form, order, width),
-          workload.scipy(scipys).seconds] for _ in range(ROUNDS)], axis=0)
-    name = f"`{workload.model}`"
-    row(name, "rollsweep", f"tolerance {ours:.1e}", f"{own:.1f}", "1")
-    row(name, "heyoka", f"order {order}, width {width}", f"{taylor:.1f}", f"**{taylor / own:.2f}**")
-    row(name, "SciPy", f"tolerance {scipys:.1e}", f"{script:,.0f}", f"**{script / own:,.0f}**")
+    own, start, taylor, script = 1e6 * np.min(
+        [[workload.ours(ours).seconds, workload.start_up(),
+          heyoka_seconds(workload, form, order, width), workload.scipy(scipys).seconds]
+         for _ in range(ROUNDS)], axis=0)
+    name, net = f"`{workload.model}`", own - start
+    row(name, "rollsweep", f"tolerance {ours:.1e}", f"{own:.1f}, of which {start:.1f} to start",
+        "1", "1")
+    row(name, "heyoka", f"order {order}, width {width}", f"{taylor:.1f}",
+        f"**{taylor / own:.2f}**", f"{taylor / net:.2f}")
+    row(name, "SciPy", f"tolerance {scipys:.1e}", f"{script:,.0f}", f"**{script / own:,.0f}**",
+        f"{script / net:,.0f}")
 
 
 def start_up(folder: Path, model: Path) -> None:
@@ -186,7 +194,7 @@ def main(folder: Path) -> None:
             "Model", "Equations", "Width", "µs a case")
     layouts = [best_layout(workload) for workload in workloads]
     heading(f"At a median error of {ACCURACY:.0e}",
-            "Model", "Solver", "Setting", "µs a case", "Ratio")
+            "Model", "Solver", "Setting", "µs a case", "Ratio", "Without the start")
     for workload, layout in zip(workloads, layouts):
         compare(workload, *layout)
     heading("A run of one short case, in seconds",

@@ -124,8 +124,8 @@ enum {
     X(normal_force_min, .unit = "N", .help = "smallest normal force")                              \
     X(reaction_max, .unit = "N", .help = "largest reaction force")                                 \
     X(liftoff_time, .unit = "s", .kept = KEPT_AT_STEP_LIMIT,                                       \
-      .summary = {{"would lift off", "contact: free lets them", .among = WHEN(contact, glued)},             \
-                  {"leave the street", NULL, WHEN(contact, free)}},                                \
+      .summary = {{"would lift off", "contact: free lets them", .among = WHEN(contact, glued)},    \
+                  {"leave the street", .among = WHEN(contact, free)}},                             \
       .help = "first time off the street, or with a negative normal force")                        \
     X(friction_required, .unit = "1", .help = "friction coefficient needed to roll")               \
     X(height_max, .unit = "m", .help = "largest height of the contact point")                      \
