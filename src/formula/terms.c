@@ -51,7 +51,7 @@ int terms_apply(struct terms *terms, enum operation operation, int a, int b, int
     const int operands[NODE_MAX_OPERANDS] = {swap ? b : a, swap ? a : b, c};
     struct term term = {.operation = operation};
     double numbers[NODE_MAX_OPERANDS] = {0};
-    for (unsigned k = 0; k < term_operand_count(&term); k++) {
+    for (unsigned k = 0; k < NODE_MAX_OPERANDS && k < term_operand_count(&term); k++) {
         term.operands[k] = operands[k];
         term.reads |= terms->each[operands[k]].reads;
         numbers[k] = terms->each[operands[k]].number;

@@ -240,7 +240,7 @@ enum {
 #if UNFORESEEN
 #define FOR_EACH_GUARD(i) _Pragma("GCC unroll 1") for (int i = 0; (i) < GUARDS; (i)++)
 #else
-#define FOR_EACH_GUARD(i) for (int i = 0; (i) < GUARDS; (i)++)
+#define FOR_EACH_GUARD(i) for (int(i) = 0; (i) < GUARDS; (i)++)
 #endif
 
 struct guards {

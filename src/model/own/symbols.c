@@ -121,7 +121,7 @@ bool symbols_resolve(struct symbols *symbols, struct symbol *symbol) {
     size_t depth = 0;
     bool ok = true;
     while (ok && (depth || symbol->term == TERM_NONE)) {
-        if (symbol->term == TERM_NONE && !symbol->waiting) {
+        if (depth == 0 || (symbol->term == TERM_NONE && !symbol->waiting)) {
             path = memory_grow(path, depth, sizeof(struct symbol *));
             path[depth++] = symbol;
             symbol->waiting = true;
