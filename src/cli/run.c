@@ -31,17 +31,16 @@ struct run {
     time_t start_time;
 };
 
-static bool fail_in_sweep(const struct config *config, const struct sweep *sweep,
-                          struct error *error) {
+static bool fail_at_line(const struct config *config, size_t line, struct error *error) {
     return config->generated ? FAIL_WITHIN(error, "%s: ", config->path)
-                             : FAIL_WITHIN(error, "%s:%zu: ", config->path, sweep->line);
+                             : FAIL_WITHIN(error, "%s:%zu: ", config->path, line);
 }
 
 bool run_screen_plan(const struct config *config, struct plan *plan, struct error *error) {
     for (struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
         sample_prepare(&sweep->sample);
         if (!survey_require_runnable(sweep, error))
-            return fail_in_sweep(config, sweep, error);
+            return fail_at_line(config, sweep->line, error);
     }
     return true;
 }
@@ -53,9 +52,7 @@ bool run_compile_plan(const struct config *config, const struct plan *plan,
         return true;
     if (stop_status(EXIT_BAD_INPUT) == EXIT_STOPPED)
         return false;
-    const struct sweep *sweep = &plan->sweeps[libraries->failed_sweep];
-    return config->generated ? FAIL_WITHIN(error, "%s: ", config->path)
-                             : FAIL_WITHIN(error, "%s:%zu: ", config->path, sweep->model_line);
+    return fail_at_line(config, plan->sweeps[libraries->failed_sweep].model_line, error);
 }
 
 /* Everything that can refuse the input, and nothing that changes the output. */

@@ -128,15 +128,8 @@ bool mentions_include(struct draft *draft, const char *name) {
     return !walk_sweep(&(struct walk){.draft = draft, .visit = is_other, .wanted = name});
 }
 
-/* The quantity of the frames that a name such as `centre.y` is a part of, or NULL. */
 static const struct quantity *find_quantity(const struct model *model, const char *name) {
-    const size_t length = strcspn(name, ".");
-    for (size_t q = 0; q < model->series[0].quantity_count; q++) {
-        const struct quantity *quantity = &model->series[0].quantities[q];
-        if (strlen(quantity->name) == length && strncmp(quantity->name, name, length) == 0)
-            return quantity;
-    }
-    return NULL;
+    return series_find(model->series, name, &(size_t){0});
 }
 
 /* A name that cannot be a variable's is refused by whatever reads it. */

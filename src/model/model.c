@@ -98,3 +98,15 @@ size_t series_width(const struct series *series) {
         width += quantity_width(&series->quantities[i]);
     return width;
 }
+
+const struct quantity *series_find(const struct series *series, const char *name, size_t *column) {
+    const size_t length = strcspn(name, ".");
+    *column = 0;
+    for (size_t q = 0; q < series->quantity_count; q++) {
+        const struct quantity *quantity = &series->quantities[q];
+        if (strlen(quantity->name) == length && strncmp(quantity->name, name, length) == 0)
+            return quantity;
+        *column += quantity_width(quantity);
+    }
+    return NULL;
+}

@@ -239,5 +239,8 @@ bool condition_holds(const struct param *choice, word_set words, struct conditio
 size_t words_count(const char *const *words);
 size_t quantity_width(const struct quantity *quantity);
 size_t series_width(const struct series *series);
+/* The quantity that a name such as `centre.y` is a part of, or NULL. Sets its first column in a
+ * row. */
+const struct quantity *series_find(const struct series *series, const char *name, size_t *column);
 
 #endif

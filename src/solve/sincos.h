@@ -43,6 +43,20 @@ WIDE_INLINE void wide_sincos(wide x, wide *sine, wide *cosine) {
     *cosine = (wide)((wide_bits)wide_select(odd, s, c) ^ (((quadrant + 1) & 2) << 62));
 }
 
+/* The sine of x less that many half turns, by an odd polynomial with `count` coefficients after its
+ * linear term. The lowest bit of `shifted` is the sign. */
+WIDE_INLINE wide wide_sine_from_zero(wide x, wide half_turns, wide shifted, const double *S,
+                                     int count) {
+    wide r = wide_fma(half_turns, wide_all(-2 * 1.57079632673412561417e+00), x);
+    r = wide_fma(half_turns, wide_all(-2 * 6.07710050650619224932e-11), r);
+
+    const wide r2 = r * r;
+    wide s = wide_all(S[0]);
+    for (int i = 1; i < count; i++)
+        s = wide_fma(s, r2, wide_all(S[i]));
+    return (wide)((wide_bits)wide_fma(s, r * r2, r) ^ ((wide_bits)shifted << 63));
+}
+
 /* The cosine alone, in fewer operations: the sine of the distance to its nearest zero, by Taylor's
  * series. The absolute error is about 5e-16, over the same range. */
 WIDE_INLINE wide wide_cos(wide x) {
@@ -58,14 +72,7 @@ WIDE_INLINE wide wide_cos(wide x) {
     const wide shift = wide_all(0x1.8p52);
     const wide shifted = wide_fma(x, wide_all(M_1_PI), wide_all(0.5)) + shift;
     const wide half_turns = shifted - shift - 0.5;
-    wide r = wide_fma(half_turns, wide_all(-2 * 1.57079632673412561417e+00), x);
-    r = wide_fma(half_turns, wide_all(-2 * 6.07710050650619224932e-11), r);
-
-    const wide r2 = r * r;
-    wide s = wide_all(S[0]);
-    for (int i = 1; i < 9; i++)
-        s = wide_fma(s, r2, wide_all(S[i]));
-    return (wide)((wide_bits)wide_fma(s, r * r2, r) ^ ((wide_bits)shifted << 63));
+    return wide_sine_from_zero(x, half_turns, shifted, S, 9);
 }
 
 /* The same for the sine, with a minimax polynomial. It is exact at 0 and odd. */
@@ -76,14 +83,7 @@ WIDE_INLINE wide wide_sin(wide x) {
                                0.008333333333333316,   -0.16666666666666666};
     const wide shift = wide_all(0x1.8p52);
     const wide shifted = wide_fma(x, wide_all(M_1_PI), shift), half_turns = shifted - shift;
-    wide r = wide_fma(half_turns, wide_all(-2 * 1.57079632673412561417e+00), x);
-    r = wide_fma(half_turns, wide_all(-2 * 6.07710050650619224932e-11), r);
-
-    const wide r2 = r * r;
-    wide s = wide_all(S[0]);
-    for (int i = 1; i < 8; i++)
-        s = wide_fma(s, r2, wide_all(S[i]));
-    return (wide)((wide_bits)wide_fma(s, r * r2, r) ^ ((wide_bits)shifted << 63));
+    return wide_sine_from_zero(x, half_turns, shifted, S, 8);
 }
 
 #endif

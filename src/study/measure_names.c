@@ -27,19 +27,10 @@ struct mention {
 };
 
 static struct mention find_quantity(const struct model *model, const char *name) {
-    const struct series *frames = &model->series[SERIES_FRAMES];
-    if (strcmp(name, "t") == 0)
-        name = "time";
-    const size_t length = strcspn(name, ".");
-    struct mention mention = {.part = name[length] ? name + length + 1 : NULL};
-    for (size_t q = 0; q < frames->quantity_count; q++) {
-        const struct quantity *quantity = &frames->quantities[q];
-        if (strlen(quantity->name) == length && strncmp(quantity->name, name, length) == 0) {
-            mention.quantity = quantity;
-            break;
-        }
-        mention.column += quantity_width(quantity);
-    }
+    const char *dot = strchr(name, '.');
+    struct mention mention = {.part = dot ? dot + 1 : NULL};
+    mention.quantity = series_find(&model->series[SERIES_FRAMES],
+                                   strcmp(name, "t") == 0 ? "time" : name, &mention.column);
     return mention;
 }
 

@@ -42,28 +42,24 @@ static bool add_common_params(struct symbols *symbols) {
     return add_param(symbols, step_max, what, NULL);
 }
 
-static const char *describe(struct equations *equations, const char *start, const char *name) {
-    return equations_join(equations, start, name);
-}
-
 static bool declare_state(struct symbols *symbols, struct own_state *state) {
     struct equations *equations = symbols->equations;
     const struct recipe_entry *cause = symbols_find(symbols, state->name)->entry;
-    const char *help = describe(equations, "the initial value of ", state->name);
+    const char *help = equations_join(equations, "the initial value of ", state->name);
     state->initial = equations->param_count;
     return add_param(symbols,
                      (struct param){equations_join(equations, "initial_", state->name), "1",
                                     help + strlen("the "), .range = RANGE_ANY},
                      help, cause) &&
            declare(symbols, equations_join(equations, "final_", state->name),
-                   describe(equations, "the final value of ", state->name), cause);
+                   equations_join(equations, "the final value of ", state->name), cause);
 }
 
 static bool declare_pair(struct symbols *symbols, const char *name, const char *first,
                          const char *second) {
     struct equations *equations = symbols->equations;
     const struct recipe_entry *cause = symbols_find(symbols, name)->entry;
-    const char *what = describe(equations, "a result of ", name);
+    const char *what = equations_join(equations, "a result of ", name);
     return declare(symbols, equations_join(equations, name, first), what, cause) &&
            declare(symbols, equations_join(equations, name, second), what, cause);
 }
@@ -135,20 +131,21 @@ static void fill_results(struct equations *equations) {
     for (size_t i = 0; i < equations->state_count; i++) {
         const struct own_state *state = &equations->states[i];
         add_result(equations, "final_", state->name, state->unit,
-                   describe(equations, "final ", state->help));
+                   equations_join(equations, "final ", state->help));
     }
     for (size_t i = 0; i < equations->output_count; i++) {
         const struct own_output *output = &equations->outputs[i];
         add_result(equations, output->name, "_min", output->unit,
-                   describe(equations, "smallest ", output->help));
+                   equations_join(equations, "smallest ", output->help));
         add_result(equations, output->name, "_max", output->unit,
-                   describe(equations, "largest ", output->help));
+                   equations_join(equations, "largest ", output->help));
     }
     for (size_t i = 0; i < equations->event_count; i++) {
         const char *name = equations->events[i].name;
-        add_result(equations, name, "_count", "1", describe(equations, "number of events ", name));
+        add_result(equations, name, "_count", "1",
+                   equations_join(equations, "number of events ", name));
         add_result(equations, name, "_time", "s",
-                   describe(equations, "time of the first event ", name));
+                   equations_join(equations, "time of the first event ", name));
     }
 }
 
@@ -176,7 +173,7 @@ void tables_fill(struct equations *equations) {
     for (size_t i = 0; i < equations->state_count; i++) {
         const struct own_state *state = &equations->states[i];
         equations->params[state->initial].unit = state->unit;
-        equations->params[state->initial].help = describe(equations, "initial ", state->help);
+        equations->params[state->initial].help = equations_join(equations, "initial ", state->help);
     }
     fill_results(equations);
     fill_frames(equations);
