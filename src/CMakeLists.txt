@@ -33,7 +33,9 @@ add_custom_target(version BYPRODUCTS "${version_source}" VERBATIM
 include(compile/compile.cmake)
 file(GLOB driver_sources CONFIGURE_DEPENDS util/*.c compile/*.c config/*.c formula/*.c model/own/*.c
      plan/*.c scheduler/*.c store/*.c study/*.c)
-add_library(driver STATIC ${driver_sources} model/create.c "${version_source}"
+file(GLOB curve_sources CONFIGURE_DEPENDS curve/*.c)
+list(FILTER curve_sources EXCLUDE REGEX "/curve\\.c$") # the models have it
+add_library(driver STATIC ${curve_sources} ${driver_sources} model/create.c "${version_source}"
             "${embedded_source}")
 add_dependencies(driver version)
 # Neither changes a value; they let square roots and comparisons of blocks use SIMD.

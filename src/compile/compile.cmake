@@ -1,7 +1,7 @@
 # The headers and flags with which the program compiles users' models, in embedded_source.
 include(model/wide.cmake)
-file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" formula/*.h model/*.h
-     model/own/*.h solve/*.h)
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" curve/curve.h formula/*.h
+     model/*.h model/own/*.h solve/*.h)
 set(flags)
 foreach(isa IN LISTS ISAS)
   string(JOIN " " isa_flags -DWIDE_ISA=${isa} ${FLAGS_${isa}})

@@ -27,6 +27,9 @@ enum integrator {
 /* clang-format off */
 #define WORDS(...) (const char *const[]){__VA_ARGS__, NULL}
 
+/* A parameter that names one of the sweep's curves. */
+#define CURVE_CHOICE .unit = "1", .preset = 0, .choices = WORDS("none"), .takes_curve = true
+
 /* Conditions, for `needs` and `among`. */
 #define WHEN(name, value)   {.choice = #name, .word = #value}
 #define UNLESS(name, value) {.choice = #name, .word = #value, .negated = true}

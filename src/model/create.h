@@ -6,6 +6,8 @@
 
 /* NULL if the registry has no such name. */
 struct model *model_create(const char *name);
+/* Gives a model that has just been made one more curve, which it keeps until it is freed. */
+void model_add_curve(struct model *model, const char *name, const struct curve *curve);
 /* Accepts NULL. */
 void model_free(struct model *model);
 

@@ -3,6 +3,7 @@
 #ifndef ROLLSWEEP_MODEL_H
 #define ROLLSWEEP_MODEL_H
 
+#include "curve/curve.h"
 #include "model/isa.h"
 
 #include <math.h>
@@ -56,7 +57,8 @@ struct param {
     const char *name, *unit, *help;
     double preset; /* NaN: has no value unless the config gives one */
     struct range range;
-    const char *const *choices; /* NULL-terminated, lower case; NULL for a number */
+    const char *const *choices; /* NULL-terminated; NULL for a number */
+    bool takes_curve;           /* its choices are "none", and then the sweep's curves */
     const char *replaces;       /* given instead of that parameter, which is then NaN */
     struct condition needs;
     const char *preset_formula; /* of other parameters, in place of a preset, which is then NaN */
@@ -177,7 +179,10 @@ struct model {
     size_t result_count;
     const struct series *series;
     size_t series_count;
-    void *data; /* the model's own */
+    void *data;                  /* the model's own */
+    const struct curves *curves; /* the sweep's; NULL if it has none */
+    /* The table with their names as choices, in the one model that owns them. */
+    struct param *curve_params;
     /* Unless 0, the model also limits work that `steps` does not count. That limit is the same for
      * any max_steps up to this, and grows beyond. */
     double other_limit_from;

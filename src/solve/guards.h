@@ -45,8 +45,8 @@ static inline struct peak guard_bulge(const struct quartic *guard, wide from) {
         const wide_mask turns = (slope > 0) & (next <= 0);
         if (wide_any(turns)) {
             wide at = left + (right - left) * slope / (slope - next);
-            const struct curve curve = quartic_at(guard, at);
-            at = wide_min(wide_max(peak_approach(at, curve.slope, curve.bend), left), right);
+            const struct quartic_point there = quartic_at(guard, at);
+            at = wide_min(wide_max(peak_approach(at, there.slope, there.bend), left), right);
             best =
                 peak_higher(best, at, wide_select(turns, quartic_at(guard, at).value, best.value));
         }
@@ -95,7 +95,7 @@ static inline void guard_judge(struct verdict *verdict, wide_mask lanes, int ind
     const wide doubt = 0.2 * (range.high - range.low) * bulge.at * (1 - bulge.at);
     const wide_mask bulges = lanes & (bulge.value + doubt > goal);
 
-    const struct curve end = quartic_at(&guard, wide_all(1));
+    const struct quartic_point end = quartic_at(&guard, wide_all(1));
     const wide slope = wide_select(known_slope != 0, known_slope, end.slope / step->h);
     const wide delay = (level - last) / slope;
     const wide_mask goes_on =

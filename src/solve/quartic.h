@@ -34,11 +34,11 @@ WIDE_INLINE struct quartic quartic_through(const wide *samples) {
     return p;
 }
 
-struct curve {
+struct quartic_point {
     wide value, slope, bend;
 };
 
-WIDE_INLINE struct curve quartic_at(const struct quartic *p, wide at) {
+WIDE_INLINE struct quartic_point quartic_at(const struct quartic *p, wide at) {
     wide value = wide_fma(p->c[4], at, p->c[3]), half_bend = p->c[4];
     wide slope = wide_fma(half_bend, at, value);
     value = wide_fma(value, at, p->c[2]);
@@ -47,7 +47,7 @@ WIDE_INLINE struct curve quartic_at(const struct quartic *p, wide at) {
         slope = wide_fma(slope, at, value);
         value = wide_fma(value, at, p->c[i]);
     }
-    return (struct curve){value, slope, half_bend + half_bend};
+    return (struct quartic_point){value, slope, half_bend + half_bend};
 }
 
 struct peak {
@@ -71,8 +71,8 @@ WIDE_INLINE struct peak peak_of(const wide *samples) {
     const struct quartic p = quartic_through(samples);
     wide at = best.at;
     for (int i = 0; i < 2; i++) {
-        const struct curve curve = quartic_at(&p, at);
-        at = peak_approach(at, curve.slope, curve.bend);
+        const struct quartic_point there = quartic_at(&p, at);
+        at = peak_approach(at, there.slope, there.bend);
     }
     return peak_higher(best, at, quartic_at(&p, at).value);
 }

@@ -1,9 +1,11 @@
 #include "study/recipe.h"
 
+#include "curve/spline.h"
 #include "formula/number.h"
 #include "util/memory.h"
 #include "util/path.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +20,22 @@ struct recipe_entry *recipe_add(struct recipe *recipe, const char *prefix, const
     recipe->entries[recipe->count] =
         (struct recipe_entry){path_join(prefix, (int)strlen(prefix), name), line, .origin = origin};
     return &recipe->entries[recipe->count++];
+}
+
+struct phrase recipe_describe_curve(const struct curve *curve) {
+    struct phrase text = {""};
+    text_append(&text, "%zu points from %.9g to %.9g%s, checksum %016" PRIx64, curve->count,
+                curve->x[0], curve->x[curve->count - 1], curve->periodic ? ", periodic" : "",
+                curve->checksum);
+    return text;
+}
+
+struct recipe_entry *recipe_add_curve(struct recipe *recipe, const char *name,
+                                      const struct curve *curve, const void *origin) {
+    struct recipe_entry *entry =
+        recipe_add(recipe, RECIPE_CURVE, name, recipe_describe_curve(curve).text, origin);
+    entry->curve = spline_keep(curve);
+    return entry;
 }
 
 const char *recipe_name(const struct recipe_entry *entry, const char *prefix) {
@@ -133,6 +151,7 @@ void recipe_free(struct recipe *recipe) {
     for (size_t i = 0; i < recipe->count; i++) {
         free(recipe->entries[i].key);
         free(recipe->entries[i].text);
+        spline_release(recipe->entries[i].curve);
     }
     free(recipe->entries);
     *recipe = (struct recipe){0};

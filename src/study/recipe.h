@@ -3,6 +3,7 @@
 #ifndef ROLLSWEEP_RECIPE_H
 #define ROLLSWEEP_RECIPE_H
 
+#include "curve/curve.h"
 #include "util/text.h"
 
 #include <stddef.h>
@@ -11,6 +12,9 @@ struct recipe_entry {
     char *key, *text;        /* without line breaks */
     const void *origin;      /* its writer's own, to tell where a fault is */
     const void *name_origin; /* the same for a fault of the entry as a whole, unless NULL */
+    /* The points that a RECIPE_CURVE entry stands for, which the recipe releases. They are not in
+     * the text, so whoever parses a recipe sets them. */
+    const struct curve *curve;
 };
 
 /* Starts zeroed. */
@@ -31,6 +35,11 @@ struct recipe_fault {
 /* The key is `prefix`, then `name`. */
 struct recipe_entry *recipe_add(struct recipe *recipe, const char *prefix, const char *name,
                                 const char *text, const void *origin);
+/* The recipe becomes one more user of the curve. */
+struct recipe_entry *recipe_add_curve(struct recipe *recipe, const char *name,
+                                      const struct curve *curve, const void *origin);
+/* The text of its entry. */
+struct phrase recipe_describe_curve(const struct curve *curve);
 const struct recipe_entry *recipe_find(const struct recipe *recipe, const char *prefix,
                                        const char *name);
 /* What follows the prefix in an entry's key, or NULL if it has another. */
@@ -56,6 +65,7 @@ void recipe_free(struct recipe *recipe);
 
 /* The prefixes of the keys. */
 #define RECIPE_MODEL "model."       /* the parts of a model file */
+#define RECIPE_CURVE "curve."       /* NAME; the text has a checksum of its points */
 #define RECIPE_VARIABLE "variable." /* NAME, with no text */
 #define RECIPE_FORMULA "formula."   /* NAME of a parameter or variable */
 #define RECIPE_USED                                                                                \

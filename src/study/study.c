@@ -13,7 +13,14 @@ bool study_has_own_model(const struct recipe *recipe) {
 
 struct model *study_create_plain(const char *name, const struct recipe *recipe,
                                  struct recipe_fault *fault) {
-    return study_has_own_model(recipe) ? own_create(recipe, fault) : model_create(name);
+    struct model *model =
+        study_has_own_model(recipe) ? own_create(recipe, fault) : model_create(name);
+    for (size_t i = 0; model && i < recipe->count; i++) {
+        const struct recipe_entry *entry = &recipe->entries[i];
+        if (entry->curve)
+            model_add_curve(model, recipe_name(entry, RECIPE_CURVE), entry->curve);
+    }
+    return model;
 }
 
 struct model *study_create(const char *name, const struct recipe *recipe,

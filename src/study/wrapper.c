@@ -46,6 +46,7 @@ void *wrapper_start(struct model **model, size_t size) {
         .summary = inner->summary,
         .series = inner->series,
         .series_count = inner->series_count,
+        .curves = inner->curves,
         .other_limit_from = inner->other_limit_from,
         .release = wrapper_release,
         .derive = derive,

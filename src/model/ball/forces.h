@@ -42,7 +42,7 @@ static inline wide friction2_peak(const struct force_samples *samples, wide leas
     }
     wide at = peak_of(samples->pull).at;
     for (int i = 0; i < 4; i++) {
-        const struct curve T = quartic_at(&tangential2, at), N = quartic_at(&pull, at);
+        const struct quartic_point T = quartic_at(&tangential2, at), N = quartic_at(&pull, at);
         const wide force = wide_max(-N.value, least_force);
         best = peak_higher(best, at, (T.value - round_off2) / (force * force));
         /* The ratio's slope has the sign of 2 T N' - T' N, as N stands for the negative pull. */
