@@ -1,5 +1,6 @@
 #include "scheduler/share.h"
 
+#include "curve/spline.h"
 #include "util/clock.h"
 #include "util/memory.h"
 
@@ -38,29 +39,63 @@ static char *share_text(const struct team *team, const char *text) {
     return share_array(team, (char *)text, size, 1);
 }
 
-/* Rank 0 has built the same, so this fails only where the ranks run different programs. */
-static void build_model(struct sweep *sweep, const char *name, const char *study) {
-    struct error error;
-    struct recipe recipe = {0};
-    sweep->model_text = NULL;
-    if (!recipe_parse(&recipe, study, &error) ||
-        !sweep_create_model(sweep, name, &recipe, &(struct recipe_fault){.error = &error})) {
-        error_print(&error);
-        team_abort(EXIT_FAILED);
+/* Rank 0 has done the same, so this fails only where the ranks run different programs. */
+static void require(bool ok, struct error *error) {
+    if (ok)
+        return;
+    error_print(error);
+    team_abort(EXIT_FAILED);
+}
+
+/* Every rank gets one more use of rank 0's curve. */
+static const struct curve *share_curve(const struct team *team, const struct curve *curve) {
+    const bool leads = team->rank == 0;
+    struct curve form = leads ? *curve : (struct curve){0};
+    share_bytes(team, &form, sizeof form);
+    double *x = share_array(team, (double *)form.x, form.count, sizeof *x);
+    double *y = share_array(team, leads ? spline_ordinates(curve) : NULL, form.count, sizeof *y);
+    curve = leads ? spline_keep(curve) : spline_create(x, y, form.count, form.periodic);
+    require(curve, &(struct error){"a rank cannot make a curve of the points that it was sent"});
+    free(y);
+    if (!leads)
+        free(x);
+    return curve;
+}
+
+/* The sweep before often has the same curves, which need not travel again. */
+static void share_curves(const struct team *team, const struct sweep *sweep,
+                         const struct curves *before, struct recipe *recipe) {
+    size_t number = 0;
+    for (size_t i = 0; i < recipe->count; i++) {
+        struct recipe_entry *entry = &recipe->entries[i];
+        if (!recipe_name(entry, RECIPE_CURVE))
+            continue;
+        const struct curve *known = before && number < before->count ? before->each[number] : NULL;
+        entry->curve =
+            known && strcmp(recipe_describe_curve(known).text, entry->text) == 0
+                ? spline_keep(known)
+                : share_curve(team, team->rank == 0 ? sweep->model->curves->each[number] : NULL);
+        number++;
     }
-    recipe_free(&recipe);
 }
 
 /* The other ranks build a model of their own. */
-static void share_model(const struct team *team, struct sweep *sweep) {
+static void share_model(const struct team *team, struct sweep *sweep, const struct curves *before) {
     const bool leads = team->rank == 0;
     char *name = share_text(team, leads ? sweep->model->name : NULL);
     char *study = share_text(team, leads ? sweep->study : NULL);
+    struct error error;
+    struct recipe recipe = {0};
+    require(recipe_parse(&recipe, study, &error), &error);
+    share_curves(team, sweep, before, &recipe);
     if (!leads) {
-        build_model(sweep, name, study);
+        sweep->model_text = NULL;
+        require(sweep_create_model(sweep, name, &recipe, &(struct recipe_fault){.error = &error}),
+                &error);
         free(study);
         free(name);
     }
+    recipe_free(&recipe);
     const struct model *model = sweep->model;
     share_bytes(team, sweep->fixed, model->param_count * sizeof *sweep->fixed);
     share_bytes(team, sweep->words, model->param_count * sizeof *sweep->words);
@@ -76,7 +111,7 @@ void share_plan(const struct team *team, struct plan *plan) {
     share_bytes(team, &plan->count, sizeof plan->count);
     plan->sweeps = share_array(team, plan->sweeps, plan->count, sizeof *plan->sweeps);
     for (struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
-        share_model(team, sweep);
+        share_model(team, sweep, sweep > plan->sweeps ? sweep[-1].model->curves : NULL);
         for (struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
             if (axis->list)
                 axis->list = share_array(team, axis->list, axis->count, sizeof *axis->list);

@@ -3,6 +3,7 @@
 #include "model/create.h"
 #include "plan/design.h"
 #include "store/numerics.h"
+#include "store/stored_curves.h"
 #include "study/study.h"
 #include "util/memory.h"
 #include "util/version.h"
@@ -50,6 +51,8 @@ static bool build_model(struct stored_sweep *sweep, struct error *error) {
     if (parsed && !study_has_own_model(&sweep->recipe) && !model_find(name.text))
         return FAIL(error, "%s: sweep '%s' has the model '%s', which this rollsweep lacks",
                     sweep->path, sweep->name, name.text);
+    if (parsed && !stored_curves_read(sweep, error))
+        return false;
     if (parsed)
         sweep->model =
             study_create(name.text, &sweep->recipe, &(struct recipe_fault){.error = error});

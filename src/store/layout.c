@@ -3,6 +3,7 @@
 #include "store/checkpoint.h"
 #include "store/dataset.h"
 #include "store/statistics.h"
+#include "store/stored_curves.h"
 #include "util/path.h"
 #include "util/stop.h"
 
@@ -238,6 +239,7 @@ int layout_write(const char *path, const struct plan *plan, const struct provena
         put_fixed_parameters(group, sweep);
         create_results(group, sweep);
         create_statistics(group, sweep);
+        stored_curves_write(group, sweep->model->curves);
         if (sweep->reducer)
             create_members(group, sweep);
         if (sweep->tracks.count)

@@ -45,12 +45,15 @@ bool reuse_key_has(const struct keying *keying, size_t param);
 /* Whether its word may differ among the sweep's cases. */
 bool reuse_key_varies(const struct keying *keying, size_t param);
 
-/* A value's bits. -0 is 0, there is one NaN, and so is a parameter that is switched off. */
+/* A value's bits. -0 is 0, there is one NaN, and so is a parameter that is switched off. A curve
+ * goes by its points, whatever its name. */
 static inline uint64_t reuse_key_word(const struct keying *keying, size_t param,
                                       const double *params) {
     const double value = params[param] + 0.0;
     if (isnan(value) || !reuse_gate_holds(keying, keying->gates[param], params))
         return UINT64_MAX;
+    if (keying->model->params[param].takes_curve && value >= 1)
+        return curves_chosen(keying->model->curves, value)->checksum;
     uint64_t word;
     memcpy(&word, &value, sizeof word);
     return word;

@@ -86,9 +86,13 @@ static bool place_param(struct offer *offer, size_t ours, size_t *key_size) {
     } else if (reuse_key_varies(&offer->keying, theirs)) {
         offer->filters[offer->filter_count++] = (struct filter){theirs, word};
     } else if (reuse_key_word(&offer->keying, theirs, offer->reader.params) != word) {
-        reuse_obstacle_note(
-            offer->obstacle, OTHER_VALUE, "%s is %s in the config, but %s in the file", param->name,
-            show(param, wanted->first[ours]).text, show(param, offer->reader.params[theirs]).text);
+        const struct phrase here = show(param, wanted->first[ours]);
+        const struct phrase there =
+            show(&offer->old->model->params[theirs], offer->reader.params[theirs]);
+        const bool same_name = param->takes_curve && strcmp(here.text, there.text) == 0;
+        reuse_obstacle_note(offer->obstacle, OTHER_VALUE,
+                            "%s is %s in the config, but %s in the file", param->name, here.text,
+                            same_name ? "another curve of that name" : there.text);
         return false;
     }
     return true;

@@ -6,10 +6,16 @@
 #include <string.h>
 
 /* Any key that is not named here has to agree. */
-static const char *const WITHOUT_EFFECT[] = {
-    RECIPE_VARIABLE,      RECIPE_USED,          RECIPE_UNIT,
-    RECIPE_HELP,          RECIPE_KEEP,          RECIPE_MODEL "summary",
-    RECIPE_MODEL "unit.", RECIPE_MODEL "help.", RECIPE_MODEL "energy.unit"};
+static const char *const WITHOUT_EFFECT[] = {RECIPE_CURVE,
+                                             RECIPE_VARIABLE,
+                                             RECIPE_USED,
+                                             RECIPE_UNIT,
+                                             RECIPE_HELP,
+                                             RECIPE_KEEP,
+                                             RECIPE_MODEL "summary",
+                                             RECIPE_MODEL "unit.",
+                                             RECIPE_MODEL "help.",
+                                             RECIPE_MODEL "energy.unit"};
 /* Their texts are defaults, which count through the cases' values. */
 static const char *const WITH_DEFAULT[] = {RECIPE_MODEL "parameter.", RECIPE_MODEL "state."};
 static const char *const WITH_FORMULA[] = {RECIPE_FORMULA, RECIPE_RESULT, RECIPE_MEASURE "from",

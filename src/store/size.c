@@ -3,6 +3,7 @@
 
 #include "store/checkpoint.h"
 #include "store/coordinates.h"
+#include "store/stored_curves.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +54,8 @@ static double grid_bytes(const struct sweep *sweep) {
 double layout_bytes(const struct plan *plan) {
     double bytes = RUNS_SIZE;
     for (const struct sweep *sweep = plan->sweeps; sweep < plan->sweeps + plan->count; sweep++) {
-        bytes += structure_bytes(sweep) + grid_bytes(sweep) + 8.0 * sweep->tracks.count;
+        bytes += structure_bytes(sweep) + grid_bytes(sweep) + 8.0 * sweep->tracks.count +
+                 stored_curves_bytes(sweep->model->curves);
         for (size_t s = 0; sweep->tracks.count && s < sweep->model->series_count; s++)
             bytes += 8.0 * sweep->tracks.rows[s] *
                      (1 + (double)sweep->tracks.count * recorded_width(sweep, s));

@@ -23,6 +23,7 @@ bool names_check(const char *name, const struct recipe_entry *entry, struct reci
                                           "holds_at_start",
                                           "search_failed_at",
                                           "members",
+                                          "curves",
                                           "model_text",
                                           NULL};
     if (!formula_is_name(name) || strlen(name) > MAX_NAME)
