@@ -1,5 +1,6 @@
 #include "config/config.h"
 
+#include "config/curves.h"
 #include "config/mentions.h"
 #include "config/parameters.h"
 #include "config/questions.h"
@@ -55,6 +56,8 @@ static bool read_model(struct draft *draft) {
                                 draft->error)
               : name_model(draft, node, &name)))
         return false;
+    if (!curves_read(draft))
+        return false;
     if (own) {
         draft->sweep->model_text = memory_must(strdup(draft->model_file.text));
         draft->sweep->model_line = node->line;
@@ -81,8 +84,8 @@ static bool read_draft(struct draft *draft, const char *name) {
 static bool read_sweep(const struct draft *blank, const char *name, const struct node *map,
                        struct sweep *sweep) {
     const char *const keys[] = {
-        "model", "variables",    "parameters",           "sample", "measure", "threshold",
-        "keep",  "trajectories", name ? NULL : "sweeps", NULL};
+        "model",     "curves", "variables",    "parameters",           "sample", "measure",
+        "threshold", "keep",   "trajectories", name ? NULL : "sweeps", NULL};
     if (map->kind == NODE_MAP && node_get(map, "reduce"))
         return FAIL_AT(node_entry(map, "reduce")->key, blank->error,
                        "'reduce' belongs under 'sample', beside its 'count' or 'table'");
