@@ -71,6 +71,8 @@ def _case(sweeps: Sweeps, options: Namespace, replay_frames: int) -> cases.Case:
              else cases.pick(selection, options.case, options.worst))
     case = cases.load(sweep, index, options.frames, replay_frames,
                       suffices=models.view(sweep).is_whole)
+    if rows := models.for_case(case).rows_wanted(case):
+        case = cases.refine(case, rows)
     time = case.series["time"]
     frames, steps = case.capacity("time"), case.result("steps")
     if case.starts_late:

@@ -31,6 +31,7 @@ const char options_usage[] =
     "    --case INDEX | --worst   the case, or the one with the largest energy error\n"
     "    --sweep NAME             needed if FILE has several\n"
     "    --frames N               the frames to store\n"
+    "    --rows KEY=N             the rows of another table, such as contacts=5000; repeatable\n"
     "    -o FILE2                 the new file; also takes --set, --overwrite and --quiet\n"
     "rollsweep describe [MODEL]   list parameters and results, also of a model file; --markdown\n"
     "                             for a page\n"
@@ -57,7 +58,8 @@ struct flag {
         TEXT,
         NUMBER,
         SET,
-        REUSED
+        REUSED,
+        ROWS
     } kind;
     size_t offset;
     struct range range;
@@ -86,6 +88,7 @@ static const struct flag flags[] = {
     {"--worst", REPLAY, SWITCH, AT(worst)},
     {"--frames", REPLAY, NUMBER, AT(frames), .range = RANGE_WHOLE(2, PLAN_MAX_CASES),
      .takes = "one whole number"},
+    {"--rows", REPLAY, ROWS, AT(rows)},
     {"--markdown", DESCRIBE, SWITCH, AT(markdown)},
 };
 
@@ -145,6 +148,8 @@ static bool parse_flag(struct options *options, const struct flag *flag, char **
         options->sets[options->set_count++] = value;
     else if (flag->kind == REUSED)
         options->reused[options->reused_count++] = value;
+    else if (flag->kind == ROWS)
+        options->rows[options->rows_count++] = value;
     else
         *(const char **)field = value;
     return true;
@@ -266,6 +271,7 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     *options = (struct options){
         .sets = memory_zeroed((size_t)argc, sizeof *options->sets),
         .reused = memory_zeroed((size_t)argc, sizeof *options->reused),
+        .rows = memory_zeroed((size_t)argc, sizeof *options->rows),
         .threads = NAN,
         .time_limit = NAN,
         .case_index = NAN,
@@ -298,6 +304,7 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
 void options_free(struct options *options) {
     free(options->sets);
     free(options->reused);
+    free(options->rows);
     free(options->command_line);
 }
 

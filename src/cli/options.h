@@ -21,8 +21,8 @@ struct options {
     enum command command;
     const char *argument; /* the config, the file or the model */
     const char *output, *sweep, *as, *other_isa;
-    const char **sets, **reused;
-    size_t set_count, reused_count;
+    const char **sets, **reused, **rows;
+    size_t set_count, reused_count, rows_count;
     bool resume, overwrite, quiet, worst, count, markdown;
     double threads, time_limit, case_index, frames; /* NaN unless given */
     enum isa isa;                                   /* from ROLLSWEEP_ISA, or ISA_COUNT */

@@ -15,12 +15,30 @@ struct recall {
     FILE *text;
 };
 
+/* The last of some NAME=VALUE that has this name, or NULL. */
+static const char *find_setting(const char *const *settings, size_t count, const char *name) {
+    while (count--)
+        if (strcspn(settings[count], " =") == strlen(name) &&
+            strncmp(settings[count], name, strlen(name)) == 0)
+            return settings[count];
+    return NULL;
+}
+
 static bool is_set(const struct options *options, const char *name) {
-    for (size_t i = 0; i < options->set_count; i++)
-        if (strcspn(options->sets[i], " =") == strlen(name) &&
-            strncmp(options->sets[i], name, strlen(name)) == 0)
+    return find_setting(options->sets, options->set_count, name);
+}
+
+static bool check_rows(const char *setting, const struct model *model, struct error *error) {
+    struct phrase keys = {""};
+    for (size_t s = 1; s < model->series_count; s++) {
+        const char *key = model->series[s].key;
+        if (key && find_setting(&setting, 1, key) && strchr(setting, '='))
             return true;
-    return false;
+        if (key)
+            text_append(&keys, "%s%s=N", *keys.text ? ", " : "", key);
+    }
+    return FAIL(error, "--rows %s: %s%s", text_excerpt(setting).text,
+                *keys.text ? "allowed: " : "this model has only --frames", keys.text);
 }
 
 /* Where --set gives one of two parameters that exclude each other, the stored one gives way. */
@@ -130,7 +148,13 @@ static void write_trajectories(const struct recall *recall) {
         const bool chosen = s == 0 && !isnan(recall->options->frames);
         const size_t rows =
             chosen ? (size_t)recall->options->frames : archive_rows(recall->sweep, series);
-        if (series->key && rows && may_meet(recall, series->needs))
+        if (!series->key)
+            continue;
+        const char *given =
+            find_setting(recall->options->rows, recall->options->rows_count, series->key);
+        if (given)
+            write_text(recall, 6, series->key, strchr(given, '=') + 1);
+        else if (rows && may_meet(recall, series->needs))
             fprintf(recall->text, "      %s: %zu\n", series->key, rows);
     }
 }
@@ -170,13 +194,24 @@ static void write_config(struct recall *recall, size_t index, struct config *con
     free(recall->words);
 }
 
+static const struct recipe *copy_curves(const struct curves *curves) {
+    struct recipe *recipe = memory_zeroed(1, sizeof *recipe);
+    for (size_t i = 0; curves && i < curves->count; i++)
+        recipe_add_curve(recipe, curves->words[i + 1], curves->each[i], NULL);
+    return recipe;
+}
+
 bool recall_config(const struct options *options, const struct stored_sweep *sweep, size_t index,
                    struct config *config, struct error *error) {
+    for (size_t i = 0; i < options->rows_count; i++)
+        if (!check_rows(options->rows[i], sweep->model, error))
+            return false;
     struct stored_case found;
     if (!archive_case(sweep, index, &found, error))
         return false;
     if (study_has_own_model(&sweep->recipe))
         config->model_text = h5_copy_text(sweep->group, "model_text");
+    config->curves = copy_curves(sweep->model->curves);
     bool ok = true;
     for (size_t p = 0; p < sweep->model->param_count; p++)
         if (sweep->model->params[p].searched && !sweep->sample.reduced)
@@ -185,4 +220,13 @@ bool recall_config(const struct options *options, const struct stored_sweep *swe
         write_config(&(struct recall){options, sweep, .params = found.params}, index, config);
     archive_case_free(&found);
     return ok;
+}
+
+void recall_free(struct config *config) {
+    struct recipe *curves = (struct recipe *)config->curves;
+    if (curves)
+        recipe_free(curves);
+    free(curves);
+    free(config->model_text);
+    free(config->text);
 }

@@ -6,9 +6,9 @@
 #include "config/config.h"
 #include "store/archive.h"
 
-/* Sets config->text and any model_text, which the caller frees. It leaves room for the options'
- * --set. */
+/* Sets the config's text, model_text and curves. It leaves room for the options' --set. */
 bool recall_config(const struct options *options, const struct stored_sweep *sweep, size_t index,
                    struct config *config, struct error *error);
+void recall_free(struct config *config);
 
 #endif

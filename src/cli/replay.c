@@ -98,7 +98,6 @@ enum exit_status command_replay(const struct options *options, struct error *err
     const enum exit_status status = recall_case(&adjusted, &config, &compiler, error)
                                         ? run_alone(&adjusted, &config, error)
                                         : stop_status(EXIT_BAD_INPUT);
-    free(config.model_text);
-    free(config.text);
+    recall_free(&config);
     return status;
 }

@@ -121,6 +121,12 @@ CONFIGS["own"] = {"sweeps": {
                 "sample": {"method": "latin", "count": 4, "reduce": "on", "ranges": RANGES}},
     "saltelli": {"model": "decay.yaml", "parameters": {"duration": 1}, "sample": {
         "method": "saltelli", "count": 64, "ranges": {"sweep": {"from": 0, "to": 1}, **RANGES}}}}}
+CONFIGS["road"] = {
+    "model": "ball", "curves": {"road": {"iso8608": "A", "length": 20, "seed": 1}},
+    "trajectories": {"frames": 30}, "parameters": {
+        "street_curve": "road", "street_curve_scale": 0.5, "street_amplitude": 0, "street_bowl": 0,
+        "shake_curve": "road", "shake_acceleration": 1, "ball_radius": 0.2, "observer_mass": 0,
+        "initial_u1": 0, "initial_u2": 0, "initial_u3": 30, "tolerance": 1e-6}}
 TABLE = "kinematics,initial_u1\nexact,1\narc_length,2\nexact,3\narc_length,4.5\nexact,7\n"
 
 

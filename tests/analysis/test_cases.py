@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 from rollsweep.models import VIEWS
-from rollsweep.models.ball.geometry import street
+from rollsweep.models.ball.street import surface
 from rollsweep.models.cup.geometry import impact_points
 from rollsweep.reading import cases
 from rollsweep.reading.results import ResultsFile
@@ -45,7 +45,7 @@ def test_the_ball_plot_shows_the_stored_trajectory(files, draw, monkeypatch):
 
 def test_the_street_passes_through_the_contact_points(files):
     case = only_case(files("ball"), "ball")
-    x, z, height = street(case, 100)
+    x, z, height = surface(case, 100**2)
     for at_x, at_y, at_z in zip(*(case.series[name] for name in "xyz")):
         assert np.interp(at_z, z, [np.interp(at_x, x, row) for row in height]) == pytest.approx(
             at_y, abs=1e-3)

@@ -41,6 +41,15 @@ def ledger(axes: Any, case: Case, label: str = "energy transferred (J)") -> None
                  {"work by shaking": case.series["work"], "dissipated": case.series["dissipated"]})
 
 
+def shaking(axes: Any, case: Case) -> None:
+    """The record that shakes the case, before its factor. Few points are not joined, since
+    straight lines would not be the spline."""
+    record, time = case.curves["shake_curve"], case.series["time"]
+    x, y = record.within(time[0], time[-1])
+    axes.plot(x, y, "." if x.size < 200 else "-", linewidth=0.8, gid="record")
+    against_time(axes, case, f"record {record.name}", {})
+
+
 def grid(case: Case, names: Sequence[str], remark: str = "") -> tuple[Any, list[Any]]:
     """A figure, and an empty panel for each name."""
     columns = max(1, math.ceil(math.sqrt(len(names) / 1.5)))

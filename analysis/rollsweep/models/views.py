@@ -68,6 +68,10 @@ class View:
         """Whether the trajectory has all that the pictures of this case would show."""
         return self.can_draw(case)
 
+    def rows_wanted(self, case: Case) -> dict[str, int]:
+        """The tables that are too coarse to draw, by their keys in a config."""
+        return {}
+
     def is_error(self, result: str) -> bool:
         """Errors span decades, and their worst is what counts."""
         if result.endswith("_count"):  # of a reduced sweep

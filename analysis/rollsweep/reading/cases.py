@@ -6,7 +6,7 @@ import numbers
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, SupportsInt
@@ -22,7 +22,7 @@ from .selection import Selection
 from .study import SAMPLE, THRESHOLD
 from .summary import summarise
 from .sweep import Sweep
-from .variables import OK, PENDING, REJECTIONS, Array, Quantity, Value, Variable
+from .variables import OK, PENDING, REJECTIONS, Array, Curve, Quantity, Value, Variable
 
 
 @dataclass
@@ -37,6 +37,7 @@ class Case:
     series: dict[str, Array]
     stored: dict[str, Quantity]
     parameters: dict[str, Value]  # of the run that the trajectory is of
+    curves: dict[str, Curve]  # by the parameter that names one
 
     def capacity(self, name: str) -> int:
         return len(self.stored[name].values)
@@ -195,8 +196,10 @@ def _read(sweep: Sweep, index: int, stored_in: Sweep, stored_as: int) -> Case | 
     point = stored_as // stored_in.members
     results = {} if stored_in.study.is_reduced else stored_in.case_results(point)
     parameters = sweep.parameters(index // sweep.members) | stored_in.parameters(point)
+    curves = {key: stored_in.curve(name) for key, name in parameters.items()
+              if isinstance(name, str) and name in stored_in.study.curves}
     return Case(sweep, index, _member_status(stored_in, point) or "unknown", results,
-                _reached(stored), stored, parameters)
+                _reached(stored), stored, parameters, curves)
 
 
 def _require_start(number: int, status: str | None) -> None:
@@ -204,12 +207,14 @@ def _require_start(number: int, status: str | None) -> None:
         raise InputError(f"case {number} has no trajectory: its status is {status}")
 
 
-def _replay(sweep: Sweep, index: int, frames: int | None, patience: float | None) -> Case | None:
+def _replay(sweep: Sweep, index: int, frames: int | None, patience: float | None,
+            rows: Mapping[str, int] | None = None) -> Case | None:
     program = find_program("this trajectory must be recomputed")
     with tempfile.TemporaryDirectory(prefix="rollsweep-") as folder:
         path = Path(folder) / "replay.h5"
         _run([program, "replay", str(sweep.file.path), f"--sweep={sweep.name}", "--case",
-              str(index), *(["--frames", str(frames)] if frames else []), "-o", str(path)],
+              str(index), *(["--frames", str(frames)] if frames else []),
+              *(f"--rows={key}={count}" for key, count in (rows or {}).items()), "-o", str(path)],
              f"replaying case {index}", patience)
         (replayed,) = ResultsFile(path).sweeps.values()
         _require_start(index, replayed.status(0))
@@ -242,6 +247,16 @@ def load(sweep: Sweep, index: int, frames: int | None, replay_frames: int | None
     if case is None or case.series["time"].size == 0:
         raise InputError(f"case {index} has no trajectory: it stopped before its first frame")
     return case
+
+
+def refine(case: Case, rows: Mapping[str, int]) -> Case:
+    """The case with more rows in some tables, by their keys in a config; as it is, with a warning,
+    if it cannot be replayed."""
+    try:
+        return _replay(case.sweep, case.index, case.capacity("time"), None, rows) or case
+    except InputError as error:
+        note(f"warning: the picture needs more {words(', '.join(rows))} than the file has: {error}")
+        return case
 
 
 def _whole(what: str, value: Any) -> int | None:

@@ -26,6 +26,7 @@ class Study:
         lines = (line.partition(":") for line in text.split("\n"))
         self._entries = {key: entry.strip() for key, _, entry in lines}
         self.formulas = self._section("formula.")  # by the parameter or variable that they give
+        self.curves = list(self._section("curve."))
         self.own_results = list(self._section("result."))
         self.drops_quantities = "keep.quantities" in self._entries  # of its trajectories
         kept = self._entries.get("keep.results")

@@ -16,8 +16,8 @@ from . import hdf5
 from .absent import choose_stored
 from .hdf5 import attributes_of, dimension_of, plain, quantity_of, variable_of
 from .study import FAILED_AT, SAMPLE, THRESHOLD, Study
-from .variables import (ERROR, MOMENTS, OK, PENDING, REJECTIONS, Array, Key, Quantity, Shares,
-                        Value, Variable)
+from .variables import (ERROR, MOMENTS, OK, PENDING, REJECTIONS, Array, Curve, Key, Quantity,
+                        Shares, Value, Variable)
 
 if TYPE_CHECKING:
     from .results import ResultsFile
@@ -255,3 +255,9 @@ class Sweep:
                 return None
             return {name: quantity_of(group, name, int(rows[0]))
                     for name, item in group.items() if item.ndim > 1}
+
+    def curve(self, name: str) -> Curve:
+        with self.file.opened() as file:
+            group = file[self.name]["curves"][name]
+            return Curve(name, hdf5.read(group["x"]), hdf5.read(group["y"]),
+                         bool(group.attrs["periodic"]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 ERROR = "energy_error_max"
@@ -40,6 +41,25 @@ class Quantity:
     table: str
     values: Array
     parts: dict[str, Array]  # the labels along each further dimension, such as xyz
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The points that a curve's spline passes through."""
+
+    name: str
+    x: Array
+    y: Array
+    periodic: bool
+
+    def within(self, low: float, high: float) -> tuple[Array, Array]:
+        """The points in a range, as often as they repeat there."""
+        x, y, period = self.x, self.y, self.x[-1] - self.x[0]
+        if self.periodic:
+            laps = np.arange((low - x[0]) // period, (high - x[0]) // period + 1)
+            x, y = (x[:-1] + period * laps[:, None]).ravel(), np.tile(y[:-1], laps.size)
+        inside = (low <= x) & (x <= high)
+        return x[inside], y[inside]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ FONTS = "math[a-z]+|text[a-z]*|operatorname|boldsymbol|bm|rm|left|right"
 FUNCTIONS = ("and or not sin cos tan asin acos atan atan2 sinh cosh tanh exp log log10 sqrt abs "
              "sign floor mod hypot min max finite if mean std rms last pi Pi pI PI deg").split()
 IN_EVERY_MODEL = ("t time frame status sample case statistics trajectories model axes study "
-                  "threshold crossings holds_at_start search_failed_at members model_text "
+                  "threshold crossings holds_at_start search_failed_at members curves model_text "
                   "duration step_max tolerance max_steps integrator lyapunov steps final_time "
                   "lyapunov_exponent predictable_time energy_error_max energy_error_rms "
                   "energy_error_final").split()

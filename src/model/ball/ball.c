@@ -17,8 +17,9 @@ static const struct series series[] = {
     [SERIES_FRAMES] = {FRAME_SERIES, .quantities = frame, .quantity_count = COUNT_OF(frame)},
     [SERIES_STREET] = {.dimension = "street_point",
                        .help = "point of the street profile",
+                       .key = "street_points",
                        .rows = STREET_POINTS,
-                       .min_rows = STREET_POINTS,
+                       .min_rows = 2,
                        .quantities = street,
                        .quantity_count = COUNT_OF(street)},
     [SERIES_BOUNCES] = {.dimension = "impact",
@@ -109,7 +110,7 @@ void ball_record_street(const struct ball_params *p, const double low[2], const 
     const wide first = (wide){low[0], low[1]} - 2 * p->ball_radius;
     const wide last = (wide){high[0], high[1]} + 2 * p->ball_radius;
     for (size_t i = 0; i < job->rows[SERIES_STREET]; i++) {
-        const wide s = first + (last - first) * ((double)i / (STREET_POINTS - 1));
+        const wide s = first + (last - first) * ((double)i / (double)(job->rows[SERIES_STREET] - 1));
         const wide height =
             street_profile(&shape, (int)p->street_harmonics, s, street_phase(&shape, s)).height;
         feed->record(feed, job, SERIES_STREET, (double[]){s[0], s[1], height[0], height[1]});

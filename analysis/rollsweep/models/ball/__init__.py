@@ -7,7 +7,9 @@ import numpy as np
 from ...pages import web
 from ...reading.cases import Case
 from ..views import AnimatedView, Limit, Movie, Scene, View
-from . import geometry, modes
+from . import geometry, modes, street
+
+SCENE_CELLS = 100**2
 
 
 class Ball(AnimatedView):
@@ -24,6 +26,9 @@ class Ball(AnimatedView):
         return self.can_draw(case) and modes.is_free(case) == (
             case.parameters.get("contact") == "free")
 
+    def rows_wanted(self, case: Case) -> dict[str, int]:
+        return street.rows_wanted(case)
+
     def case_figure(self, case: Case) -> Any:
         from . import figures
 
@@ -36,16 +41,20 @@ class Ball(AnimatedView):
 
     def scene(self, case: Case) -> Scene:
         series, radius = case.series, geometry.radius(case)
-        x, z, height = geometry.street(case, 120)
-        profiles = {name: web.listed(series[f"street_{name}"])
-                    for name in ("x", "z", "profile_x", "profile_z")}
+        along_x, along_z = street.profiles(case)
+        height = np.array([ends(along_x.heights) + ends(along_z.heights) for ends in (min, max)]
+                          if along_x.places.size else [])
+        profiles = [{"places": web.listed(profile.places), "heights": web.listed(profile.heights),
+                     "stride": profile.places.size / max(profile.needed, 1)}
+                    for profile in (along_x, along_z)]
         reach = (series["centre"] - 2 * radius, series["centre"] + 2 * radius)
-        spans = [np.concatenate([street.ravel(), *(side[:, c] for side in reach)])
-                 for c, street in enumerate((x, height, z))]
+        spans = [np.concatenate([ground, *(side[:, c] for side in reach)])
+                 for c, ground in enumerate((along_x.places, height, along_z.places))]
         data = {
             "radius": radius,
             "street": profiles,
-            "heights": web.listed(np.sort(height, axis=None)[::max(height.size - 1, 1)]),
+            "cells": SCENE_CELLS,
+            "heights": web.listed(height),
             "bounds": [[np.nanmin(span), np.nanmax(span)] for span in spans],
             "contact": web.listed(geometry.underside(case)),
             "centre": web.listed(series["centre"]),
@@ -53,6 +62,9 @@ class Ball(AnimatedView):
             "axes": web.listed(geometry.body_axes(series["orientation"])),
         }
         caption = "Drag to orbit, and scroll to zoom. All three axes have the same scale."
+        if caveat := street.caveat(case, SCENE_CELLS):
+            caption += (f" The street has {caveat}." if caveat == street.UNRESOLVED else
+                        f" The overview has the street's {caveat}; follow the ball to see them.")
         if modes.is_free(case):
             data["free"] = {
                 "names": modes.NAMES, "colours": modes.COLOURS,

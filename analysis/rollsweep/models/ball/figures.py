@@ -16,10 +16,11 @@ from ...labels import PALETTE
 from ...reading.cases import Case
 from ...reading.variables import Array
 from ..views import Movie
-from . import free_figures, geometry, modes
+from . import free_figures, geometry, modes, street
 
 HEIGHT_LABEL = "height $y$ of the contact point (m)"
 OBSERVER_COLOUR = PALETTE[1]
+CONTOUR_CELLS, SURFACE_CELLS = 400**2, 100**2
 
 
 def _components(values: Array, pattern: str, names: str = "xyz") -> dict[str, Array]:
@@ -50,7 +51,7 @@ def _mark_liftoff(axes: Any, case: Case) -> None:
 
 def _from_above(axes: Any, case: Case) -> tuple[Any, Array]:
     """Draws the street's contours and the path. Returns the path and its segments."""
-    x, z, height = geometry.street(case, 400)
+    x, z, height = street.surface(case, CONTOUR_CELLS)
     if height.size and np.ptp(height) > 0:
         axes.contour(x, z, height, levels=10, colors="#cccccc", linewidths=0.6, linestyles="-",
                      zorder=1)
@@ -84,13 +85,14 @@ def _path(axes: Any, case: Case) -> None:
 
 
 def _surface(axes: Any, case: Case) -> None:
-    x, z, height = geometry.street(case, 100)
+    x, z, height = street.surface(case, SURFACE_CELLS)
     if height.size:
-        axes.plot_surface(*np.meshgrid(x, z), height, cmap="cividis", rcount=100, ccount=100,
+        axes.plot_surface(*np.meshgrid(x, z), height, cmap="cividis", rstride=1, cstride=1,
                           linewidth=0, antialiased=False, rasterized=True, gid="street", zorder=1)
     axes.plot(*geometry.underside(case)[:, [0, 2, 1]].T, color=PALETTE[1], linewidth=1, zorder=2)
     axes.set(xlabel="$x$ (m)", ylabel="$z$ (m)", zlabel="$y$ (m)")
-    axes.set_title("street and path (height not to scale)")
+    axes.set_title("\n".join(filter(None, ("street and path (height not to scale)",
+                                           street.caveat(case, SURFACE_CELLS)))))
     axes.invert_yaxis()
     axes.view_init(elev=35, azim=-60)
     axes.set_box_aspect((1, 1, 0.5), zoom=0.84)
@@ -98,9 +100,39 @@ def _surface(axes: Any, case: Case) -> None:
         axis.set_major_locator(MaxNLocator(4))
 
 
+def _from_the_side(axes: Any, case: Case) -> None:
+    """Without the profile along z, so that a ball in contact is on the line."""
+    along_x, along_z = street.profiles(case)
+    if not along_x.places.size:
+        return
+    x, y, z = geometry.underside(case).T
+    axes.plot(along_x.places, along_x.heights, color="#555555", linewidth=0.8, gid="profile",
+              label=case.curves["street_curve"].name)
+    axes.plot(x, y - np.interp(z, along_z.places, along_z.heights), ".", color=PALETTE[1],
+              markersize=1.5, label="ball's underside")
+    axes.set(xlabel="$x$ (m)", ylabel="height (m)")
+    axes.set_title("from the side", loc="left")
+    style.legend_above(axes)
+
+
+def _impulses(axes: Any, case: Case) -> None:
+    if np.ptp(shown := _time_shown(case)) > 0:
+        axes.set_xlim(shown)
+    free_figures.impulses(axes, case)
+
+
+def _time_shown(case: Case) -> tuple[float, float]:
+    """A case may stop between two frames."""
+    time = case.series["time"]
+    return time[0], float(np.fmax(time[-1], case.result("final_time")))
+
+
 def case_figure(case: Case) -> Any:
     free = modes.is_free(case)
-    figure = style.new_figure(12.5, 10.6 if free else 8.2, case.title, case.subtitle)
+    extras = ([_impulses] * free + [case_panels.shaking] * ("shake_curve" in case.curves)
+              + [_from_the_side] * ("street_curve" in case.curves))
+    figure = style.new_figure(12.5, 8.2 + 2.4 * max(bool(extras), len(extras) - 1), case.title,
+                              case.subtitle)
     curves, views = figure.subfigures(1, 2, width_ratios=(2, 1.1))
     heights = [0.25, 1] * free + [1] * 4
     panels = curves.subplots(len(heights), 2, sharex=True, gridspec_kw={"height_ratios": heights})
@@ -121,14 +153,15 @@ def case_figure(case: Case) -> Any:
     _normal_force(normal, case)
     _mark_liftoff(forces, case)
     _mark_liftoff(normal, case)
-    if case.result("final_time") > case.series["time"][-1]:  # it stopped between two frames
-        normal.set_xlim(case.series["time"][0], case.result("final_time"))
+    if case.result("final_time") > case.series["time"][-1]:
+        normal.set_xlim(_time_shown(case))
     for axes in panels[:-1].flat:
         axes.set_xlabel("")
     curves.align_ylabels()
-    *bounces, above, surface = views.subfigures(2 + free, 1, height_ratios=[0.6] * free + [1, 1])
-    if free:
-        free_figures.impulses(bounces[0].add_subplot(xlim=normal.get_xlim()), case)
+    *others, above, surface = views.subfigures(2 + len(extras), 1,
+                                               height_ratios=[0.6] * len(extras) + [1, 1])
+    for draw, part in zip(extras, others):
+        draw(part.add_subplot(), case)
     _path(above.add_subplot(), case)
     _surface(surface.add_subplot(axes_class=Axes3D, computed_zorder=False), case)
     return figure

@@ -22,15 +22,6 @@ def radius(case: Case) -> float:
     return float(np.linalg.norm(case.series["centre"][0] - underside(case)[0]))
 
 
-def street(case: Case, most_points: int) -> tuple[Array, Array, Array]:
-    """x, z and the height, which is shaped (z, x)."""
-    series = case.series
-    count = len(series["street_x"])
-    kept = np.linspace(0, count - 1, min(count, most_points)).round().astype(int)
-    height = series["street_profile_x"][kept] + series["street_profile_z"][kept, None]
-    return series["street_x"][kept], series["street_z"][kept], height
-
-
 def force_arrows(case: Case) -> Array:
     """The street's force as a length: a radius at its median in contact, and at most two."""
     force = case.series["reaction"]

@@ -30,7 +30,6 @@ const sphere = makeSphere(12);
 const AXIS_LENGTH = 1.7; // in radii
 const FORCE_SCALE = 2.8; // so that the usual arrow comes out of the ball
 const FOLLOW_BOX = [5, 3, 5]; // half its sides, in radii
-const STREET_POINTS = 100; // along a side
 
 function fromBody(point, frame) {
   const axes = DATA.axes[frame];
@@ -62,6 +61,39 @@ function movingParts(frame) {
   ].map(drawn);
 }
 
+// The points of a profile that cover a range. Every `stride`th would still show its bumps.
+function within({ places, heights, stride }, [low, high]) {
+  const place = (at) => ((at - places[0]) / (places.at(-1) - places[0])) * (places.length - 1);
+  const [first, end] = [Math.max(0, Math.floor(place(low))), Math.ceil(place(high)) + 1];
+  const part = { places: places.slice(first, end), heights: heights.slice(first, end), stride };
+  const flat = part.heights.every((height) => height === part.heights[0]);
+  const count = part.places.length;
+  return { ...part, wanted: Math.min(count, flat ? 2 : Math.max(60, (2 * count) / stride)) };
+}
+
+// As street.py does: what is too fine for so many points is averaged away.
+function thinned({ places, heights, stride }, count) {
+  const step = (places.length - 1) / Math.max(count - 1, 1);
+  const half = step > Math.max(stride, 1) ? Math.round(2 * step) : 0;
+  const kept = range(count).map((n) => Math.round(n * step));
+  return [kept.map((i) => places[i]), kept.map((i) => {
+    let [sum, weights] = [0, 0];
+    for (let j = Math.max(0, i - half); j <= Math.min(places.length - 1, i + half); j++) {
+      const weight = 1 + Math.cos((Math.PI * (j - i)) / (half + 1));
+      [sum, weights] = [sum + weight * heights[j], weights + weight];
+    }
+    return sum / weights;
+  })];
+}
+
+function streetWithin(bounds) {
+  const parts = DATA.street.map((profile, n) => within(profile, bounds[2 * n]));
+  const fewer = Math.min(...parts.map((part) => part.wanted), Math.sqrt(DATA.cells));
+  const [[x, alongX], [z, alongZ]] = parts.map((part) =>
+    thinned(part, Math.floor(Math.min(part.wanted, DATA.cells / Math.max(fewer, 1)))));
+  return { x, y: z, z: alongZ.map((across) => alongX.map((along) => along + across)) };
+}
+
 // The box that is shown, and the street within it: all of it, or what is around the ball.
 function view(frame) {
   const bounds = follow.checked
@@ -69,19 +101,10 @@ function view(frame) {
       [-1, 1].map((side) => centre + side * FOLLOW_BOX[c] * DATA.radius))
     : DATA.bounds;
   if (follow.checked && DATA.free) bounds[1][0] -= DATA.free.clearance[frame];
-  const within = (places, [low, high]) => {
-    const inside = range(places.length).filter((i) =>
-      (places[i + 1] ?? Infinity) >= low && (places[i - 1] ?? -Infinity) <= high);
-    const step = Math.ceil(inside.length / STREET_POINTS);
-    return inside.filter((_, n) => n % step === 0 || n === inside.length - 1);
-  };
-  const { x, z, profile_x: alongX, profile_z: alongZ } = DATA.street;
-  const [columns, rows] = [within(x, bounds[0]), within(z, bounds[2])];
   const sizes = bounds.map(([low, high]) => high - low);
   const [width, height, depth] = sizes.map((size) => (1.4 * size) / Math.max(...sizes));
   return {
-    street: { x: columns.map((i) => x[i]), y: rows.map((j) => z[j]),
-              z: rows.map((j) => columns.map((i) => alongX[i] + alongZ[j])) },
+    street: streetWithin(bounds),
     layout: { "scene.xaxis.range": bounds[0], "scene.yaxis.range": [bounds[2][1], bounds[2][0]],
               "scene.zaxis.range": bounds[1],
               "scene.aspectratio": { x: width, y: depth, z: height } },
