@@ -32,10 +32,17 @@ struct walk {
     bool scalars_only;   /* leave out lists and ranges */
 };
 
+static bool takes_curve(const struct model *model, const char *name) {
+    const int index = model_param_index(model, name);
+    return index >= 0 && model->params[index].takes_curve;
+}
+
 static bool walk_formula(const struct walk *walk, const struct formula *formula,
                          struct mention mention) {
     for (size_t i = 0; i < formula->input_count; i++) {
         const struct formula_input *input = &formula->inputs[i];
+        if (input->is_curve && !takes_curve(walk->draft->sweep->model, input->name))
+            continue;
         struct mention each = mention;
         each.name = input->name;
         each.column = input->column;

@@ -43,7 +43,7 @@ static bool bind_fixed(const struct sweep *sweep, struct formula *formula,
         struct formula_input *input = &formula->inputs[i];
         if (!wrapper_bind_param(sweep->model, input, NULL, NULL, fault))
             return false;
-        if (isnan(sweep->fixed[input->place]))
+        if (input->place != FORMULA_NO_PLACE && isnan(sweep->fixed[input->place]))
             return FAIL_IN(fault, NULL, input->column,
                            "%s varies, and a list, a range or a count can use only fixed values",
                            input->name);

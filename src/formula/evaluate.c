@@ -56,6 +56,20 @@ static inline double with_one_nan(double value) {
     return isnan(value) ? NAN : value;
 }
 
+/* The operands of a node that calls a curve. */
+static double call(const struct formula *formula, const struct formula_node *node,
+                   const double *operands) {
+    if (isnan(operands[0]) || isnan(operands[1]))
+        return NAN;
+    const struct formula_input *input = &formula->inputs[formula->nodes[node->operands[0]].input];
+    const struct curve *curve = curves_chosen(input->curves, operands[0]);
+    return curve ? curve_value(curve, operands[1], (int)operands[2]) : 0;
+}
+
+static double input_value(const struct formula_input *input, const double *values) {
+    return input->place == FORMULA_NO_PLACE ? input->choice : values[input->place];
+}
+
 double formula_value(const struct formula *formula, const double *values) {
     double slots[NODE_MAX_SLOTS];
     slots[0] = NAN;
@@ -65,7 +79,9 @@ double formula_value(const struct formula *formula, const double *values) {
         if (node->operation == OPERATION_NUMBER)
             *slot = node->number;
         else if (node->operation == OPERATION_INPUT)
-            *slot = values[formula->inputs[node->input].place];
+            *slot = input_value(&formula->inputs[node->input], values);
+        else if (node->operation == OPERATION_CURVE)
+            *slot = call(formula, node, slot);
         else
             *slot = apply(node->operation, slot);
     }
@@ -79,8 +95,8 @@ static void fill(double *out, size_t length, double value) {
 
 /* Replaces the first operand by the node's value. Each operand has `length` doubles of `room`. What
  * is constant is computed once. */
-static void combine(const struct formula_node *node, struct formula_column *operands, double *room,
-                    size_t length) {
+static void combine(const struct formula *formula, const struct formula_node *node,
+                    struct formula_column *operands, double *room, size_t length) {
     const unsigned count = node_operand_count(node);
     double constants[NODE_MAX_OPERANDS] = {0};
     bool varies = false;
@@ -88,8 +104,10 @@ static void combine(const struct formula_node *node, struct formula_column *oper
         constants[k] = operands[k].constant;
         varies |= operands[k].values != NULL;
     }
+    const bool calls = node->operation == OPERATION_CURVE;
     if (!varies) {
-        operands[0].constant = apply(node->operation, constants);
+        operands[0].constant =
+            calls ? call(formula, node, constants) : apply(node->operation, constants);
         return;
     }
     const double *blocks[NODE_MAX_OPERANDS] = {room, room, room};
@@ -98,7 +116,11 @@ static void combine(const struct formula_node *node, struct formula_column *oper
             fill(room + k * length, length, constants[k]);
         blocks[k] = operands[k].values ? operands[k].values : room + k * length;
     }
-    apply_to_block(node->operation, blocks, length, room);
+    if (calls)
+        for (size_t i = 0; i < length; i++)
+            room[i] = call(formula, node, (double[]){blocks[0][i], blocks[1][i], blocks[2][i]});
+    else
+        apply_to_block(node->operation, blocks, length, room);
     operands[0].values = room;
 }
 
@@ -113,11 +135,14 @@ static void evaluate_block(const struct formula *formula, const struct formula_c
         if (node->operation == OPERATION_NUMBER) {
             *slot = (struct formula_column){.constant = node->number};
         } else if (node->operation == OPERATION_INPUT) {
-            *slot = columns[formula->inputs[node->input].place];
+            const struct formula_input *input = &formula->inputs[node->input];
+            *slot = input->place == FORMULA_NO_PLACE
+                        ? (struct formula_column){.constant = input->choice}
+                        : columns[input->place];
             if (slot->values)
                 slot->values += start;
         } else {
-            combine(node, slot, scratch + node->slot * length, length);
+            combine(formula, node, slot, scratch + node->slot * length, length);
         }
     }
     const double *values = slots[0].values;

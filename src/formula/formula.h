@@ -3,6 +3,7 @@
 #ifndef ROLLSWEEP_FORMULA_H
 #define ROLLSWEEP_FORMULA_H
 
+#include "curve/curve.h"
 #include "util/error.h"
 
 #include <stddef.h>
@@ -21,14 +22,23 @@ enum reduction {
     REDUCTION_LAST,
 };
 
-/* What a formula takes from outside: a name, or a reduction such as `max(x)`. Each mention is an
- * input of its own. */
+/* The place of a curve that is named itself, and not through a parameter. */
+#define FORMULA_NO_PLACE SIZE_MAX
+
+/* What a formula takes from outside: a name, a reduction such as `max(x)`, or the curve in a call
+ * such as `road(x)`. Each mention is an input of its own. */
 struct formula_input {
     char *name;               /* such as "gravity" or "centre.y"; of a reduction, the function's */
     size_t column;            /* in the whole text, in characters from 1 */
     struct formula *argument; /* of a reduction, and without any itself; NULL for a name */
     enum reduction reduction;
     size_t place; /* among the values; for the caller to set */
+
+    bool is_curve;        /* it is called, and the language has no such function */
+    size_t misuse_column; /* where its arguments are not a curve's; else 0 */
+    /* For the caller to set: the value at `place` chooses among these, or without one `choice`. */
+    const struct curves *curves;
+    double choice;
 };
 
 struct formula {
@@ -48,6 +58,12 @@ void formula_free(struct formula *formula);
 /* Whether a text is a name without a part, and whether the language has that word itself. */
 bool formula_is_name(const char *text);
 bool formula_reserves(const char *name);
+
+/* Refuses a call of a curve whose arguments are not a curve's. The fault is at misuse_column. */
+bool formula_check_call(const struct formula_input *call, struct error *error);
+/* For a call of what is no curve. `curves` has the names of those that there are. */
+void formula_refuse_call(const struct formula_input *call, const char *const *curves,
+                         struct error *error);
 
 /* Whether its last operation gives true or false. */
 bool formula_is_condition(const struct formula *formula);

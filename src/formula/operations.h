@@ -48,6 +48,7 @@ static inline double formula_mod(double value, double divisor) {
 enum notation {
     NOTATION_OPERATOR,
     NOTATION_FUNCTION,
+    NOTATION_CALL, /* of a curve: its operands are the choice of one, the argument and the order */
 };
 
 /* X(name, spelling, notation, operands, whether it gives true or false, its value from a, b and c).
@@ -93,7 +94,8 @@ enum notation {
     X(MIN,       "min",    FUNCTION, 2, false, b < a || isnan(b) ? b : a)                          \
     X(MAX,       "max",    FUNCTION, 2, false, b > a || isnan(b) ? b : a)                          \
     X(FINITE,    "finite", FUNCTION, 1, true,  fabs(a) < INFINITY ? 1.0 : 0.0)                     \
-    X(IF,        "if",     FUNCTION, 3, false, formula_holds(a) ? b : c)
+    X(IF,        "if",     FUNCTION, 3, false, formula_holds(a) ? b : c)                           \
+    X(CURVE,     "",       CALL,     3, false, NAN /* evaluate.c has the curves */)
 
 enum operation {
 #define X(name, ...) OPERATION_##name,

@@ -100,13 +100,46 @@ static bool parse_argument(struct parser *parser) {
            parse_or(parser);
 }
 
+static bool is_order(const struct formula *formula, size_t first_node) {
+    const struct formula_node *node = &formula->nodes[first_node];
+    return formula->node_count == first_node + 1 && node->operation == OPERATION_NUMBER &&
+           node->number >= 0 && node->number < CURVE_ORDERS && node->number == floor(node->number);
+}
+
+/* Only whoever binds the name can tell a misused curve from an unknown function, so any arguments
+ * pass here. */
+static bool parse_curve(struct parser *parser, struct formula_input call) {
+    struct formula *formula = parser->formula;
+    const size_t input = formula->input_count, opened_at = parser->token.column;
+    call.name = memory_must(strdup(call.name));
+    call.is_curve = true;
+    build_input(formula, call);
+    unsigned count = 0;
+    do {
+        const size_t first_node = formula->node_count, after = parser->token.column + 1;
+        const size_t column = after + strspn(parser->token.start + 1, " ");
+        if (!descend(parser, parse_argument))
+            return false;
+        const bool missing = formula->node_count == first_node;
+        if (missing)
+            build_number(formula, NAN);
+        if (++count > 2)
+            build_operation(formula, OPERATION_ADD);
+        if (missing || count > 2 || (count == 2 && !is_order(formula, first_node)))
+            formula->inputs[input].misuse_column = column;
+    } while (parser->token.kind == TOKEN_COMMA);
+    if (count == 1)
+        build_number(formula, 0);
+    build_operation(formula, OPERATION_CURVE);
+    return close_bracket(parser, opened_at);
+}
+
 /* min and max are reductions of one argument, and functions of any greater number. */
 static bool parse_call(struct parser *parser, struct formula_input call) {
     const int function = formula_find_function(call.name);
     const bool reduces = formula_find_reduction(call.name) >= 0, chains = reduces && function >= 0;
     if (function < 0 && !reduces)
-        return FAIL_AT(parser, call.column, "unknown function '%s'; %s",
-                       text_excerpt(call.name).text, formula_suggest_function(call.name).text);
+        return parse_curve(parser, call);
     struct formula *formula = parser->formula;
     const size_t first_node = formula->node_count, first_input = formula->input_count;
     const size_t opened_at = parser->token.column;

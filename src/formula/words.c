@@ -1,5 +1,7 @@
 #include "formula/words.h"
 
+#include "util/memory.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -56,7 +58,7 @@ bool formula_reserves(const char *name) {
            formula_find_reduction(name) >= 0 || !isnan(formula_find_constant(name));
 }
 
-struct phrase formula_suggest_function(const char *typed) {
+static struct phrase suggest_function(const char *typed, const char *const *curves) {
     static const char *const elsewhere[][2] = {
         {"ln", "log"},      {"arcsin", "asin"},     {"arccos", "acos"},
         {"arctan", "atan"}, {"arctan2", "atan2"},   {"pow", "a^b"},
@@ -68,13 +70,33 @@ struct phrase formula_suggest_function(const char *typed) {
             text_append(&phrase, "did you mean '%s'?", elsewhere[i][1]);
             return phrase;
         }
-    const char *names[OPERATION_COUNT + sizeof REDUCTIONS / sizeof *REDUCTIONS] = {0};
     size_t count = 0;
+    while (curves[count])
+        count++;
+    const char **names = memory_zeroed(
+        count + OPERATION_COUNT + sizeof REDUCTIONS / sizeof *REDUCTIONS, sizeof *names);
+    memcpy(names, curves, count * sizeof *names);
     for (int i = 0; i < OPERATION_COUNT; i++)
         if (formula_operations[i].notation == NOTATION_FUNCTION)
             names[count++] = formula_operations[i].spelling;
     for (size_t i = 0; REDUCTIONS[i]; i++)
         if (formula_find_function(REDUCTIONS[i]) < 0)
             names[count++] = REDUCTIONS[i];
-    return text_suggest(typed, names);
+    const struct phrase phrase = text_suggest(typed, names);
+    free(names);
+    return phrase;
+}
+
+void formula_refuse_call(const struct formula_input *call, const char *const *curves,
+                         struct error *error) {
+    error_set(error, "unknown function%s '%s'; %s", *curves ? " or curve" : "",
+              text_excerpt(call->name).text, suggest_function(call->name, curves).text);
+}
+
+bool formula_check_call(const struct formula_input *call, struct error *error) {
+    return !call->misuse_column ||
+           FAIL(error,
+                "a curve takes an argument, and then perhaps the order of a derivative, which is "
+                "0, 1, 2 or 3; write %s(x), or %s(x, 1) for its slope",
+                call->name, call->name);
 }

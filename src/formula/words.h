@@ -14,6 +14,4 @@ int formula_find_reduction(const char *name); /* an enum reduction */
 /* NaN for any other name. */
 double formula_find_constant(const char *name);
 
-struct phrase formula_suggest_function(const char *typed);
-
 #endif

@@ -63,12 +63,12 @@ static void mark_read(const struct model *model, const struct formula *formula, 
     }
 }
 
-/* NULL if its value changes within a case. */
+/* NULL if its value changes within a case, or rests on a curve. */
 static struct formula *bind_rows_from(const struct model *model, const struct recipe_entry *entry) {
     struct formula *formula = parse(entry);
     for (size_t i = 0; i < formula->input_count; i++) {
         formula->inputs[i].place = (size_t)model_param_index(model, formula->inputs[i].name);
-        if (reuse_follows_search(model, formula->inputs[i].place)) {
+        if (formula->inputs[i].is_curve || reuse_follows_search(model, formula->inputs[i].place)) {
             formula_free(formula);
             return NULL;
         }

@@ -14,7 +14,7 @@ struct formulas {
 
 static bool reads_any(const struct formula *formula, const bool *marked) {
     for (size_t i = 0; i < formula->input_count; i++)
-        if (marked[formula->inputs[i].place])
+        if (formula->inputs[i].place != FORMULA_NO_PLACE && marked[formula->inputs[i].place])
             return true;
     return false;
 }
@@ -131,6 +131,8 @@ static void find_sources(struct wrapper *wrapper, const struct definition *defin
     bool *read = memory_zeroed(param_count, sizeof *read);
     for (size_t i = 0; i < definition->formula->input_count; i++) {
         const size_t place = definition->formula->inputs[i].place;
+        if (place == FORMULA_NO_PLACE)
+            continue;
         read[place] = !wrapper->params[place].sources;
         for (const int *source = wrapper->params[place].sources; source && *source >= 0; source++)
             read[*source] = true;

@@ -81,6 +81,8 @@ static bool bind_part(const struct scope *scope, struct formula_input *input,
 }
 
 static bool bind_inside(const struct scope *scope, struct formula_input *input) {
+    if (input->is_curve)
+        return bind_param(scope, input, true);
     const char *name = input->name;
     const struct mention mention = find_quantity(scope->model, name);
     const bool variable = recipe_find(scope->recipe, RECIPE_VARIABLE, name) != NULL;
@@ -128,6 +130,8 @@ static bool bind_reduction(const struct scope *scope, struct formula_input *inpu
 static bool bind_outside(const struct scope *scope, struct formula_input *input) {
     if (input->argument)
         return bind_reduction(scope, input);
+    if (input->is_curve)
+        return bind_param(scope, input, false);
     const bool param = model_param_index(scope->model, input->name) >= 0;
     const int result = find_result(scope, input->name);
     if (!param && result >= 0) {
@@ -164,7 +168,7 @@ bool measure_bind_time(const struct measure *measure, struct formula *time,
                        "the model '%s' has no duration, and so no time to start at", model->name);
     for (size_t i = 0; i < time->input_count; i++) {
         struct formula_input *input = &time->inputs[i];
-        if (model_param_index(model, input->name) < 0 &&
+        if (!input->is_curve && model_param_index(model, input->name) < 0 &&
             model_result_index(model, input->name) >= 0)
             return FAIL_IN(fault, entry, input->column,
                            "%s is a result, and 'from' must be known before the case runs; use "

@@ -126,6 +126,43 @@ static struct phrase suggest(const struct model *model, const char *typed,
     return phrase;
 }
 
+/* As a choice among the model's curves; 0 if it is none of them. */
+static int find_curve(const struct model *model, const char *name) {
+    return model->curves ? text_find(name, model->curves->words + 1) + 1 : 0;
+}
+
+static void refuse_call(const struct model *model, const struct formula_input *call,
+                        struct error *error) {
+    const size_t curve_count = model->curves ? model->curves->count : 0;
+    const char **names = memory_zeroed(curve_count + model->param_count + 1, sizeof *names);
+    size_t count = 0;
+    for (; count < curve_count; count++)
+        names[count] = model->curves->words[count + 1];
+    for (size_t p = 0; curve_count > 0 && p < model->param_count; p++)
+        if (model->params[p].takes_curve)
+            names[count++] = model->params[p].name;
+    formula_refuse_call(call, names, error);
+    free(names);
+}
+
+/* A parameter comes before a curve of its name, since a model file's defaults mean that. */
+static bool bind_curve(const struct model *model, struct formula_input *call,
+                       const struct recipe_entry *entry, struct recipe_fault *fault) {
+    const int index = model_param_index(model, call->name);
+    const bool chosen = index >= 0 && model->params[index].takes_curve;
+    call->curves = model->curves;
+    call->place = chosen ? (size_t)index : FORMULA_NO_PLACE;
+    call->choice = find_curve(model, call->name);
+    const bool known = chosen || call->choice > 0;
+    if (known && formula_check_call(call, fault->error))
+        return true;
+    if (!known)
+        refuse_call(model, call, fault->error);
+    fault->entry = entry;
+    fault->column = known ? call->misuse_column : call->column;
+    return false;
+}
+
 bool wrapper_bind_param(const struct model *model, struct formula_input *input,
                         const char *const *others, const struct recipe_entry *entry,
                         struct recipe_fault *fault) {
@@ -134,7 +171,13 @@ bool wrapper_bind_param(const struct model *model, struct formula_input *input,
                        "%s of one argument reduces a trajectory, which only a result under "
                        "'measure' or a threshold's 'where' can do",
                        input->name);
+    if (input->is_curve)
+        return bind_curve(model, input, entry, fault);
     const int index = model_param_index(model, input->name);
+    if (input->column &&
+        (index < 0 ? find_curve(model, input->name) > 0 : model->params[index].takes_curve))
+        return FAIL_IN(fault, entry, input->column, "%s is a curve; write %s(...)", input->name,
+                       input->name);
     if (index < 0)
         return FAIL_IN(fault, entry, input->column, "unknown name '%s'; %s",
                        text_excerpt(input->name).text, suggest(model, input->name, others).text);

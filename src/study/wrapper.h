@@ -33,8 +33,8 @@ const char *wrapper_copy(struct wrapper *wrapper, const char *text);
 struct formula *wrapper_parse(struct wrapper *wrapper, const struct recipe_entry *entry,
                               struct recipe_fault *fault);
 
-/* Sets the place of an input that must name a numeric parameter or a variable. `others` has further
- * names to suggest, and may be NULL. */
+/* Sets the place of an input that must name a numeric parameter or a variable, or call a curve.
+ * `others` has further names to suggest, and may be NULL. */
 bool wrapper_bind_param(const struct model *model, struct formula_input *input,
                         const char *const *others, const struct recipe_entry *entry,
                         struct recipe_fault *fault);

@@ -1,6 +1,7 @@
 /* The input is a formula. */
 #include "fuzz/fuzz.h"
 
+#include "curve/spline.h"
 #include "formula/formula.h"
 #include "util/memory.h"
 #include "util/utf8.h"
@@ -12,6 +13,27 @@ enum {
     POINTS = 5,
 };
 
+static const struct curves *some_curves(void) {
+    static const double x[] = {-2, 0, 0.5, 2}, y[] = {1, -1, 3, 1};
+    static const struct curve *each[2];
+    static const struct curves curves = {.count = 2, .each = each};
+    for (size_t i = 0; i < 2; i++)
+        if (!each[i])
+            each[i] = spline_create(x, y, 4, i);
+    return &curves;
+}
+
+/* Gives whether its arguments are a curve's. */
+static bool bind_curve(struct formula_input *call, size_t length) {
+    struct error error = {""};
+    formula_refuse_call(call, (const char *[]){"road", NULL}, &error);
+    require(*error.text && utf8_is_valid(error.text) && call->misuse_column <= length);
+    call->curves = some_curves();
+    call->choice = (double)call->place;
+    call->place = FORMULA_NO_PLACE;
+    return formula_check_call(call, &error);
+}
+
 /* Both evaluators give the same bits, and a condition gives 0 or 1. */
 static void evaluate(struct formula *formula, size_t length, bool in_reduction) {
     static const double first[POINTS] = {0, -1.5, 1e300, NAN, 2},
@@ -22,6 +44,8 @@ static void evaluate(struct formula *formula, size_t length, bool in_reduction) 
         require(input->column > (i ? input[-1].column : 0) && input->column <= length);
         require(!input->argument || !in_reduction);
         input->place = (unsigned char)input->name[0] % PLACES;
+        if (input->is_curve && !bind_curve(input, length))
+            return;
         if (input->argument)
             evaluate(input->argument, length, true);
     }

@@ -27,6 +27,7 @@ printf 'duration\tmax_steps\n0.5\t1000\n' | iconv -t UTF-16 >"$work/table/tabs"
 printf '# duration gravity id\n# ms [cm s^-2] -\n1e3 981 7\n# end\n' >"$work/table/spaces"
 printf ',Shake Phase (\xb0),note\n0,90,"a, b"\n1,45,n/a\n' >"$work/table/index"
 printf 'sweep,case,gravity,status,steps,impacts\nball,0,1,ok,5,\n' >"$work/table/export"
+printf 'road(x) + max(quake(2 * road(t, 1), 2)) - b(1, 3)' >"$work/formula/curves"
 printf '2pi * -x^2 / (1_0 + 1e-3) ** .5 - 90 * deg' >"$work/formula/arithmetic"
 printf 'not a <= b or a != 1 and if(finite(c), mod(a, b), min(a, b, 0)) == \xcf\x80' \
     >"$work/formula/conditions"

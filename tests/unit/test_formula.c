@@ -119,7 +119,7 @@ static void test_faults(void) {
         {"x + 1e-999", 5, "small"}, {"a < b < c", 7, "a < b and b < c"}, {"a && b", 3, "'and'"},
         {"a || b", 3, "'or'"}, {"!a", 1, "'not'"}, {"a = b", 3, "'=='"}, {"a % b", 3, "mod("},
         {"0,5", 2, "with a point"}, {"2 * (1,5)", 7, "with a point"}, {"a, b", 2, "comma"},
-        {"1 + sqr(x)", 5, "did you mean 'sqrt'"}, {"ln(x)", 1, "did you mean 'log'"},
+        {"road(x", 5, "never closed"}, {"road(x,)", 8, "missing"},
         {"sin(1, 2)", 1, "takes 1 argument, not 2"}, {"if(a, b)", 1, "3 arguments, not 2"},
         {"max()", 1, "1 argument or more, not 0"}, {"mean(a, b)", 1, "1 argument, not 2"},
         {"max(a,)", 7, "missing"}, {"sin x", 1, "sin(...)"}, {"2 * (x + 1", 5, "never closed"},
@@ -156,6 +156,27 @@ static void test_inputs(void) {
     CHECK(formula_is_name("_a1") && !formula_is_name("1a") && !formula_is_name("a.b"));
     CHECK(!formula_is_name("") && !formula_reserves("gamma") && formula_reserves("deg"));
     CHECK(formula_reserves("and") && formula_reserves("rms") && formula_reserves("if"));
+}
+
+/* A call of anything else than a function is that of a curve, until its name is bound. */
+static void test_calls(void) {
+    // clang-format off
+    const struct { const char *text; size_t misuse_column; const char *meant; } calls[] = {
+        {"sqr(x)", 0, "'sqrt'"}, {"ln(x)", 0, "'log'"}, {"pow(a, b)", 8, "'a^b'"},
+        {"raod(x, 3)", 0, "'road'"}, {"raod()", 6, "'road'"}, {"raod(x, 4)", 9, "'road'"},
+        {"raod(x, 0.5)", 9, "'road'"}, {"raod(x, -1)", 9, "'road'"}, {"raod(x,1,1)", 10, "'road'"},
+    };
+    // clang-format on
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        struct formula *formula = parse(calls[i].text);
+        const struct formula_input *call = formula->inputs;
+        struct error error = {""};
+        CHECK(call->is_curve && call->column == 1 && call->misuse_column == calls[i].misuse_column);
+        CHECK(formula_check_call(call, &error) == !calls[i].misuse_column);
+        formula_refuse_call(call, (const char *[]){"road", NULL}, &error);
+        CHECK(strstr(error.text, "did you mean") && strstr(error.text, calls[i].meant));
+        formula_free(formula);
+    }
 }
 
 static char *nest(const char *before, const char *after, size_t times) {
@@ -199,6 +220,7 @@ int main(void) {
     test_numbers_keep_their_bits();
     test_faults();
     test_inputs();
+    test_calls();
     test_limits();
     return check_report();
 }
