@@ -28,6 +28,7 @@ STATUS_LOOKS = {
     "invalid": ("#858585", "+"),
     "step_limit": ("#f5a142", "^"),
     "diverged": ("#e0443e", "v"),
+    "off_curve": ("#6b4a2b", "D"),
     MASKED: ("#ffffff", "."),
 }
 SPARE_LOOKS = (("#d633c4", "<"), ("#8c4a1f", ">"), ("#ffd9b0", "p"), ("#8f1428", "h"))

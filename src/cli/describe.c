@@ -65,6 +65,9 @@ static void list_params(struct sheet *sheet, const struct model *model) {
         if (param->replaces)
             text_append(&help, " (instead of %s)", param->replaces);
         append_needs(&help, param->needs);
+        if (param->required_with.choice)
+            text_append(&help, " (must be given with %s)",
+                        label_condition(param->required_with).text);
         const struct phrase allowed = label_allowed(param);
         const struct phrase preset = param->preset_formula  ? text_excerpt(param->preset_formula)
                                      : isnan(param->preset) ? (struct phrase){"none"}

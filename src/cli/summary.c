@@ -90,6 +90,9 @@ bool summary_print(const struct stored_sweep *sweep, const struct statistics *st
                  "a stiff");
     print_advice(sweep, statistics, STATUS_DIVERGED,
                  "look for extreme parameters, change tolerance", "another");
+    if (counts[STATUS_OFF_CURVE])
+        puts("  off_curve: shorten duration, start further from the table's end, or use a longer "
+             "one");
     if (counts[STATUS_OK] == 0)
         return true;
 

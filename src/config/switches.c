@@ -46,10 +46,24 @@ static bool check_param(const struct draft *draft, size_t index) {
     return true;
 }
 
+static bool check_required(const struct draft *draft, size_t index) {
+    const struct model *model = draft->sweep->model;
+    const struct param *param = &model->params[index];
+    const struct condition with = param->required_with;
+    if (!with.choice || draft->given[index] || draft->config->generated ||
+        !sweep_meets(draft->sweep, with) || !sweep_meets(draft->sweep, param->needs))
+        return true;
+    const struct node *choice = draft->given[model_param_index(model, with.choice)];
+    return FAIL_AT(choice ? choice : draft->map, draft->error, "%s must be given with %s (%s)",
+                   param->name, label_condition(with).text, param->help);
+}
+
 bool switches_apply(const struct draft *draft) {
     struct sweep *sweep = draft->sweep;
     const struct model *model = sweep->model;
     for (size_t p = 0; p < model->param_count; p++) {
+        if (!check_required(draft, p))
+            return false;
         if (sweep_meets(sweep, model->params[p].needs))
             continue;
         if (!check_param(draft, p))

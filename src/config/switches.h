@@ -10,7 +10,8 @@ bool switches_require(const struct draft *draft, const struct node *node, size_t
                       const char *name, struct condition needs);
 
 /* Drops the parameters and series that are switched off. To give one is an error, unless it takes
- * a --set to switch it off. Needs the sweep's cases and trajectories. */
+ * a --set to switch it off. So is leaving out one that a choice requires. Needs the
+ * sweep's cases and trajectories. */
 bool switches_apply(const struct draft *draft);
 
 #endif

@@ -9,6 +9,7 @@ const char *const status_names[STATUS_COUNT] = {
     [STATUS_INVALID] = "invalid",
     [STATUS_STEP_LIMIT] = "step_limit",
     [STATUS_DIVERGED] = "diverged",
+    [STATUS_OFF_CURVE] = "off_curve",
 };
 
 const struct model *model_find(const char *name) {

@@ -26,6 +26,7 @@ enum status {
     STATUS_INVALID,
     STATUS_STEP_LIMIT,
     STATUS_DIVERGED,
+    STATUS_OFF_CURVE,
     STATUS_COUNT,
 };
 extern const char *const status_names[STATUS_COUNT];
@@ -61,6 +62,7 @@ struct param {
     bool takes_curve;           /* its choices are "none", and then the sweep's curves */
     const char *replaces;       /* given instead of that parameter, which is then NaN */
     struct condition needs;
+    struct condition required_with; /* a sweep in which any case meets it must give the parameter */
     const char *preset_formula; /* of other parameters, in place of a preset, which is then NaN */
     /* These are set by study/, for one sweep. */
     const char *formula;

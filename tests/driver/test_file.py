@@ -58,7 +58,7 @@ def test_everything_is_labelled_and_traced(sweep):
         status = file["grid/status"]
         assert dict(zip(status.attrs["flag_meanings"].split(), status.attrs["flag_values"])) == {
             "pending": 0, "ok": 1, "radius_too_large": 2, "invalid": 3, "step_limit": 4,
-            "diverged": 5}
+            "diverged": 5, "off_curve": 6}
 
 
 @pytest.mark.parametrize("config", [

@@ -11,7 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from support import THROW, assert_same_bits, read, rollsweep, write_config
 
-STATUSES = ["pending", "ok", "radius_too_large", "invalid", "step_limit", "diverged"]
+STATUSES = ["pending", "ok", "radius_too_large", "invalid", "step_limit", "diverged",
+            "off_curve"]
 THROWS = {
     "model": "cup", "trajectories": {"cases": 3, "frames": 5},
     "parameters": {**THROW, "duration": 0.3, "shake_duration": [0.01, 0.05, 0.1]},
