@@ -46,13 +46,17 @@ WIDE_INLINE struct shaking shake_since_start(const struct system *sys, struct wa
                             real_select(early, s.twice, late.twice)};
 }
 
-/* Adds the centre of mass, which is in closed form for all time. The system is the first. */
+/* The time for which the cup has been shaken. Here and below, the system is the first. */
+WIDE_INLINE real time_shaken(const struct system *sys, const struct motion *m) {
+    return real_min(m->time, sys->shake_end);
+}
+
+/* Adds the centre of mass, which is in closed form for all time, given the shaking so far. */
 WIDE_INLINE struct world world_of(const struct cup_params *c, const struct system *sys,
-                                  struct wave first, const struct motion *m) {
+                                  struct shaking s, const struct motion *m) {
     const double of_cup = cup_share(c), of_die = die_share(c);
-    const real t = m->time, shaken = real_min(t, sys->shake_end);
-    struct shaking s = shake_since_start(sys, first, shaken);
-    s.twice += s.once * (t - shaken);
+    const real t = m->time;
+    s.twice += s.once * (t - time_shaken(sys, m));
     const double sinking = c->gravity * (of_die + (1 - lift_of(c)) * of_cup);
 
     /* The centre of mass */
@@ -98,8 +102,8 @@ struct frame_row {
 
 /* All but the time and the energy error. */
 WIDE_INLINE struct frame_row frame_of(const struct cup_params *c, const struct system *sys,
-                                      struct wave first, const struct motion *m) {
-    const struct world world = world_of(c, sys, first, m);
+                                      struct shaking s, const struct motion *m) {
+    const struct world world = world_of(c, sys, s, m);
     const struct energy energy = world_energy(c, sys, &world);
     return (struct frame_row){.kinetic = energy.kinetic,
                               .potential = energy.potential,

@@ -12,10 +12,11 @@ enum {
 
 static void start_pass(struct cup_case *c) {
     struct motion motion;
-    cup_world_start(&c->params, &c->systems[0], &motion);
+    cup_world_start(&c->params, c->pool->model->curves, &c->systems[0], &motion);
     c->systems[1] = cup_world_calmed(&c->params, &c->systems[0]);
     cup_start(&c->main, c->solver, c->systems, &motion, c->params.duration);
     c->active = &c->main;
+    c->playhead = (struct playhead){0};
     c->impact_rows = 0;
 }
 
@@ -82,10 +83,13 @@ static bool over_limit(const struct cup_case *c) {
 /* The state a time h into the main simulation's next step: its segment, or else the kernel's. */
 static struct motion ahead(const struct cup_case *c, double h) {
     struct motion motion = c->main.flight.motion;
-    if (c->main.phase == PHASE_SEGMENT)
-        c->solver->move(c->main.sys, &c->segment, &motion, h);
-    else
-        fly(c->main.sys, &motion, h);
+    if (c->main.phase == PHASE_SEGMENT) {
+        cup_move_along(&c->main, &c->segment, &motion, h);
+        return motion;
+    }
+    if (is_recorded(c->main.sys))
+        cup_playback_kick(c->main.sys, &motion, h, NULL);
+    fly(c->main.sys, &motion, h);
     return motion;
 }
 
@@ -101,6 +105,13 @@ static void take_frame(struct cup_case *c, double time) {
         cup_queue_frame(c, &motion, 0, time);
     else
         cup_record_frame(c, &motion);
+}
+
+/* How long the main simulation's next step would be, were it not for the knots of a record. */
+static double calm_time(const struct cup_case *c, double step) {
+    return c->main.phase == PHASE_SEGMENT && c->segment.cut
+               ? real_max(step, real_min(c->main.cut_time, c->segment.foreseen))
+               : step;
 }
 
 /* Takes from the main simulation's next step what the frames and the neighbour need. False if there
@@ -123,7 +134,7 @@ static bool watch(struct cup_case *c, double step) {
             return false;
         }
     }
-    if (has_neighbour(c) && cup_lyapunov_due(&c->lyapunov, &c->main, step) &&
+    if (has_neighbour(c) && cup_lyapunov_due(&c->lyapunov, &c->main, calm_time(c, step)) &&
         now + step / 2 > c->lyapunov.goal.time) {
         const struct motion goal = ahead(c, step / 2);
         follow(c, &goal);
@@ -140,8 +151,11 @@ static enum need enter_kernel(struct cup_case *c) {
     f->alarm_searches = search_limit(c);
     f->calm_impacts = followed ? c->lyapunov.due_steps - sim->solver_steps : INFINITY;
     f->calm_distance = followed ? c->lyapunov.calm_distance : 0;
-    if (c->in_column != sim->sys)
+    if (c->in_column != sim->sys) {
+        const union pointers scalar = {{sim->sys}};
         column_put(c->column, offsetof(struct pack, sys), sim->sys, sizeof *sim->sys);
+        column_put(c->column, offsetof(struct pack, scalar_sys), &scalar, sizeof scalar);
+    }
     c->in_column = sim->sys;
     column_put(c->column, offsetof(struct pack, flight), f, sizeof *f);
     sim->phase = PHASE_KERNEL;

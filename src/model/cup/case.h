@@ -4,6 +4,7 @@
 #define ROLLSWEEP_CUP_CASE_H
 
 #include "model/cup/lyapunov.h"
+#include "model/cup/playback.h"
 #include "model/cup/queue.h"
 #include "model/cup/world.h"
 
@@ -24,6 +25,7 @@ struct cup_case {
     struct lyapunov lyapunov;
     struct simulation *active; /* the main one or the neighbour */
     struct segment segment;    /* which that has planned */
+    struct playhead playhead;  /* of the rows and the results */
     size_t impact_rows;        /* written so far */
     frame_computer *compute_frames;
     struct frame_queue queue;

@@ -32,12 +32,12 @@ static const struct series series[] = {
                         .quantity_count = COUNT_OF(impact)},
 };
 
-static enum status screen(UNUSED const struct model *model, const double *values, char *reason) {
+static enum status screen(const struct model *model, const double *values, char *reason) {
     struct cup_params given;
     memcpy(&given, values, sizeof given);
     struct system sys;
     struct motion motion;
-    cup_world_start(&given, &sys, &motion);
+    cup_world_start(&given, model->curves, &sys, &motion);
     return cup_world_check(&sys, &motion, reason);
 }
 

@@ -4,6 +4,7 @@
  * (x, y) in world axes, and the two angles. The mass matrix is diag(mu, mu, J_cup, J_die), and in
  * flight
  *     (x, y)'' = -(0, fall) - shake cos(phase) (shake_x, shake_y),    phase' = shake_omega.
+ * A record takes the place of shake cos(phase), which is then 0; playback.h adds it.
  * The gap of corner c at wall w is
  *     half[w] + offset[w] - reach[c - w],
  * where offset[w] is (x, y) along the wall's inward normal, and reach[k] is how far a corner
@@ -12,6 +13,7 @@
 #ifndef ROLLSWEEP_CUP_EQUATIONS_H
 #define ROLLSWEEP_CUP_EQUATIONS_H
 
+#include "curve/curve.h"
 #include "solve/ledger.h"
 
 enum {
@@ -30,6 +32,22 @@ enum {
 /* The most by which one step may advance the phase: the reach of the series in shake_over. */
 #define LONGEST_PHASE 2.0
 
+/* About the most that one step crosses, which keeps it short enough for the feed's polls. */
+enum {
+    KNOTS_PER_STEP = 1024
+};
+
+/* A pointer for each case in a real. */
+union pointers {
+    const void *each[sizeof(real) / sizeof(double)];
+    real bits;
+};
+_Static_assert(sizeof(void *) == sizeof(double), "a pointer fills a lane");
+
+struct bounds {
+    double least, most;
+};
+
 /* What stays constant in a case. */
 struct system {
     real half[2];              /* from the cup's centre to walls 0 and 2, and to walls 1 and 3 */
@@ -37,6 +55,8 @@ struct system {
     real die_size, die_radius; /* its edge, and half its diagonal */
     real mass[FREEDOMS], mobility[FREEDOMS]; /* the mass matrix and its inverse */
     real fall, shake, shake_x, shake_y, shake_omega;
+    union pointers record; /* the curve that shakes in their place, or NULL */
+    real record_scale;
     real shake_end; /* the time from which another system holds, one without shaking */
     real restitution, friction, tolerance;
     real acceleration_max; /* of (x, y) in flight */

@@ -43,8 +43,9 @@ enum drive {
       .needs = WHEN(drive, force),                                                                 \
       .help = "amplitude of the shaking force")                                                    \
     X(shake_omega, .unit = "rad/s", .preset = 5, .range = RANGE_NON_NEGATIVE,                      \
-      .help = "angular frequency of the shaking")                                                  \
-    X(shake_phase, .unit = "rad", .range = RANGE_ANY, .help = "initial phase of the shaking")      \
+      .needs = WHEN(shake_curve, none), .help = "angular frequency of the shaking")                \
+    X(shake_phase, .unit = "rad", .range = RANGE_ANY, .needs = WHEN(shake_curve, none),            \
+      .help = "initial phase of the shaking")                                                      \
     X(shake_elevation, .unit = "rad", .range = RANGE_ANY,                                          \
       .help = "angle of the shaking above the horizontal")                                         \
     X(friction, .unit = "1", .range = RANGE_NON_NEGATIVE,                                          \
@@ -55,6 +56,7 @@ enum drive {
       .needs = WHEN(drive, motion), .help = "amplitude of the cup's acceleration")                 \
     X(shake_duration, .unit = "s", .preset = NAN, .range = RANGE_NON_NEGATIVE,                     \
       .help = "time at which the shaking ends")                                                    \
+    X(shake_curve, CURVE_CHOICE, .help = "record that takes the place of the shaking's cosine")    \
     CUP_INITIAL_PARAMS(X, cup, 0)                                                                  \
     CUP_INITIAL_PARAMS(X, die, 0.3)                                                                \
     COMMON_PARAMS(X, 9.81, 1e7)

@@ -62,6 +62,25 @@ STAGE void widen_at_speed_zero(struct pack *pack, const struct arc *arc, wide la
     widen_at(pack, arc, s, h, wanted);
 }
 
+/* Each lane crosses knots of its own, so they go one by one. */
+STAGE void play_records(struct pack *pack, unsigned lanes) {
+    struct flight *f = &pack->flight;
+    const wide energy = ledger_balance(&f->ledger, f->motion.work, f->motion.dissipated);
+    wide least = f->ledger.energy_min, most = f->ledger.energy_max;
+    for (; lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes);
+        double motion[WIDES_IN(f->motion)];
+        wide_get_lane(motion, &f->motion, WIDES_IN(f->motion), lane);
+        const struct bounds work =
+            cup_kick_lane(pack->scalar_sys.each[lane], motion, f->step[lane]);
+        wide_set_lane(&f->motion, motion, WIDES_IN(f->motion), lane);
+        least[lane] = energy[lane] + work.least;
+        most[lane] = energy[lane] + work.most;
+    }
+    f->ledger.energy_min = wide_min(least, f->ledger.energy_min);
+    f->ledger.energy_max = wide_max(most, f->ledger.energy_max);
+}
+
 STAGE void move(struct pack *pack) {
     const struct system *sys = &pack->sys;
     struct motion *m = &pack->flight.motion;
@@ -259,16 +278,27 @@ STAGE unsigned search(struct pack *pack, const struct geometry *at) {
                       ((f->impacts.count >= f->calm_impacts) & (distance >= f->calm_distance)));
 }
 
+static unsigned lanes_of(unsigned all, int pack) {
+    return (all >> (pack * LANES)) & ((1U << LANES) - 1);
+}
+
 static unsigned advance(void *memory, unsigned flying, int rounds) {
     struct pack *packs = memory;
     int busy[PACKS], count = 0;
-    for (int i = 0; i < PACKS; i++)
-        if ((flying >> (i * LANES)) & ((1U << LANES) - 1))
-            busy[count++] = i;
+    unsigned recorded = 0;
+    for (int i = 0; i < PACKS; i++) {
+        if (!lanes_of(flying, i))
+            continue;
+        busy[count++] = i;
+        recorded |= wide_lanes(packs[i].sys.record_scale != 0) << (i * LANES);
+    }
+    recorded &= flying;
 
     unsigned attention = 0;
     for (int round = 0; round < rounds && !attention; round++) {
         struct geometry at[PACKS];
+        for (int i = 0; recorded && i < count; i++)
+            play_records(&packs[busy[i]], lanes_of(recorded, busy[i]));
         for (int i = 0; i < count; i++)
             move(&packs[busy[i]]);
         for (int i = 0; i < count; i++)

@@ -28,7 +28,11 @@ struct flight {
 struct pack {
     struct system sys;
     struct flight flight;
+    union pointers scalar_sys; /* for cup_kick_lane */
 };
+
+/* cup_playback_kick for the kernel, which does not know the scalar structs. */
+struct bounds cup_kick_lane(const void *sys, void *motion, double h);
 
 ISA_DECLARE(const struct kernel, cup_kernel);
 

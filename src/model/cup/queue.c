@@ -29,7 +29,11 @@ void WIDE_NAME(cup_compute_frames)(const struct cup_params *c, const void *first
         for (int part = 0; part < MOTION_PARTS; part++)
             ((wide *)&motion)[part] = load(&queue->motion[part][i]);
         fly(&sys, &motion, load(&queue->flight[i]));
-        struct frame_row row = frame_of(c, &at_start, wave, &motion);
+        const struct shaking s =
+            at_start.record_scale[0] != 0
+                ? (struct shaking){.once = load(&queue->once[i]), .twice = load(&queue->twice[i])}
+                : shake_since_start(&at_start, wave, time_shaken(&at_start, &motion));
+        struct frame_row row = frame_of(c, &at_start, s, &motion);
         row.time = load(&queue->time[i]);
 #pragma GCC unroll 32
         for (size_t column = 0; column < COUNT_OF(columns); column++)

@@ -9,10 +9,12 @@ enum {
     MOTION_PARTS = sizeof(struct motion) / sizeof(real),
 };
 
-/* Each frame is a motion, and the time that this still has to fly. */
+/* Each frame is a motion, and the time that this still has to fly. A record has given it its
+ * kick already. */
 struct frame_queue {
     double motion[MOTION_PARTS][QUEUED_FRAMES];
     double flight[QUEUED_FRAMES], time[QUEUED_FRAMES];
+    double once[QUEUED_FRAMES], twice[QUEUED_FRAMES]; /* of a record, from the start */
     size_t count;
     const void *sys; /* the scalar system under which they all fly */
 };

@@ -21,6 +21,18 @@ static double lowest_edge(const struct system *sys, const struct motion *m) {
     return (double)((quarters + lround(sys->cup_quarters - sys->die_quarters)) & 3);
 }
 
+static struct shaking shaken_so_far(struct cup_case *c, const struct motion *m) {
+    const struct system *sys = c->systems;
+    return is_recorded(sys)
+               ? cup_playback_since_start(sys, &c->playhead, time_shaken(sys, m))
+               : shake_since_start(sys, first_wave(&c->params, sys), time_shaken(sys, m));
+}
+
+static struct world world_now(struct cup_case *c) {
+    const struct motion *m = &c->main.flight.motion;
+    return world_of(&c->params, c->systems, shaken_so_far(c, m), m);
+}
+
 static double time_or_nan(double time) {
     return time < INFINITY ? time : NAN;
 }
@@ -33,7 +45,7 @@ static double time_or_nan(double time) {
 bool cup_record_results(struct cup_case *c) {
     struct flight *f = &c->main.flight;
     const struct motion *m = &f->motion;
-    const struct world w = cup_world_of(&c->params, c->systems, m);
+    const struct world w = world_now(c);
     const struct growth *growth = has_neighbour(c) ? &c->lyapunov.growth : NULL;
     double at_wall[WALLS];
     for (int wall = 0; wall < WALLS; wall++)
@@ -75,7 +87,7 @@ bool cup_record_results(struct cup_case *c) {
 
 void cup_record_frame(struct cup_case *c, const struct motion *m) {
     cup_flush_frames(c);
-    struct frame_row row = frame_of(&c->params, c->systems, first_wave(&c->params, c->systems), m);
+    struct frame_row row = frame_of(&c->params, c->systems, shaken_so_far(c, m), m);
     row.energy_error =
         ledger_error(&c->main.flight.ledger, energy_of(c->systems, m), m->work, m->dissipated);
     frames_record(&c->lane->frames, (double *)&row);
@@ -87,15 +99,32 @@ void cup_flush_frames(struct cup_case *c) {
     c->queue.count = 0;
 }
 
+static void put_motion(struct frame_queue *queue, size_t i, const struct motion *m) {
+#pragma GCC unroll 16
+    for (int part = 0; part < MOTION_PARTS; part++)
+        queue->motion[part][i] = ((const double *)m)[part];
+}
+
+static void put_recorded(struct cup_case *c, size_t i, struct motion m, double flight) {
+    if (is_recorded(c->main.sys) && flight > 0)
+        cup_playback_kick(c->main.sys, &m, flight, NULL);
+    put_motion(&c->queue, i, &m);
+    m.time += flight;
+    const struct shaking s = shaken_so_far(c, &m);
+    c->queue.once[i] = s.once;
+    c->queue.twice[i] = s.twice;
+}
+
 void cup_queue_frame(struct cup_case *c, const struct motion *m, double flight, double time) {
     struct frame_queue *queue = &c->queue;
     if (queue->count == QUEUED_FRAMES || queue->sys != c->main.sys)
         cup_flush_frames(c);
     const size_t i = queue->count++;
     queue->sys = c->main.sys;
-#pragma GCC unroll 16
-    for (int part = 0; part < MOTION_PARTS; part++)
-        queue->motion[part][i] = ((const double *)m)[part];
+    if (is_recorded(c->systems))
+        put_recorded(c, i, *m, flight);
+    else
+        put_motion(queue, i, m);
     queue->flight[i] = flight;
     queue->time[i] = time;
     c->lane->frames.next++;
@@ -109,7 +138,7 @@ void cup_record_impact(struct cup_case *c, int gap, double impulse) {
         .impact_corner = world_corner(c->systems, gap_corner(gap)),
         .impact_wall = world_wall(c->systems, gap_wall(gap)),
         .impact_impulse = impulse,
-        .world = cup_world_of(&c->params, c->systems, &c->main.flight.motion),
+        .world = world_now(c),
     };
     c->pool->feed->record(c->pool->feed, c->lane->job, SERIES_IMPACTS, (const double *)&row);
     c->impact_rows++;

@@ -1,6 +1,7 @@
 /* How far a segment goes, and what happens in it. It works on one case, in that case's quads. */
 #define REAL_SCALAR
 #define WIDE_NARROW
+#include "model/cup/playback.h"
 #include "model/cup/series.h"
 
 #include <float.h>
@@ -37,6 +38,16 @@ static double time_unit(const struct system *sys, const double *v) {
         real_max(sys->shake_omega, real_max(fabs(v[Q_CUP]), fabs(v[Q_DIE] - v[Q_CUP])));
     const double crossing = (fabs(v[Q_X]) + fabs(v[Q_Y])) / sys->cup_radius;
     return real_min(1 / real_max(turning, crossing), sys->longest_step / 2);
+}
+
+/* Halves a unit until no derivative of a record, in that unit, exceeds the largest acceleration,
+ * which a cosine's do not either. */
+static double record_unit(const struct system *sys, const struct cubic *piece, double unit) {
+    const double *c = piece->c;
+    while (unit * (fabs(c[1]) + unit * (2 * fabs(c[2]) + unit * 6 * fabs(c[3]))) >
+           sys->acceleration_max)
+        unit /= 2;
+    return unit;
 }
 
 /* When a gap would close at its present acceleration. */
@@ -213,10 +224,21 @@ static void plan(const struct system *sys, const struct motion *m, const struct 
     s->unit = time_unit(sys, m->v);
     s->held = basis->count > 0;
     s->slides = s->rubs = false;
+    struct cubic piece = {.to = INFINITY};
+    if (is_recorded(sys)) {
+        piece = cup_playback_from(sys, m->time);
+        s->unit = record_unit(sys, &piece, s->unit);
+    }
     expansion_begin(&p.e, sys, m, &c->pose, basis, s);
-    expansion_raise(&p.e, sys, s, 2);
+    if (is_recorded(sys))
+        expansion_play(&p.e, sys, s, &piece);
+    else
+        expansion_raise(&p.e, sys, s, 2);
+    const double knot = piece.to - m->time;
+    limit = real_min(knot, limit);
 
-    const double most = limit / s->unit, wanted = real_min(1.25 * guess_event(&p), most);
+    const double guess = guess_event(&p);
+    const double most = limit / s->unit, wanted = real_min(1.25 * guess, most);
     const struct stage *stage = STAGES, *last = &STAGES[sizeof STAGES / sizeof *STAGES - 1];
     while (stage < last && (s->held ? stage->reach_held : stage->reach) < wanted)
         stage++;
@@ -231,6 +253,8 @@ static void plan(const struct system *sys, const struct motion *m, const struct 
             break;
     }
     s->length = event == most ? limit : event * s->unit;
+    s->cut = s->length == knot;
+    s->foreseen = guess * s->unit;
     expand_energy(&p);
     judge_motion(&p, event);
 }

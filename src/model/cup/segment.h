@@ -16,13 +16,15 @@ typedef double quad
     __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
 
 struct segment {
-    double length; /* no gap closes, no force reaches its limit and no slip ends before that */
-    double unit;   /* of time in the series, which keeps their terms in range */
-    int order;     /* 0 if nothing moves */
-    bool held;     /* some corner bears a force */
-    bool slides;   /* and slips */
-    bool rubs;     /* against friction */
-    bool still;    /* the die does not move in the cup */
+    double length;   /* no gap closes, no force reaches its limit and no slip ends before that */
+    double unit;     /* of time in the series, which keeps their terms in range */
+    int order;       /* 0 if nothing moves */
+    bool held;       /* some corner bears a force */
+    bool slides;     /* and slips */
+    bool rubs;       /* against friction */
+    bool still;      /* the die does not move in the cup */
+    bool cut;        /* it ends only because a record has a knot there */
+    double foreseen; /* if so, when a gap would close at its present acceleration */
     quad q[SEGMENT_ORDER + 1];
     /* Of the shaking and of friction, from the term of order 1 */
     double work[2 * SEGMENT_ORDER], loss[2 * SEGMENT_ORDER];
@@ -33,7 +35,8 @@ struct segment_solver {
     void (*plan)(const struct system *sys, const struct motion *motion,
                  const struct contacts *contacts, const struct basis *basis, double limit,
                  struct segment *segment);
-    /* Moves from the segment's start by h, which is at most its length. */
+    /* Moves from the segment's start by h, which is at most its length. A flight must have had
+     * its record's kick. */
     void (*move)(const struct system *sys, const struct segment *segment, struct motion *motion,
                  double h);
     /* Widens the ledger's range by the energy inside a segment that starts from `motion`. */

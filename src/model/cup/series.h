@@ -146,4 +146,17 @@ static void expansion_raise(struct expansion *e, const struct system *sys, struc
     s->order = order;
 }
 
+/* Puts a record's cubic in the place of the cosine, which is then 0. The recurrence overwrites the
+ * shaking's term n with 0, but only order n + 2 reads it. */
+static void expansion_play(struct expansion *e, const struct system *sys, struct segment *s,
+                           const struct cubic *piece) {
+    double power = 1;
+    for (int k = 0; k < CURVE_ORDERS; k++) {
+        if (k >= 2)
+            expansion_raise(e, sys, s, k);
+        e->shake[k] = piece->c[k] * power;
+        power *= s->unit;
+    }
+}
+
 #endif

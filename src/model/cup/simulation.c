@@ -1,5 +1,7 @@
 #include "model/cup/simulation.h"
 
+#include "model/cup/playback.h"
+
 enum {
     MAX_CORRECTIONS = 8,   /* Newton steps; one is enough at the default tolerance */
     SEGMENT_SEARCHES = 20, /* of the kernel, which take about as long as one segment */
@@ -161,6 +163,7 @@ void cup_plan(struct simulation *sim, const struct contacts *c, struct segment *
     /* The kernel makes headway if every corner that touches is clearly leaving. */
     if (sim->phase != PHASE_STALLED && leaving == c->touching && !floats(sys, c, m, speed)) {
         sim->held = 0;
+        sim->cut_time = 0;
         sim->rest_time = INFINITY;
         sim->phase = PHASE_FLIGHT;
         f->step = f->stuck = f->impulse[0] = f->short_steps = 0;
@@ -185,7 +188,7 @@ void cup_plan(struct simulation *sim, const struct contacts *c, struct segment *
         segment->length = still_time;
         segment->order = 0;
         segment->held = basis.count > 0;
-        segment->slides = false;
+        segment->slides = segment->cut = false;
         segment->still = true;
     } else {
         sim->solver->plan(sys, m, c, &basis, limit, segment);
@@ -193,20 +196,39 @@ void cup_plan(struct simulation *sim, const struct contacts *c, struct segment *
     sim->phase = PHASE_SEGMENT;
 }
 
+void cup_move_along(const struct simulation *sim, const struct segment *segment,
+                    struct motion *motion, double h) {
+    if (is_recorded(sim->sys) && segment->order > 0 && !segment->held)
+        cup_playback_kick(sim->sys, motion, h, NULL);
+    sim->solver->move(sim->sys, segment, motion, h);
+}
+
+/* Segments that knots have cut count as one step for each unit of time, so that a finer record
+ * takes no more. */
+static void count_segment(struct simulation *sim, const struct segment *segment) {
+    const bool short_of_step = segment->cut && sim->cut_time + segment->length < segment->unit;
+    sim->cut_time = short_of_step ? sim->cut_time + segment->length : 0;
+    if (segment->held && !short_of_step)
+        sim->solver_steps++;
+    else
+        sim->flight.searches += SEGMENT_SEARCHES;
+}
+
 void cup_take_segment(struct simulation *sim, const struct segment *segment) {
     struct flight *f = &sim->flight;
     const double start = f->motion.time;
+    count_segment(sim, segment);
     if (segment->held) {
-        sim->solver_steps++;
         sim->contact_time += segment->length;
         sim->slip_time += segment->slides ? segment->length : 0;
         sim->first_contact_time = real_min(sim->first_contact_time, start);
-    } else {
-        f->searches += SEGMENT_SEARCHES;
     }
     sim->rest_time = segment->still ? real_min(sim->rest_time, start) : INFINITY;
     sim->solver->widen(segment, &f->motion, &f->ledger);
-    sim->solver->move(sim->sys, segment, &f->motion, segment->length);
+    cup_move_along(sim, segment, &f->motion, segment->length);
+    /* A record is read by the clock, so a force near its limit passes that only if time does. */
+    if (is_recorded(sim->sys) && f->motion.time == start)
+        f->motion.time = nextafter(start, INFINITY);
     book_step(sim->sys, &f->motion, &f->ledger, segment->length);
     sim->phase = PHASE_CONTACTS;
 }

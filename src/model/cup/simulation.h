@@ -26,6 +26,7 @@ struct simulation {
     gap_set held; /* in lasting contact */
     double held_gap[GAPS];
     double solver_steps, jams;
+    double cut_time; /* in segments that knots have cut, since the last that counted as a step */
     double contact_time, slip_time, first_contact_time;
     double rest_time; /* since when the die has been still; infinite while it moves */
 };
@@ -50,6 +51,9 @@ bool cup_collide(struct simulation *sim, struct contacts *contacts, struct impac
 /* Goes on to PHASE_FLIGHT, or decides which corners rest and goes on to PHASE_SEGMENT. After a jam
  * it stays in PHASE_CONTACTS. */
 void cup_plan(struct simulation *sim, const struct contacts *contacts, struct segment *segment);
+/* Moves by h from the start of a segment that the simulation has planned. */
+void cup_move_along(const struct simulation *sim, const struct segment *segment,
+                    struct motion *motion, double h);
 void cup_take_segment(struct simulation *sim, const struct segment *segment);
 
 #endif

@@ -1,6 +1,7 @@
 #include "model/cup/support.h"
 
 #include "model/cup/friction.h"
+#include "model/cup/playback.h"
 
 #include <stddef.h>
 
@@ -85,7 +86,7 @@ bool cup_support(const struct system *sys, const struct contacts *c, gap_set res
     basis->count = 0;
     if (!resting)
         return true;
-    const double shaking = wave_at(sys, m->phase).even;
+    const double shaking = shaking_now(sys, m);
     if (sys->friction > 0)
         return support_with_friction(sys, c, resting, shaking, m, basis);
 
@@ -138,12 +139,32 @@ static double time_to_fall(const struct system *sys, const struct motion *m, dou
     return ahead / sys->shake_omega;
 }
 
+/* Narrows the shaking to where steady + shaken times it is above 0. */
+static void narrow(struct bounds *allowed, double steady, double shaken) {
+    if (shaken > 0)
+        allowed->least = real_max(-steady / shaken, allowed->least);
+    else if (shaken < 0)
+        allowed->most = real_min(-steady / shaken, allowed->most);
+}
+
+/* Whether the shaking changes. Before its first knot a record does not, and the limit is that. */
+static bool shaking_swings(const struct system *sys, const struct motion *m, double *limit) {
+    const struct curve *record = sys->record.each[0];
+    if (!record)
+        return sys->shake_omega > 0;
+    if (record->periodic || m->time >= record->x[0])
+        return true;
+    *limit = real_min(record->x[0] - m->time, *limit);
+    return false;
+}
+
 /* Friction may hold the die by other corners at the two ends of the shaking, and so in between. */
 static bool holds_for_ever(const struct system *sys, const struct contacts *c, gap_set resting) {
-    for (int sign = -1; sign <= 1; sign += 2) {
+    const struct bounds all = shaking_bounds(sys);
+    for (int end = 0; end < 2; end++) {
         struct coulomb_solution x;
         solve_forces(sys, c, (struct coulomb_problem){.gaps = resting}, (double[FREEDOMS]){0},
-                     sign * sys->shake, &x);
+                     end ? all.most : all.least, &x);
         if (x.miss > 0 || x.basis.count < MAX_RANK)
             return false;
     }
@@ -155,23 +176,29 @@ double cup_still_time(const struct system *sys, const struct contacts *c, gap_se
     for (int j = 0; j < FREEDOMS; j++)
         if (m->v[j] != 0)
             return 0;
-    const double now = wave_at(sys, m->phase).even;
-    const bool swings = sys->shake_omega > 0;
+    const double now = shaking_now(sys, m), amplitude = is_recorded(sys) ? 1 : sys->shake;
+    const bool swings = shaking_swings(sys, m, &limit);
     double steady[MAX_RANK + 1] = {0}, shaken[MAX_RANK + 1] = {0};
     if (!balance(sys, c, b, 1, swings ? 0 : now, steady) ||
-        (swings && !balance(sys, c, b, 0, sys->shake, shaken)))
+        (swings && !balance(sys, c, b, 0, amplitude, shaken)))
         return 0;
 
     struct limit limits[MAX_LIMITS];
-    const double cosine = swings && sys->shake != 0 ? now / sys->shake : 0;
+    const double cosine = swings && amplitude != 0 ? now / amplitude : 0;
+    struct bounds allowed = {-INFINITY, INFINITY};
     double time = limit;
     for (int i = cup_basis_limits(sys, c, b, limits); i-- > 0;) {
         const double part = limit_margin(&limits[i], shaken);
         const double lowest = real_min(limit_margin(&limits[i], steady) + part * cosine, 0);
         const double release = RELEASE * agitation(sys, m->v) - lowest;
-        time =
-            real_min(time, time_to_fall(sys, m, limit_margin(&limits[i], steady) + release, part));
+        const double margin = limit_margin(&limits[i], steady) + release;
+        if (is_recorded(sys))
+            narrow(&allowed, margin, part);
+        else
+            time = real_min(time, time_to_fall(sys, m, margin, part));
     }
+    if (is_recorded(sys))
+        time = cup_playback_stays(sys, m->time, allowed, limit);
     return time < limit && is_moved(sys) && sys->friction > 0 && holds_for_ever(sys, c, resting)
                ? limit
                : time;

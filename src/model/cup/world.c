@@ -1,5 +1,7 @@
 #include "model/cup/world.h"
 
+#include "model/cup/playback.h"
+
 #include <float.h>
 #include <stdio.h>
 
@@ -56,7 +58,7 @@ static void direction_of(double angle, double *x, double *y) {
     *x = quarter(pair, split.quarters + 1);
 }
 
-/* The amplitude of the cup's acceleration, if it were empty. */
+/* The amplitude of the cup's acceleration, if it were empty, or a record's factor in that. */
 static double shake_amplitude(const struct cup_params *c) {
     return c->drive == DRIVE_MOTION ? c->shake_acceleration : c->shake_force / c->cup_mass;
 }
@@ -67,16 +69,42 @@ static bool is_shaken(const struct cup_params *c) {
     return shake_amplitude(c) != 0 && (c->shake_omega != 0 || cosine != 0);
 }
 
-static void bound_flight(struct system *sys, double duration) {
-    const double sideways = sys->shake * sys->shake_x;
-    const double upright = fabs(sys->fall) + fabs(sys->shake * sys->shake_y);
-    sys->acceleration_max = sqrt(sideways * sideways + upright * upright);
-    sys->longest_step =
-        real_min(duration, real_min(LONGEST_PHASE / fabs(sys->shake_omega),
-                                    sqrt(2 * sys->cup_radius / sys->acceleration_max)));
+static void set_cosine(const struct cup_params *c, struct system *sys) {
+    sys->shake = is_shaken(c) ? shake_amplitude(c) : 0;
+    sys->shake_omega = shake_amplitude(c) == 0 ? 0 : c->shake_omega;
 }
 
-static struct system system_of(const struct cup_params *c, struct angle cup, struct angle die) {
+/* A record that is 0 for all of the case is no shaking. */
+static void set_record(const struct cup_params *c, const struct curve *curve, struct system *sys) {
+    const double first = curve->periodic ? -INFINITY : curve->x[0];
+    const double last = curve->periodic ? INFINITY : curve->x[curve->count - 1];
+    if (shake_amplitude(c) == 0 || (curve->least[0] == 0 && curve->most[0] == 0) || last <= 0 ||
+        first >= real_min(sys->shake_end, c->duration))
+        return;
+    sys->record.each[0] = curve;
+    sys->record_scale = shake_amplitude(c);
+    if (last < c->duration)
+        sys->shake_end = real_min(last, sys->shake_end);
+}
+
+static double longest_shaking(const struct system *sys) {
+    const struct curve *curve = sys->record.each[0];
+    return curve ? KNOTS_PER_STEP / curve->stretches_per_unit
+                 : LONGEST_PHASE / fabs(sys->shake_omega);
+}
+
+static void bound_flight(struct system *sys, double duration) {
+    const double shake = largest_shaking(sys);
+    const double sideways = shake * sys->shake_x;
+    const double upright = fabs(sys->fall) + fabs(shake * sys->shake_y);
+    sys->acceleration_max = sqrt(sideways * sideways + upright * upright);
+    sys->longest_step =
+        real_min(duration,
+                 real_min(longest_shaking(sys), sqrt(2 * sys->cup_radius / sys->acceleration_max)));
+}
+
+static struct system system_of(const struct cup_params *c, const struct curve *record,
+                               struct angle cup, struct angle die) {
     const bool on_side = cup.quarters & 1;
     const bool moved = c->drive == DRIVE_MOTION;
     const double reduced_mass = moved ? c->die_mass : 1 / (1 / c->cup_mass + 1 / c->die_mass);
@@ -90,8 +118,6 @@ static struct system system_of(const struct cup_params *c, struct angle cup, str
         .mass = {reduced_mass, reduced_mass, c->cup_inertia * c->cup_mass * diagonal_squared,
                  c->die_inertia * c->die_mass * c->die_size * c->die_size},
         .fall = lift_of(c) * c->gravity,
-        .shake = is_shaken(c) ? shake_amplitude(c) : 0,
-        .shake_omega = shake_amplitude(c) == 0 ? 0 : c->shake_omega,
         .shake_end = c->shake_duration < c->duration ? c->shake_duration : INFINITY,
         .restitution = c->restitution,
         .friction = c->friction,
@@ -105,6 +131,10 @@ static struct system system_of(const struct cup_params *c, struct angle cup, str
         sys.mobility[j] = 1 / sys.mass[j];
     if (moved)
         sys.mass[Q_CUP] = sys.mobility[Q_CUP] = 0;
+    if (record)
+        set_record(c, record, &sys);
+    else
+        set_cosine(c, &sys);
     direction_of(c->shake_elevation, &sys.shake_x, &sys.shake_y);
     bound_flight(&sys, c->duration);
     sys.closed = CLOSED * sys.cup_radius;
@@ -113,9 +143,10 @@ static struct system system_of(const struct cup_params *c, struct angle cup, str
     return sys;
 }
 
-void cup_world_start(const struct cup_params *c, struct system *sys, struct motion *m) {
+void cup_world_start(const struct cup_params *c, const struct curves *curves, struct system *sys,
+                     struct motion *m) {
     const struct angle cup = split_angle(c->initial_cup_angle), die = split_die_angle(c, cup);
-    *sys = system_of(c, cup, die);
+    *sys = system_of(c, curves_chosen(curves, c->shake_curve), cup, die);
     *m = (struct motion){
         .phase = remainder(c->shake_phase, 2 * M_PI),
         .q = {c->initial_die_x - c->initial_cup_x, c->initial_die_y - c->initial_cup_y, cup.rest,
@@ -128,7 +159,8 @@ void cup_world_start(const struct cup_params *c, struct system *sys, struct moti
 
 struct system cup_world_calmed(const struct cup_params *c, const struct system *shaken) {
     struct system sys = *shaken;
-    sys.shake = sys.shake_omega = 0;
+    sys.shake = sys.shake_omega = sys.record_scale = 0;
+    sys.record.each[0] = NULL;
     sys.shake_end = INFINITY;
     bound_flight(&sys, c->duration);
     if (shaken->acceleration_max > 0)
@@ -160,9 +192,4 @@ enum status cup_world_check(const struct system *sys, const struct motion *m, ch
                  world_corner(sys, gap_corner(nearest_index(gap))), -gap.width,
                  WALL_NAMES[world_wall(sys, wall)], sys->half[wall & 1]);
     return STATUS_INVALID;
-}
-
-struct world cup_world_of(const struct cup_params *c, const struct system *sys,
-                          const struct motion *m) {
-    return world_of(c, sys, first_wave(c, sys), m);
 }

@@ -14,16 +14,13 @@ static inline int world_corner(const struct system *sys, int corner) {
     return (corner - (int)sys->die_quarters) & 3;
 }
 
-void cup_world_start(const struct cup_params *c, struct system *sys, struct motion *m);
+void cup_world_start(const struct cup_params *c, const struct curves *curves, struct system *sys,
+                     struct motion *m);
 
 /* The same once the shaking has ended. */
 struct system cup_world_calmed(const struct cup_params *c, const struct system *shaken);
 
 /* Whether the die starts inside the cup, as a model's `screen` tells it. */
 enum status cup_world_check(const struct system *sys, const struct motion *m, char *reason);
-
-/* The system is the first. */
-struct world cup_world_of(const struct cup_params *c, const struct system *sys,
-                          const struct motion *m);
 
 #endif
