@@ -137,6 +137,85 @@ bool cell_read(struct marks *marks, size_t row, const char *cell, const struct p
     return false;
 }
 
+/* A whole number times a power of ten. */
+struct decimal {
+    char digits[400];
+    size_t count;
+    uint64_t whole; /* of up to 19 digits */
+    long power;
+};
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static void scan_digits(const char **at, struct decimal *decimal) {
+    for (; is_digit(**at) && decimal->count + 24 < sizeof decimal->digits; ++*at) {
+        decimal->digits[decimal->count++] = **at;
+        decimal->whole = 10 * decimal->whole + (uint64_t)(**at - '0');
+    }
+}
+
+static long scan_exponent(const char **at) {
+    const char *c = *at;
+    if (!*c || !strchr("eEdD", *c))
+        return 0;
+    const bool negative = *++c == '-';
+    c += negative || *c == '+';
+    long exponent = 0;
+    for (; is_digit(*c) && exponent < 10000; *at = ++c)
+        exponent = 10 * exponent + (*c - '0');
+    return negative ? -exponent : exponent;
+}
+
+/* Where a double holds both parts exactly, one operation rounds as strtod does. */
+static double round_decimal(struct decimal *decimal) {
+    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    const size_t size = (size_t)labs(decimal->power);
+    if (decimal->count <= 19 && decimal->whole <= 1ULL << 53 && size < COUNT_OF(tens))
+        return decimal->power < 0 ? (double)decimal->whole / tens[size]
+                                  : (double)decimal->whole * tens[size];
+    char *end = stpcpy(decimal->digits + decimal->count, decimal->power < 0 ? "e-" : "e");
+    for (size_t place = 100000; place; place /= 10)
+        *end++ = (char)('0' + size / place % 10);
+    *end = '\0';
+    return strtod(decimal->digits, NULL);
+}
+
+bool cell_scan_decimal(const char **at, char mark, const struct unit *unit, double *value) {
+    struct decimal decimal;
+    decimal.count = decimal.whole = 0;
+    const bool negative = **at == '-';
+    const char *c = *at + (negative || **at == '+');
+    scan_digits(&c, &decimal);
+    decimal.power = (long)decimal.count + (unit ? unit->power : 0);
+    if (*c == mark) {
+        c++;
+        scan_digits(&c, &decimal);
+    }
+    if (!decimal.count)
+        return false;
+    decimal.power += scan_exponent(&c) - (long)decimal.count;
+    const double size = round_decimal(&decimal) * (unit && unit->factor ? unit->factor : 1);
+    *value = negative ? 0 - size : size;
+    *at = c;
+    return isfinite(size);
+}
+
+bool cell_read_measured(struct marks *marks, size_t row, const char *cell,
+                        const struct param *param, const struct unit *unit, double *value,
+                        struct error *error) {
+    const char *end = cell;
+    const bool comma = marks->comma.row;
+    if (!cell_scan_decimal(&end, strchr(cell, ',') ? ',' : '.', unit, value) || *end)
+        return cell_read(marks, row, cell, param, unit, value, error);
+    const bool settled = comma ? marks->comma.certain : marks->point.certain;
+    return (settled && !strchr(cell, comma ? '.' : ',')) ||
+           note_mark(marks, row, cell, param, error);
+}
+
 bool cell_settle_marks(const struct marks *marks, char usual, size_t *row, struct error *error) {
     const bool comma = marks->comma.row;
     const struct mark *mark = comma ? &marks->comma : &marks->point;

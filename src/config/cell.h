@@ -30,6 +30,13 @@ bool cell_is_missing(const char *cell);
 bool cell_read(struct marks *marks, size_t row, const char *cell, const struct param *param,
                const struct unit *unit, double *value, struct error *error);
 
+/* The same for a measured number, whose range is not checked. It is quick on plain decimals. */
+bool cell_read_measured(struct marks *marks, size_t row, const char *cell,
+                        const struct param *param, const struct unit *unit, double *value,
+                        struct error *error);
+/* Reads a finite decimal such as -.12E-02 or Fortran's 1.2D-03 as SI, and moves past it. */
+bool cell_scan_decimal(const char **at, char mark, const struct unit *unit, double *value);
+
 /* After the last cell: refuses numbers like 1.234 if nothing showed what their mark is, and it is
  * not the `usual` one. An error sets `row`. */
 bool cell_settle_marks(const struct marks *marks, char usual, size_t *row, struct error *error);

@@ -6,16 +6,9 @@
 #include <ctype.h>
 #include <string.h>
 
-/* By its name alone, or by name and unit. */
-static bool names_heading(const char *typed, const struct heading *heading) {
-    const struct heading listed = sheet_parse_heading(typed);
-    return *heading->text && strcmp(listed.name, heading->name) == 0 &&
-           (!*listed.unit || strcmp(listed.unit, heading->unit) == 0);
-}
-
 static bool is_ignored(const struct columns *columns, const struct heading *heading) {
     for (const char *const *name = columns->ignored; *name; name++)
-        if (names_heading(*name, heading))
+        if (sheet_names_heading(*name, heading))
             return true;
     return false;
 }
@@ -44,7 +37,7 @@ static bool is_value(const void *context, const char *cell) {
 }
 
 struct vocabulary columns_vocabulary(const struct columns *columns) {
-    return (struct vocabulary){is_heading, is_value, columns};
+    return (struct vocabulary){is_heading, is_value, columns, .by_place = false};
 }
 
 /* A slip of the fingers away from a parameter's name, a word of one, or one with more behind it. */
@@ -123,13 +116,11 @@ static struct column_use choose_use(const struct columns *columns, const struct 
                                     size_t c, bool leading) {
     const char *name = heading->name;
     struct column_use use = {.role = ROLE_LABEL, .param = model_param_index(columns->model, name)};
-    /* pandas reads a column without a heading as "Unnamed: 0", and saves it so. */
-    const bool unnamed = !*heading->text || strncmp(heading->text, "Unnamed: ", 9) == 0;
     if (is_ignored(columns, heading))
         use.role = ROLE_IGNORED;
     else if (use.param >= 0)
         use.role = ROLE_PARAMETER;
-    else if (unnamed)
+    else if (sheet_is_unnamed(heading))
         use.role = leading ? ROLE_INDEX : ROLE_UNNAMED;
     else if (columns->export_status && is_exported(columns, name, c))
         use.role = ROLE_EXPORTED;
@@ -296,7 +287,7 @@ static void warn_of_unused_names(const struct columns *columns, const struct she
     for (const char *const *ignored = columns->ignored; *ignored; ignored++) {
         bool found = false;
         for (size_t c = 0; c < sheet->width; c++)
-            found |= names_heading(*ignored, &sheet->columns[c].heading);
+            found |= sheet_names_heading(*ignored, &sheet->columns[c].heading);
         if (!found)
             error_warn("%s has no column '%s', which 'ignore' lists", name,
                        text_excerpt(*ignored).text);

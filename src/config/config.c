@@ -1,5 +1,6 @@
 #include "config/config.h"
 
+#include "config/curve_source.h"
 #include "config/curves.h"
 #include "config/mentions.h"
 #include "config/parameters.h"
@@ -75,8 +76,8 @@ static bool read_draft(struct draft *draft, const char *name) {
     draft->written = memory_zeroed(sweep->model->param_count, sizeof(word_set));
     return parameters_read(draft) && count_cases(draft->map, sweep, draft->error) &&
            questions_measure(draft) && questions_threshold(draft) && trajectories_read(draft) &&
-           draft_build(draft) && mentions_check_rest(draft) && switches_apply(draft) &&
-           stored_read(draft);
+           draft_build(draft) && curves_check_names(draft) && mentions_check_rest(draft) &&
+           switches_apply(draft) && stored_read(draft);
 }
 
 /* `blank` has what all sweeps share. `name` is NULL for the one sweep of a config without `sweeps`.
@@ -122,7 +123,7 @@ bool config_check_name(const char *name, const struct node *node, struct error *
     return true;
 }
 
-static bool read_sweeps(const struct draft *blank, const struct node *root, struct plan *plan) {
+static bool read_sweeps(struct draft *blank, const struct node *root, struct plan *plan) {
     struct error *error = blank->error;
     const struct node *sweeps = root->kind == NODE_MAP ? node_get(root, "sweeps") : NULL;
     if (!sweeps) {
@@ -130,13 +131,14 @@ static bool read_sweeps(const struct draft *blank, const struct node *root, stru
         return read_sweep(blank, NULL, root, plan->sweeps);
     }
     for (size_t i = 0; i < root->count; i++)
-        if (strcmp(root->entries[i].key->text, "sweeps") != 0)
+        if (text_find(root->entries[i].key->text, (const char *[]){"sweeps", "curves", NULL}) < 0)
             return FAIL_AT(root->entries[i].key, error,
                            "the key '%s' cannot stand beside 'sweeps'; each sweep has its own "
-                           "model, parameters and other keys",
+                           "model, parameters and other keys, and only 'curves' can be shared",
                            text_excerpt(root->entries[i].key->text).text);
     if (sweeps->kind != NODE_MAP || sweeps->count == 0)
         return FAIL_AT(sweeps, error, "'sweeps' must map names to sweeps: {NAME: {model: ...}}");
+    blank->shared_curves = node_get(root, "curves");
     plan->sweeps = memory_zeroed(plan->count = sweeps->count, sizeof *plan->sweeps);
     for (size_t s = 0; s < plan->count; s++) {
         const struct member *entry = &sweeps->entries[s];
@@ -150,8 +152,12 @@ static bool read_sweeps(const struct draft *blank, const struct node *root, stru
 bool config_plan(const struct config *config, struct plan *plan, struct error *error) {
     struct overrides overrides = {0};
     size_t listed_values = 0;
-    const struct draft blank = {
-        .config = config, .overrides = &overrides, .listed_values = &listed_values, .error = error};
+    struct curve_sources curve_sources = {0};
+    struct draft blank = {.config = config,
+                          .overrides = &overrides,
+                          .listed_values = &listed_values,
+                          .curve_sources = &curve_sources,
+                          .error = error};
     struct tree tree = {.name = config->path, .numbered = !config->generated};
     const bool ok =
         tree_parse(&tree, config->text, config->size, error) &&
@@ -159,6 +165,7 @@ bool config_plan(const struct config *config, struct plan *plan, struct error *e
          FAIL(error, "%s:1: the config is empty; it needs at least 'model'", config->path)) &&
         overrides_parse(&overrides, config, error) && read_sweeps(&blank, tree.root, plan) &&
         overrides_require_used(&overrides, plan, error);
+    curve_sources_free(&curve_sources);
     tree_free(&tree);
     overrides_free(&overrides);
     return ok;

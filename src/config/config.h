@@ -24,8 +24,9 @@ struct config {
     /* If not NULL, it is asked for the text of a model file that is gone, and may give NULL. The
      * sweep's name is NULL in a config without `sweeps`. */
     char *(*recall_model)(const struct config *config, const char *sweep);
-    const char *output;          /* if not NULL, no input may be this file */
-    const struct recipe *curves; /* if not NULL, every sweep gets its RECIPE_CURVE entries */
+    const char *output; /* if not NULL, no input may be this file */
+    /* If not NULL, its RECIPE_CURVE entries are the curves of every sweep. */
+    const struct recipe *curves;
 };
 
 /* Fills in text, size and open_table from config->path. The caller frees the text. */

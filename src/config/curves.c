@@ -1,64 +1,77 @@
 #include "config/curves.h"
 
-#include "config/cell.h"
-#include "config/sheet.h"
-#include "config/values.h"
-#include "curve/road.h"
-#include "curve/spline.h"
-#include "util/path.h"
+#include "config/curve_source.h"
+#include "study/names.h"
+#include "study/wrapper.h"
 
-static bool read_table(const struct draft *draft, const struct node *name, struct points *points) {
-    char *path = path_beside(draft->config->path, name->text);
-    struct csv *csv = memory_zeroed(1, sizeof *csv);
-    bool ok = (csv->file = draft->config->open_table(draft->config, path, draft->error)) != NULL;
-    csv->forward_only = true;
-    while (ok && (ok = csv_next_row(csv, draft->error)) && !csv->ended)
-        if ((ok = csv_split(csv, ',', draft->error)) && cell_is_number(csv_cell(csv, 0)))
-            points_add(points, strtod(csv_cell(csv, 0), NULL), strtod(csv_cell(csv, 1), NULL));
-    if (csv->file)
-        fclose(csv->file);
-    csv_free(csv);
-    free(csv);
-    free(path);
-    return ok;
+#include <string.h>
+
+static bool refuse_name(const struct node *key, struct error *error) {
+    error_prefix(error, "curves: ");
+    node_locate(key, error);
+    return false;
 }
 
-static bool read_road(const struct draft *draft, const struct node *map, struct points *points) {
-    static const char *const classes[] = {"A", "B", "C", "D", "E", "F", "G", "H", NULL};
-    const struct node *length = node_get(map, "length"), *seed = node_get(map, "seed");
-    double grade;
-    if (!values_scalar(draft->sweep, node_get(map, "iso8608"),
-                       &(struct param){.name = "iso8608", .choices = classes}, &grade,
-                       draft->error))
-        return false;
-    *points = road_create((int)grade, length ? fmax(1, strtod(length->text, NULL)) : 1000,
-                          seed ? strtoull(seed->text, NULL, 10) : 0);
+/* A curve's name is the word of a choice, which counts in any letter case. */
+static bool check_word(const struct draft *draft, const char *name) {
+    static const char *const taken[] = {"none", "null", "true", "false", "yes", "no", "on", "off"};
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        if (strcasecmp(name, taken[i]) == 0)
+            return FAIL(draft->error, "'%s' already means %s; choose another name", name,
+                        i ? "something in YAML" : "no curve");
+    for (size_t i = 0; i < draft->recipe.count; i++) {
+        const struct recipe_entry *entry = &draft->recipe.entries[i];
+        const char *other = recipe_name(entry, RECIPE_CURVE);
+        if (other && strcasecmp(name, other) == 0)
+            return FAIL(draft->error,
+                        "'%s' is already the curve '%s' of line %zu; choose another name", name,
+                        other, ((const struct node *)entry->origin)->line);
+    }
+    return true;
+}
+
+static bool read_map(struct draft *draft, const struct node *map) {
+    if (!map || node_is_empty(map))
+        return true;
+    if (map->kind != NODE_MAP || (map->count && map->entries->value->kind == NODE_SCALAR &&
+                                  (node_get(map, "table") || node_get(map, "iso8608"))))
+        return FAIL_AT(map, draft->error,
+                       "'curves' must map names to curves, like {road: {table: road.csv}}");
+    for (size_t i = 0; i < map->count; i++) {
+        const struct node *key = map->entries[i].key;
+        if (!names_check(key->text, NULL, &(struct recipe_fault){.error = draft->error}) ||
+            !check_word(draft, key->text))
+            return refuse_name(key, draft->error);
+        const struct curve *curve =
+            curve_source_read(draft->curve_sources, draft->config, &map->entries[i], draft->error);
+        if (!curve)
+            return false;
+        recipe_add_curve(&draft->recipe, key->text, curve, key);
+    }
     return true;
 }
 
 bool curves_read(struct draft *draft) {
     const struct recipe *given = draft->config->curves;
-    for (size_t i = 0; given && i < given->count; i++)
+    if (!given)
+        return read_map(draft, draft->shared_curves) &&
+               read_map(draft, node_get(draft->map, "curves"));
+    for (size_t i = 0; i < given->count; i++)
         if (given->entries[i].curve)
             recipe_add_curve(&draft->recipe, recipe_name(&given->entries[i], RECIPE_CURVE),
                              given->entries[i].curve, draft->map);
-    const struct node *curves = draft_get(draft, "curves", NULL);
-    for (size_t i = 0; curves && curves->kind == NODE_MAP && i < curves->count; i++) {
-        const struct node *key = curves->entries[i].key, *map = curves->entries[i].value;
-        static const char *const keys[] = {"table", "iso8608", "length", "seed", NULL};
-        if (!node_require_map(map, "a curve", keys, draft->error))
-            return false;
-        struct points points = {0};
-        const bool ok = node_get(map, "table")
-                            ? read_table(draft, node_get(map, "table"), &points)
-                            : !node_get(map, "iso8608") || read_road(draft, map, &points);
-        const struct curve *curve =
-            ok ? spline_create(points.x, points.y, points.count, points.periodic) : NULL;
-        points_free(&points);
-        if (!curve)
-            return ok && FAIL_AT(key, draft->error, "the points make no curve");
-        recipe_add_curve(&draft->recipe, key->text, curve, key);
-        spline_release(curve);
+    return true;
+}
+
+bool curves_check_names(const struct draft *draft) {
+    const struct model *model = draft->sweep->model;
+    for (size_t i = 0; i < draft->recipe.count; i++) {
+        const struct recipe_entry *entry = &draft->recipe.entries[i];
+        const char *name = recipe_name(entry, RECIPE_CURVE);
+        const int param = name ? model_param_index(model, name) : -1;
+        if (name && (param < 0 || !model->params[param].takes_curve) &&
+            !wrapper_check_name(model, name, entry, &(struct recipe_fault){.error = draft->error}))
+            return refuse_name(entry->origin, draft->error);
     }
     return true;
 }

@@ -10,6 +10,8 @@ struct draft {
     const struct config *config;
     struct overrides *overrides;
     size_t *listed_values; /* in the whole config so far */
+    struct curve_sources *curve_sources;
+    const struct node *shared_curves; /* beside `sweeps`, or NULL */
     struct error *error;
 
     struct sweep *sweep;

@@ -13,8 +13,10 @@ enum {
 struct reading {
     struct header header;
     size_t filled, names, numbers;
-    bool worded; /* some cell starts with a letter */
-    bool year;   /* it is one cell of four digits */
+    size_t units; /* among the first cells, if columns go by their place */
+    bool counted; /* the first cell is a number, or marks a missing one */
+    bool worded;  /* some cell starts with a letter */
+    bool year;    /* it is one cell of four digits */
     bool wanted[CSV_MAX_CELLS];
 };
 
@@ -38,6 +40,8 @@ static struct reading read_as(const struct search *search, char delimiter) {
         reading.names += reading.wanted[c];
         /* Only plain ones: a title may be a date like 1/6. */
         reading.numbers += cell_is_number(cell) && !strpbrk(cell, "/_*pP");
+        reading.units += search->vocabulary->by_place && c < 3 && unit_find(cell);
+        reading.counted |= reading.filled == 1 && (reading.numbers || strcasecmp(cell, "nan") == 0);
         reading.worded |= isalpha((unsigned char)*cell) != 0;
         reading.year = reading.filled == 1 && strlen(cell) == 4 && cell_is_digits(cell);
     }
@@ -150,9 +154,75 @@ static bool find_likeliest(const struct search *search, struct header *header) {
     return true;
 }
 
+/* The reading with the largest share of numbers, if that makes the row one of data. */
+static struct reading read_numbers(const struct search *search) {
+    struct reading best = {0};
+    for (const char *delimiter = CSV_DELIMITERS " "; *delimiter; delimiter++) {
+        const struct reading row = read_as(search, *delimiter);
+        const bool data = mostly_numbers(&row) || (row.counted && *delimiter != ' ');
+        if (row.numbers >= 2 && data &&
+            (!best.filled || row.numbers * best.filled > best.numbers * row.filled))
+            best = row;
+    }
+    return best;
+}
+
+/* A kept row as the header of that data, or a reading of no row. A title or a comment easily has
+ * two words, so those need a cell for each column, or for all but R's row names. */
+static struct reading read_above(const struct search *search, size_t number,
+                                 const struct reading *data) {
+    struct csv *csv = search->csv;
+    csv_return_to(csv, number);
+    const bool commented = csv_uncomment(csv);
+    const char delimiter = data->header.delimiter;
+    struct reading row = read_as(search, delimiter);
+    if (delimiter == '\t' && row.filled < 2)
+        row = read_as(search, ' ');
+    row.header.commented = commented;
+    const bool indexed = !commented && strchr("\" ", *csv->row) && row.filled + 1 == data->filled;
+    const bool fits = commented || row.header.delimiter == ' '
+                          ? row.filled == data->filled || indexed
+                          : csv->count >= 2;
+    return fits && !row.numbers && row.filled ? row : (struct reading){0};
+}
+
+/* With no names to go by, the header is the last row of words above the numbers and their units. */
+static bool find_above_numbers(const struct search *search, struct header *header) {
+    struct csv *csv = search->csv;
+    struct reading data = {0}, best = {0};
+    while (!data.filled && csv->number <= MAX_TITLE_ROWS && !csv->ended) {
+        if (!csv_next_row(csv, search->error) || !refuse_other_formats(search))
+            return false;
+        if (!csv_uncomment(csv))
+            data = read_numbers(search);
+    }
+    if (!data.filled)
+        return find_likeliest(search, header);
+    size_t first = csv->number;
+    for (size_t number = first - 1; number > 0; number--) {
+        const struct reading row = read_above(search, number, &data);
+        /* A comment yields to a header that is none. */
+        const bool remark = best.header.commented && !row.header.commented;
+        if (best.filled && (!(best.units || remark) || row.filled < best.filled))
+            break;
+        if (row.filled && (!best.filled || best.header.commented || !row.header.commented))
+            best = row;
+        csv_return_to(csv, number);
+        /* A first point with a gap is no title. */
+        const struct reading point = read_as(search, data.header.delimiter);
+        if (!best.filled && point.counted && !point.year && point.filled <= data.filled)
+            first = number;
+    }
+    *header = best.filled ? best.header : (struct header){.delimiter = data.header.delimiter};
+    header->data_row = first;
+    return true;
+}
+
 bool header_find(struct csv *csv, const struct vocabulary *vocabulary, struct header *header,
                  struct error *error) {
     const struct search search = {csv, vocabulary, error};
     *header = (struct header){0};
+    if (vocabulary->by_place)
+        return find_above_numbers(&search, header);
     return find_plain(&search, header) && (header->row || find_likeliest(&search, header));
 }

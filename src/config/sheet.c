@@ -28,6 +28,17 @@ struct heading sheet_parse_heading(const char *cell) {
     return heading;
 }
 
+bool sheet_names_heading(const char *typed, const struct heading *heading) {
+    const struct heading listed = sheet_parse_heading(typed);
+    return *heading->text && strcmp(listed.name, heading->name) == 0 &&
+           (!*listed.unit || strcmp(listed.unit, heading->unit) == 0);
+}
+
+/* pandas reads a column without a heading as "Unnamed: 0", and saves it so. */
+bool sheet_is_unnamed(const struct heading *heading) {
+    return !*heading->text || strncmp(heading->text, "Unnamed: ", 9) == 0;
+}
+
 static bool split(struct sheet *sheet, struct error *error) {
     return csv_split(&sheet->csv, sheet->header.delimiter, error);
 }
@@ -66,6 +77,8 @@ static bool read_headings(struct sheet *sheet, struct error *error) {
         sheet->columns[c].wanted =
             sheet->vocabulary.is_heading(sheet->vocabulary.context, csv->cells[c]);
     }
+    if (sheet->choose)
+        sheet->choose(sheet);
     return true;
 }
 
@@ -198,10 +211,24 @@ static bool is_open_ended(const struct sheet *sheet) {
     return c == sheet->width;
 }
 
+static bool open_bare(struct sheet *sheet, struct error *error) {
+    csv_return_to(&sheet->csv, sheet->header.data_row);
+    if (!split(sheet, error))
+        return false;
+    sheet->width = size_max(sheet->csv.count, 2);
+    if (sheet->choose)
+        sheet->choose(sheet);
+    sheet->csv.forward_only = true;
+    csv_return_to(&sheet->csv, sheet->header.data_row - 1);
+    return true;
+}
+
 bool sheet_open(struct sheet *sheet, struct error *error) {
     struct csv *csv = &sheet->csv;
     if (!header_find(csv, &sheet->vocabulary, &sheet->header, error))
         return false;
+    if (sheet->header.data_row && !sheet->header.row)
+        return open_bare(sheet, error);
     if (!sheet->header.row) {
         csv->number = 1;
         return true;
@@ -330,8 +357,9 @@ static void warn_of_units_in_titles(const struct sheet *sheet, const char *name)
     }
 }
 
-void sheet_warn(const struct sheet *sheet, const char *name) {
-    warn_of_units_in_titles(sheet, name);
+void sheet_warn(const struct sheet *sheet, const char *name, bool has_units) {
+    if (!has_units)
+        warn_of_units_in_titles(sheet, name);
     if (sheet->comments.count)
         error_warn("%s: skipped %s, from row %zu", name,
                    text_count(sheet->comments.count, "comment").text, sheet->comments.first);

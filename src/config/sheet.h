@@ -10,6 +10,9 @@ struct heading {
     char text[256], name[256], unit[256];
 };
 struct heading sheet_parse_heading(const char *cell);
+/* By its name alone, or by name and unit. */
+bool sheet_names_heading(const char *typed, const struct heading *heading);
+bool sheet_is_unnamed(const struct heading *heading);
 
 struct sheet_column {
     struct heading heading; /* empty for a column without one */
@@ -22,11 +25,13 @@ struct skipped {
     size_t count, first;
 };
 
-/* Starts zeroed but for `csv.file` and `vocabulary`, and ends with sheet_close. After an error,
- * csv.number is its row. */
+/* Starts zeroed but for `csv.file`, `vocabulary` and `choose`, and ends with sheet_close. After an
+ * error, csv.number is its row. */
 struct sheet {
     struct csv csv; /* holds the current row's cells */
     struct vocabulary vocabulary;
+    /* Unless NULL, it has the last word on which columns are wanted, once the width is known. */
+    void (*choose)(struct sheet *sheet);
     struct header header;
     size_t units_row; /* or 0 */
     size_t width;
@@ -39,14 +44,15 @@ struct sheet {
     struct skipped comments, gaps, open_gap;
 };
 
-/* Reads up to the first row of data. Without a header, it leaves the width 0. */
+/* Reads up to the first row of data. Without a header or bare numbers, it leaves the width 0. */
 bool sheet_open(struct sheet *sheet, struct error *error);
 /* Splits the next row of data, or sets csv.ended. */
 bool sheet_next(struct sheet *sheet, struct error *error);
 /* The decimal mark that goes with the delimiter, or 0. */
 char sheet_usual_mark(const struct sheet *sheet);
-/* Tells of skipped rows that might have been data. */
-void sheet_warn(const struct sheet *sheet, const char *name);
+/* Tells of skipped rows that might have been data, and of units in titles unless the reader
+ * `has_units` from elsewhere. */
+void sheet_warn(const struct sheet *sheet, const char *name, bool has_units);
 void sheet_close(struct sheet *sheet);
 
 #endif

@@ -143,7 +143,7 @@ bool table_read(FILE *file, const char *name, const struct model *model, const w
                     open_spool(table) && read_cases(table);
     if (ok) {
         columns_warn(&table->columns, sheet, name);
-        sheet_warn(sheet, name);
+        sheet_warn(sheet, name, false);
     } else {
         error_prefix(error, "%s: row %zu: ", name, sheet->csv.number);
     }

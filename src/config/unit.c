@@ -47,6 +47,16 @@ static const struct unit units[] = {
     {"N m s", "N m s", 0, 0},
 };
 
+#define GRAVITY 9.80665
+
+/* What instruments write besides. These go before the others. */
+static const struct unit measured[] = {
+    {"g", "m/s^2", 0, GRAVITY},  {"mg", "m/s^2", -3, GRAVITY}, {"gal", "m/s^2", -2, 0},
+    {"in", "m", 0, 0.0254},      {"ft", "m", 0, 0.3048},       {"h", "s", 0, 3600},
+    {"km/h", "m/s", 0, 1 / 3.6}, {"Hz", "Hz", 0, 0},           {"rad/s^2", "rad/s^2", 0, 0},
+    {"N m", "N m", 0, 0},        {"Pa", "Pa", 0, 0},           {"V", "V", 0, 0},
+};
+
 struct respelling {
     const char *from, *to;
 };
@@ -61,9 +71,33 @@ static const struct respelling signs[] = {
 
 /* Of a whole unit, after its signs. */
 static const struct respelling words[] = {
-    {"", "1"},         {"-", "1"},          {"sec", "s"},       {"seconds", "s"},
-    {"degree", "deg"}, {"degrees", "deg"},  {"radians", "rad"}, {"ms-1", "m/s"},
-    {"ms-2", "m/s2"},  {"rads-1", "rad/s"}, {"m-1", "1/m"},     {"Nms/rad", "Nms"},
+    {"", "1"},
+    {"-", "1"},
+    {"sec", "s"},
+    {"seconds", "s"},
+    {"degree", "deg"},
+    {"degrees", "deg"},
+    {"radians", "rad"},
+    {"ms-1", "m/s"},
+    {"ms-2", "m/s2"},
+    {"rads-1", "rad/s"},
+    {"m-1", "1/m"},
+    {"Nms/rad", "Nms"},
+    {"G", "g"},
+    {"Gal", "gal"},
+    {"m/s/s", "m/s2"},
+    {"cm/s/s", "cm/s2"},
+    {"cm/sec", "cm/s"},
+    {"cm/sec2", "cm/s2"},
+    {"cm/sec/sec", "cm/s2"},
+    {"m/sec2", "m/s2"},
+    {"msec", "ms"},
+    {"milliseconds", "ms"},
+    {"millis", "ms"},
+    {"meters", "m"},
+    {"metres", "m"},
+    {"millimeters", "mm"},
+    {"millimetres", "mm"},
 };
 
 struct spelling {
@@ -90,12 +124,34 @@ static struct spelling plain(const char *text) {
     return spelling;
 }
 
-const struct unit *unit_find(const char *text) {
+static const struct unit *find_among(const char *text, const struct unit *known, size_t count) {
     const struct spelling spelling = plain(text);
-    for (size_t u = 0; *text && u < COUNT_OF(units); u++)
-        if (strcmp(spelling.text, plain(units[u].name).text) == 0)
-            return &units[u];
+    for (size_t u = 0; *text && u < count; u++)
+        if (strcmp(spelling.text, plain(known[u].name).text) == 0)
+            return &known[u];
     return NULL;
+}
+
+const struct unit *unit_find(const char *text) {
+    return find_among(text, units, COUNT_OF(units));
+}
+
+const struct unit *unit_find_measured(const char *text) {
+    const struct unit *unit = find_among(text, measured, COUNT_OF(measured));
+    return unit ? unit : unit_find(text);
+}
+
+bool unit_read_measured(const char *text, const struct unit **unit, struct error *error) {
+    *unit = unit_find_measured(text);
+    if (*unit)
+        return true;
+    struct phrase names = {""};
+    for (size_t u = 0; u < COUNT_OF(units); u++)
+        if (unit_find_measured(units[u].name) == &units[u])
+            text_append(&names, "%s, ", units[u].name);
+    for (size_t u = 0; u < COUNT_OF(measured); u++)
+        text_append(&names, "%s%s", u ? ", " : "", measured[u].name);
+    return FAIL(error, "unknown unit '%s'; allowed: %s", text_excerpt(text).text, names.text);
 }
 
 const struct unit *unit_mentioned(const char *sentence) {

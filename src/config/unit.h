@@ -13,6 +13,11 @@ struct unit {
 /* The unit that a text such as "mm" or "[m s^-2]" spells, or NULL. */
 const struct unit *unit_find(const char *text);
 
+/* The same for a curve, whose quantity is not known. There, g is an acceleration. */
+const struct unit *unit_find_measured(const char *text);
+/* The error lists what is allowed. */
+bool unit_read_measured(const char *text, const struct unit **unit, struct error *error);
+
 /* The first word of a sentence that is a unit other than SI's, or NULL. */
 const struct unit *unit_mentioned(const char *sentence);
 

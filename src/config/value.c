@@ -25,6 +25,11 @@ static bool parse_choice(const struct param *param, const char *text, double *va
             *value = (double)i;
             return true;
         }
+    if (param->takes_curve)
+        return FAIL(error,
+                    "%s: unknown curve '%s'; %s; define others in the config, like "
+                    "'curves: {road: {table: road.csv}}'",
+                    param->name, text_excerpt(text).text, text_suggest(text, param->choices).text);
     return FAIL(error, "%s: unknown choice '%s'; %s", param->name, text_excerpt(text).text,
                 text_suggest(text, param->choices).text);
 }
