@@ -11,7 +11,7 @@
 /* One rank searches; beyond this, the run itself screens faster, on all of them. */
 static const double SEARCH_SECONDS = 3;
 enum {
-    SEARCH_DESPITE_STOP = 64 /* cases, which take no time worth saving */
+    FEW_CASES = 64 /* which take no time worth saving */
 };
 
 static enum status screen(const struct sweep *sweep, struct cursor *cursor, size_t index,
@@ -29,7 +29,7 @@ static bool find_runnable(const struct sweep *sweep, struct cursor *cursor, stru
         const size_t index = i < scattered ? sweep_scattered_case(sweep, i) : i - scattered;
         if (screen(sweep, cursor, index, NULL) == STATUS_OK)
             return true;
-        if (i >= SEARCH_DESPITE_STOP && stop_requested())
+        if (i >= FEW_CASES && stop_requested())
             return stop_give_up(error, "a case that can run was found");
         out_of_time = i >= 2 * scattered && clock_now() > deadline;
     }
@@ -64,7 +64,8 @@ struct screening survey_screen(const struct sweep *sweep, double seconds) {
             found.example[status] = index;
             screen(sweep, &cursor, index, found.reason[status]);
         }
-    } while (found.screened < sweep->cases && clock_now() < deadline);
+    } while (found.screened < sweep->cases &&
+             (found.screened < FEW_CASES || clock_now() < deadline));
     cursor_free(&cursor);
     return found;
 }

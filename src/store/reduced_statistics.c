@@ -182,7 +182,7 @@ bool reduced_statistics(const struct stored_sweep *sweep, struct statistics *sta
     scan->error = error;
     bool ok = checkpoint_read(sweep, &scan->partials, &(uint64_t){0}, error);
     for (; ok && scan->first < sweep->points && !statistics->abandoned; scan->first += BLOCK) {
-        statistics->abandoned = abandon && abandon();
+        statistics->abandoned = abandon && abandon() && scan->first + BLOCK < sweep->points;
         scan->count = size_min(BLOCK, sweep->points - scan->first);
         ok = scan_block(scan, statistics);
     }

@@ -15,7 +15,7 @@ enum {
     FINE_SHIFT = 52 - 9,
     FINE_BINS = 1 << (63 - FINE_SHIFT),
 };
-/* How long a stop may wait for the statistics. */
+/* How long a stop may wait for the statistics. A sweep of one block always gets them. */
 static const double PATIENCE = 0.3;
 
 struct scan {
@@ -176,7 +176,7 @@ bool statistics_compute(const struct stored_sweep *sweep, struct statistics *sta
     scan->bins = histogram_bins();
     bool ok = true;
     for (size_t first = 0; ok && first < sweep->cases && !statistics->abandoned; first += BLOCK) {
-        statistics->abandoned = is_out_of_patience();
+        statistics->abandoned = is_out_of_patience() && first + BLOCK < sweep->cases;
         ok = scan_block(sweep, scan, first, statistics, error);
     }
     if (ok && statistics->worst_case >= 0) {
