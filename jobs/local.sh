@@ -87,7 +87,7 @@ run_sweep() {
     trap 'kill -TSTP "$launcher_pid"; kill -STOP $$; kill -CONT "$launcher_pid"' TSTP
     show_progress_bar
     launch setsid "${launcher[@]}" "$program" || exit_after_stop $?
-    trap - INT TERM HUP USR1 TSTP
+    trap - INT TERM HUP TSTP
 }
 
 # A quiet Open MPI 4 prints no "aborted" banner after a clean stop, but also no word on a crash.

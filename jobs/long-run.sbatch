@@ -13,6 +13,7 @@
 #SBATCH --signal=B:USR1@60
 #SBATCH --open-mode=append
 set -eu
+trap 'warned_early=true' USR1
 
 # Slurm runs a copy of this script, but knows where the original is.
 script=$(squeue -h -j "${SLURM_JOB_ID:?submit this script with sbatch}" -o %o)

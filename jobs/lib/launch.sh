@@ -77,6 +77,8 @@ is_finished() {
     [[ $finished == "$total" ]]
 }
 
+output_stamp() { stat -L -c '%i %y' -- "$output" 2>/dev/null || true; }
+
 stop_requests=0
 launcher_pid=
 
@@ -89,7 +91,8 @@ request_stop() {
 
 # launch LAUNCHER... PROGRAM; gives the launcher's exit status. The caller sets the traps.
 launch() {
-    local mode=--resume status=0
+    local mode=--resume status=0 stamp
+    stamp=$(output_stamp)
     ! $overwrite || mode=--overwrite
     ((stop_requests == 0)) || return 3
     if ((EUID == 0)); then
@@ -97,13 +100,19 @@ launch() {
     fi
     "$@" run "$config" -o "$output" "$mode" "${options[@]}" </dev/null &
     launcher_pid=$!
+    ((stop_requests == 0)) || kill -USR1 "$launcher_pid" 2>/dev/null || true
     # Every trap ends a wait early.
     while kill -0 "$launcher_pid" 2>/dev/null; do
         wait "$launcher_pid" || true
     done
     wait "$launcher_pid" || status=$?
     launcher_pid=
-    # A rank that is told to stop while it is still starting dies of the signal.
+    # A rank that is still starting dies of the signal, and so does an mpirun that is already
+    # ending. An untouched output may be another sweep's.
+    if ((stop_requests > 0 && status == 128 + $(kill -l USR1))) &&
+        [[ $(output_stamp) != "$stamp" ]] && is_finished "${!#}"; then
+        status=0
+    fi
     ((stop_requests == 0 || status <= 128)) || status=3
     return "$status"
 }

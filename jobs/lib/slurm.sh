@@ -13,6 +13,7 @@ job=$SLURM_JOB_ID
 terminated=false
 trap request_stop USR1 INT
 trap 'terminated=true; request_stop' TERM
+! ${warned_early:-false} || request_stop USR1
 
 choose_launcher() {
     # Some Slurm versions set SLURM_NTASKS only for --ntasks.
@@ -74,8 +75,6 @@ prepare_job() {
     [[ -x $program ]] || ROLLSWEEP_APT=no build_program
     choose_launcher
 }
-
-output_stamp() { stat -L -c '%i %y' -- "$output" 2>/dev/null || true; }
 
 # Gives the launcher's status. A run records itself in the output before its first case, so a
 # failure that leaves the output untouched came before any work, and sets `started` to false.

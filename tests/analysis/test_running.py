@@ -157,6 +157,17 @@ def test_a_stop_is_repeated_only_until_the_program_has_stopped(monkeypatch):
             assert next(lines) == line and sent == [signal.SIGUSR1] * signals
 
 
+def test_a_launcher_that_dies_of_a_late_stop_hides_no_outcome(monkeypatch):
+    wrapper = Path("wrapper")
+    wrapper.write_text(f'#!/bin/sh\n"{os.environ["ROLLSWEEP"]}" "$@"\nkill -USR1 $$\n')
+    wrapper.chmod(0o700)
+    monkeypatch.setenv("ROLLSWEEP", "./wrapper")
+    rollsweep.run(SHORT, "out.h5")
+    assert read("out.h5", "ball")["status"] == 1
+    with pytest.raises(rollsweep.RunError, match="stopped by the time limit before"):
+        rollsweep.run(LONG, "other.h5", time_limit=1e-9)
+
+
 def test_a_warning_that_is_an_error_stops_the_program():
     Path("cases.csv").write_text("gravity\n1\n# remark\n")
     with warnings.catch_warnings(), pytest.raises(UserWarning):

@@ -85,6 +85,24 @@ def test_an_unknown_mpirun_is_refused(small, output, tmp_path):
     assert "Open MPI or MPICH" in text and str(tmp_path / "mpirun") in text
 
 
+@pytest.mark.parametrize("work, status", [('mpirun "$@"', 0), (":", 3)])
+def test_a_launcher_that_dies_of_the_warning(small, output, tmp_path, work, status):
+    """As mpirun does before it has ranks and after they have left. The old file is complete."""
+    shutil.copy(small.complete, output)
+    (tmp_path / "mpirun").write_text(f"""#!/bin/sh
+PATH=${{PATH#*:}}
+[ "$1" != --version ] || exec mpirun --version
+{work}
+kill -USR1 $PPID
+exec sleep 600
+""")
+    (tmp_path / "mpirun").chmod(0o755)
+    text = call(LOCAL, small.config, "-o", output, "--overwrite", expect=status,
+                env={**NO_REPORT, "PATH": f"{tmp_path}:{os.environ['PATH']}"}).stdout
+    assert ("to carry on" in text) == bool(status)
+    assert_same_bits(output, small.complete)
+
+
 def test_xarray_gets_an_engine(small, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import sys\nsys.modules.update(h5netcdf=None, netCDF4=None)\n")

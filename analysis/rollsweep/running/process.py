@@ -23,6 +23,7 @@ from ..messages import InputError, is_watched
 STOP_SIGNALS = (signal.SIGUSR1, signal.SIGTERM, signal.SIGKILL)
 REPEAT_SECONDS = 1  # a launcher drops a signal that comes before it has ranks
 PR_SET_PDEATHSIG = 1
+BAD_INPUT, STOPPED = 2, 3  # the program's exit statuses
 
 
 @dataclass
@@ -102,6 +103,15 @@ def _lines(process: subprocess.Popen[bytes], stops: Callable[[], int]) -> Iterat
                 return
 
 
+def _status(status: int, outcome: Outcome) -> int:
+    """An mpirun that is already ending dies of a request to stop. Its ranks have spoken by then."""
+    if status != -STOP_SIGNALS[0]:
+        return status
+    if outcome.said:
+        return STOPPED if outcome.said[-1].startswith("stopped") else status
+    return 0 if outcome.counts and outcome.counts[0] == outcome.counts[1] else status
+
+
 def watch(command: Sequence[str], environment: Mapping[str, str],
           warn: Callable[[str], None]) -> Outcome:
     """Runs to the end. The command gets a session of its own, so that a terminal's or a
@@ -134,5 +144,5 @@ def watch(command: Sequence[str], environment: Mapping[str, str],
             finally:
                 with suppress(OSError):
                     bar.close()
-        outcome.status = process.returncode
+        outcome.status = _status(process.returncode, outcome)
     return outcome

@@ -14,9 +14,8 @@ from ..messages import InputError, RunError, in_keywords, warn
 from ..program import find_program, launcher
 from . import config_text
 from .models import ModelFiles
-from .process import Outcome, watch
+from .process import BAD_INPUT, STOPPED, Outcome, watch
 
-BAD_INPUT, STOPPED = 2, 3  # the program's exit statuses
 RESUME = "to continue, call run again with resume=True in place of any overwrite=True"
 
 
