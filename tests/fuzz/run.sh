@@ -2,16 +2,25 @@
 # Fuzzes the readers of configs, tables and formulas under ASan and UBSan, for SECONDS each.
 #
 #   tests/fuzz/run.sh SECONDS [config | table | formula]...
+#   tests/fuzz/run.sh --fixed [config | table | formula]...
 #
+# --fixed is for the tests: a quick build, and the same inputs every time.
 # Needs clang with libFuzzer and a finished build. Findings and corpora go to build/fuzz/.
 set -eu
 
 root=$(realpath "$(dirname "$0")/../..")
 build=$(realpath -m -- "${ROLLSWEEP_BUILD:-$root/build}")
-work=$build/fuzz
 seconds=${1:?usage: tests/fuzz/run.sh SECONDS [config | table | formula]...}
 shift
 (($# > 0)) || set -- config table formula
+
+work=$build/fuzz optimise=-O1 extent=(-max_total_time="$seconds" -timeout=20)
+declare -A fixed_runs=([config]=10000 [table]=20000 [formula]=3000)
+if [[ $seconds == --fixed ]]; then
+    # The values that the code compares include addresses, which change from run to run.
+    work=$work/fixed optimise=-O0 extent=(-seed=1 -use_cmp=0 -reload=0 -timeout=120)
+    rm -rf "$work"
+fi
 
 mkdir -p "$work"/{config,table,formula,objects}
 cp "$root"/configs/*.yaml "$work/config"
@@ -34,16 +43,21 @@ printf 'not a <= b or a != 1 and if(finite(c), mod(a, b), min(a, b, 0)) == \xcf\
 printf 'max(centre.y) - mean(hypot(x, z)) + atan2(sqrt(std(t)), log10(last(t)))' \
     >"$work/formula/reductions"
 
-flags=(-std=c11 -D_GNU_SOURCE -O1 -g -I "$root/src" -I "$root/tests" -fno-sanitize-recover=all)
+flags=(-std=c11 -D_GNU_SOURCE "$optimise" -g -I "$root/src" -I "$root/tests" -fno-sanitize-recover=all)
 cd "$work/objects"
-clang "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$root"/src/{config,formula,model/own,plan,study,util}/*.c \
+clang "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$root"/src/{config,curve,formula,model/own,plan,study,util}/*.c \
     "$root/src/model/create.c"
 for target; do
     clang "${flags[@]}" -fsanitize=fuzzer,address,undefined -o "$work/fuzz_$target" \
         "$root/tests/fuzz/fuzz_$target.c" ./*.o "$build/src/model/libmodels.a" \
         -lyaml -lgsl -lgslcblas -lm
-    "$work/fuzz_$target" -max_total_time="$seconds" -timeout=20 -max_len=4096 -verbosity=0 \
-        -close_fd_mask=2 -print_final_stats=1 -artifact_prefix="$work/" "$work/$target" \
+    corpus=$work/$target inputs=("$work/$target")
+    if [[ $seconds == --fixed ]]; then # a folder would be read in the file system's order
+        printf '%s\n' "$corpus"/* | LC_ALL=C sort | paste -sd, | tr -d '\n' >"$corpus.list"
+        inputs=(-seed_inputs=@"$corpus.list" -runs="${fixed_runs[$target]}")
+    fi
+    "$work/fuzz_$target" "${extent[@]}" -max_len=4096 -verbosity=0 \
+        -close_fd_mask=2 -print_final_stats=1 -artifact_prefix="$work/" "${inputs[@]}" \
         2>"$work/$target.log" ||
         { tail -n 60 "$work/$target.log" && exit 1; }
     echo "$target: $(sed -n 's/^stat::number_of_executed_units: //p' "$work/$target.log") inputs, no finding"

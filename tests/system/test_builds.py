@@ -90,7 +90,7 @@ def test_the_models_compile_for_aarch64(tmp_path):
 
 @needs("clang")
 def test_the_readers_survive_a_short_fuzzing():
-    call(ROOT / "tests" / "fuzz" / "run.sh", 3)
+    call(ROOT / "tests" / "fuzz" / "run.sh", "--fixed")
 
 
 def assert_works(prefix, small, folder):
