@@ -2,13 +2,18 @@
 # Runs the formatter's check and the linters on all code.
 #
 #   tests/lint.sh [clang-format | clang-tidy | shellcheck | flake8 | mypy]...
+#   tests/lint.sh --set-up      only installs them
 set -eu
 
 # shellcheck source=jobs/lib/build.sh
 source "$(dirname "$(realpath "$0")")/../jobs/lib/build.sh"
 
 linters=(clang-format shellcheck flake8 mypy clang-tidy)
-case ${1:-} in -h | --help) usage && exit ;; esac
+only_set_up=false
+case ${1:-} in
+-h | --help) usage && exit ;;
+--set-up) only_set_up=true && shift ;;
+esac
 for linter; do
     [[ " ${linters[*]} " == *" $linter "* ]] || fail 2 "no linter '$linter'; try ${linters[*]}"
 done
@@ -28,11 +33,15 @@ lint_clang-format() {
     find src tests -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
 }
 
-# A file that is built once per instruction set is checked once per instruction set.
+# It has a build folder of its own, since it may run beside the builds and the tests.
 lint_clang-tidy() {
-    configure "$build" -DROLLSWEEP_TESTS=ON
+    local folder=$build/lint
+    configure "$folder" -DROLLSWEEP_TESTS=ON
+    mkdir -p "$folder/chosen"
+    "$python" tests/tidy_commands.py "$folder/compile_commands.json" \
+        >"$folder/chosen/compile_commands.json" || return
     find src tests -name '*.c' -print0 |
-        xargs -0 -n 1 -P "$(cores)" clang-tidy -p "$build" --quiet \
+        xargs -0 -n 1 -P "$(cores)" clang-tidy -p "$folder/chosen" --quiet \
             --extra-arg=-Wno-unknown-warning-option \
             --extra-arg=-Wno-ignored-optimization-argument 2>&1 |
         sed '/^[0-9]* warnings\? generated\.$/d'
@@ -53,6 +62,7 @@ lint_mypy() {
 
 cd "$root"
 provide "for the linters" lint_needs || exit 1
+! $only_set_up || exit 0
 status=0
 for linter; do
     if "lint_$linter"; then echo "$linter: clean"; else echo "$linter: FAILED" && status=1; fi

@@ -51,11 +51,29 @@ optional_needs() {
     fi
 }
 
+# They take the time in which the builds and the tests leave a core idle. Job control gives them a
+# process group, which can be ended as a whole.
+start_linters() {
+    "$root/tests/lint.sh" --set-up
+    set -m
+    nice -n 19 "$root/tests/lint.sh" </dev/null >"$build/lint.log" 2>&1 &
+    linters=$!
+    set +m
+    trap 'kill -- "-$linters" 2>/dev/null || true' EXIT
+}
+
+await_linters() {
+    if wait "$linters"; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
+    trap - EXIT
+    cat "$build/lint.log"
+}
+
 set_up() {
     local cmake_options=(-DROLLSWEEP_TESTS=ON -DROLLSWEEP_WERROR="$strict")
     configure "$build" "${cmake_options[@]}"
     provide "for the tests" test_needs || exit 1
     provide "for some tests, which will be skipped" optional_needs || [[ $strict == OFF ]]
+    [[ $strict == OFF ]] || start_linters
     compile "$build"
     # One second build serves both the sanitizers and parallel HDF5.
     if has_sanitizers 2>/dev/null; then
@@ -104,8 +122,6 @@ run_tests() {
 
 set_up
 run_tests "$@"
-if [[ $strict == ON ]]; then
-    if "$root/tests/lint.sh"; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
-fi
+[[ $strict == OFF ]] || await_linters
 echo "$passed passed, $failed failed, $skipped skipped"
 ((failed == 0))
