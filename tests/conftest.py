@@ -2,10 +2,35 @@
 
 import itertools
 import os
+import tempfile
 
 import pytest
 
-from support import rollsweep, write_config
+from support import ROOT, rollsweep, write_config
+from system.running import call
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A group stays on one worker. Started last, it would keep all others waiting."""
+    items.sort(key=lambda item: not item.get_closest_marker("xdist_group"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def launcher_folder():
+    """One for each worker: an mpirun that ends removes the folder that another is starting in."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OMPI_MCA_orte_tmpdir_base", folder)
+        yield
+
+
+@pytest.fixture(scope="session")
+def interrupter(tmp_path_factory):
+    """The library of system/interrupt.c."""
+    library = tmp_path_factory.mktemp("interrupter") / "interrupt.so"
+    call("mpicc", "-D_GNU_SOURCE", "-shared", "-fPIC", ROOT / "tests/system/interrupt.c",
+         "-o", library)
+    return library
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from support import assert_same_bits, read, reference, rollsweep, write_config
-from system.running import assert_finished_cases_match, finished, progress, start, until
+from system.running import assert_finished_cases_match, progress, under_way
 
 INTEGRATORS = ["native", "rk8pd", "rkf45"]
 BUMPY = {"street_amplitude": 0.2, "street_frequency": 0.8, "ball_radius": 0.4,
@@ -53,19 +53,13 @@ def test_the_bits_do_not_depend_on_ranks_and_threads(sweep):
         assert_same_bits(sweep(mixed(5), "--threads", threads, ranks=ranks), alone)
 
 
-def test_a_stopped_run_resumes_to_the_same_bits(sweep, tmp_path):
-    for spins in (20, 80, 320, 1280):  # until the run is long enough to be caught under way
-        config = write_config(tmp_path / "mixed.yaml", mixed(spins))
-        output = tmp_path / f"stopped{spins}.h5"
-        with start(config, output) as run:
-            until(lambda: finished(output) or not run.running())
-            run.process.send_signal(signal.SIGUSR1)
-            status = run.end(None)
-        done, total = progress(output)
-        if done < total:
-            break
-    assert status == 3 and 0 < done < total
+def test_a_stopped_run_resumes_to_the_same_bits(sweep, tmp_path, interrupter):
+    config, output = write_config(tmp_path / "mixed.yaml", mixed(40)), tmp_path / "stopped.h5"
     whole = sweep(config)
+    rollsweep("run", config, "-o", output, "--threads", 1, expect=3,
+              env=under_way(interrupter, signal.SIGUSR1, output, whole))
+    done, total = progress(output)
+    assert 0 < done < total
     assert_finished_cases_match(output, whole)
     rollsweep("run", config, "-o", output, "--resume", ranks=2)
     assert_same_bits(output, whole)

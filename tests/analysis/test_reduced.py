@@ -19,7 +19,7 @@ from rollsweep.reading.intervals import student
 from rollsweep.reading.results import ResultsFile
 from rollsweep.reading.summary import summarise
 from support import read, write_config
-from support import rollsweep as program
+from system.running import progress, stop_when
 
 COUNT = 60
 
@@ -197,8 +197,7 @@ def test_a_point_of_a_trillion_members_has_a_page_while_it_is_pending(plot, tmp_
     config = {"model": "cup", "parameters": {"duration": 0.1}, "trajectories": {"cases": 2},
               "keep": ["work"], "sample": {"method": "random", "count": 2**40, "reduce": "on",
                                            "ranges": {"initial_die_angle": {"from": 0, "to": 1}}}}
-    program("run", write_config(tmp_path / "a.yaml", config), "--threads", 1, "--time-limit", 0.5,
-            expect=3)
+    stop_when(lambda: progress("a.h5")[0], write_config(tmp_path / "a.yaml", config), Path("a.h5"))
     stored = read("a.h5", "cup/statistics")
     plot("report", "a.h5")
     assert f"{stored['count_pending']:,} cases pending" in Path("a.html").read_text()

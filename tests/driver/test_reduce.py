@@ -10,6 +10,7 @@ import xarray
 from numpy.testing import assert_allclose, assert_array_equal
 
 from support import THROW, assert_same_bits, read, rollsweep, write_config
+from system.running import progress, stop_when
 
 STATUSES = ["pending", "ok", "radius_too_large", "invalid", "step_limit", "diverged",
             "off_curve"]
@@ -200,11 +201,12 @@ def test_a_mistake_is_refused(refusal, change, told):
     assert told in refusal(config)
 
 
-def test_the_largest_sweep_starts_in_a_small_file_and_its_last_member_replays(sweep, tmp_path):
+def test_the_largest_sweep_starts_in_a_small_file_and_its_last_member_replays(tmp_path):
     config = {"model": "cup", "parameters": {"duration": 1}, "trajectories": {"cases": 3},
               "sample": {"method": "random", "count": 2**40, "reduce": "on",
                          "ranges": {"initial_die_angle": {"from": 0, "to": 1}}}}
-    path = sweep(config, "--time-limit", 0.5, expect=3)
+    path = tmp_path / "out.h5"
+    stop_when(lambda: progress(path)[0], write_config(tmp_path / "c.yaml", config), path)
     assert path.stat().st_size < 6e6
     with h5py.File(path) as file:
         assert list(file["cup/trajectories/case"]) == [0, 2**39, 2**40 - 1]

@@ -5,7 +5,8 @@ import os
 import numpy as np
 import pytest
 
-from support import THROW, assert_same_bits, read, rollsweep
+from support import THROW, assert_same_bits, read, rollsweep, write_config
+from system.running import finished, stop_when
 
 BALL = {"model": "ball", "parameters": {
     "street_frequency": 0.8, "street_amplitude": {"from": 0, "to": 0.8, "count": 9},
@@ -51,13 +52,14 @@ def test_more_ranks_than_cases(sweep):
 
 @pytest.mark.parametrize("integrator, ranks, threads", [("native", None, 1), ("rk8pd", None, 2),
                                                         ("rk8pd", 2, 1)])
-def test_an_endless_case_costs_only_itself(sweep, tmp_path, integrator, ranks, threads):
+def test_an_endless_case_costs_only_itself(tmp_path, integrator, ranks, threads):
     durations = [*np.linspace(0.1, 0.2, 20), 1e9, *np.linspace(0.3, 0.4, 400)]
     config = {"model": "ball", "trajectories": {"cases": 0}, "parameters": {
         "integrator": integrator, "max_steps": 1e14, "duration": durations}}
-    status = read(sweep(config, "--threads", threads, "--time-limit", 2, ranks=ranks, expect=3),
-                  "ball")["status"]
-    assert np.flatnonzero(status != 1).tolist() == [20]
+    output = tmp_path / "out.h5"
+    stop_when(lambda: finished(output) == 420, write_config(tmp_path / "c.yaml", config), output,
+              ranks=ranks, threads=threads)
+    assert np.flatnonzero(read(output, "ball")["status"] != 1).tolist() == [20]
 
 
 def test_a_resume_computes_only_the_pending_cases(sweep, forget):

@@ -12,7 +12,7 @@ import pytest
 
 from own.compiling import CONFIG, Site, assert_decayed
 from support import BINARY, BUILD, ROOT, assert_same_bits, command, read, write_config
-from system.running import Background, call, descendants, needs, until
+from system.running import Background, call, descendants, is_alive, needs, until
 
 NONE = {"CC": "/no/such/cc"}
 STIFF = ("--set", "integrator=[native, msbdf]")
@@ -55,7 +55,7 @@ def test_sweeps_of_one_model_share_its_builds_which_are_made_side_by_side(site):
         "decay": CONFIG, "ball": {"model": "ball", "parameters": {"duration": 0.1}},
         "table": {"model": "decay.yaml", "sample": {"table": "cases.csv"}},
         "measured": {**CONFIG, "measure": {"results": {"least": "min(x)"}}}}})
-    site.run(LOGCC_FIRST='for _ in {1..600}; do (($(wc -l <"$here/calls") > 1)) && break; '
+    site.run(LOGCC_FIRST='for _ in {1..2400}; do (($(wc -l <"$here/calls") > 1)) && break; '
                          'sleep 0.05; done; (($(wc -l <"$here/calls") > 1)) || exit')
     assert len(site.calls()) == 2
     assert_decayed(site.output, "table")
@@ -84,13 +84,6 @@ def test_without_a_working_compiler_there_is_one_line_and_no_change(site, env, c
     assert sorted(os.listdir(site.folder)) == [
         "cache", "decay.yaml", "study.h5", "study.yaml", "tmp", "tools"]
     assert site.entries() == list(site.temporary.iterdir()) == []
-
-
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 @pytest.mark.parametrize("name, number, status", [

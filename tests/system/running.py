@@ -14,7 +14,7 @@ import h5py
 import numpy as np
 import pytest
 
-from support import BINARY, THROW, command, environment, rollsweep
+from support import BINARY, THROW, command, environment, read, rollsweep
 
 
 def study(size):
@@ -29,7 +29,7 @@ def study(size):
 
 SMALL = study(3)
 MEDIUM = study(300)  # a second or two on one core
-THROWS = {"model": "cup", "trajectories": {"cases": 3, "frames": 20}, "parameters": {
+THROWS = {"model": "cup", "trajectories": {"cases": 12, "frames": 20}, "parameters": {
     **THROW, "shake_duration": 1, "lyapunov": "on", "friction": [0.3, 1.5],
     "initial_die_angle": {"from": 0, "to": 0.7, "count": 1500}}}  # as long
 
@@ -53,6 +53,8 @@ ENDLESS = {"model": "ball", "trajectories": {"cases": 0}, "parameters": {
     "duration": [0.01, 1e9], "initial_u1": [1, 2, 3, 4], "max_steps": 1e12, "tolerance": 1e-13}}
 
 PATIENCE = 120  # seconds; only a hang takes that long
+# A limit counts from the program's start, so a short one can pass before the work begins.
+TIME_LIMITS = (0.3, 1, 3, 10, 30, PATIENCE)
 
 
 def needs(*tools):
@@ -121,6 +123,32 @@ def assert_finished_cases_match(path, complete):
                     assert stored[rows].tobytes() == data[()][rows].tobytes(), data.name
 
 
+def under_way(interrupter, number, output, complete):
+    """The environment in which a run gets a signal as it stores an early trajectory that is still
+    pending. If it has one thread, it has by then finished some cases and not handed out the last.
+    """
+    with h5py.File(complete) as whole:
+        group = sweeps(whole)[0]
+        name, cases = group.name, group["trajectories/case"][()]
+        marks = group["trajectories/kinetic"][:, 1]
+    wanted = (cases >= 64) & (marks > 0)
+    if output.exists():
+        wanted &= read(output, name)["status"].ravel()[cases] == 0
+    if not wanted.any():
+        return {}
+    return {"LD_PRELOAD": str(interrupter), "INTERRUPT_SIGNAL": str(int(number)),
+            "INTERRUPT_AT": marks[wanted][0].hex()}
+
+
+def is_alive(pid):
+    """Until its last thread has ended, a process keeps its files and locks."""
+    try:
+        state = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+        return state != "Z" or len(os.listdir(f"/proc/{pid}/task")) > 1
+    except OSError:
+        return False
+
+
 def children(pid):
     found = []
     for listing in Path(f"/proc/{pid}/task").glob("*/children"):
@@ -137,7 +165,8 @@ class Background:
     """A command that runs while the test goes on, and never outlives its `with` block."""
 
     def __init__(self, words, env=None, **options):
-        self.log = tempfile.TemporaryFile("a+", errors="replace")
+        self.known = set()
+        self.log = tempfile.TemporaryFile("a+")
         options = {"stdin": subprocess.DEVNULL, "stdout": self.log, "stderr": self.log, **options}
         self.process = subprocess.Popen([str(word) for word in words], start_new_session=True,
                                         env=environment(**(env or {})), **options)
@@ -148,9 +177,11 @@ class Background:
     def __exit__(self, *_):
         if self.running():
             for pid in [*descendants(self.process.pid), self.process.pid]:
+                self.known.add(pid)
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
         self.process.wait()
+        until(lambda: not any(map(is_alive, self.known)))
         self.log.close()
 
     def running(self):
@@ -165,6 +196,7 @@ class Background:
                     entries = Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
                     variables = dict(entry.partition(b"=")[::2] for entry in entries)
                     found[int(variables.get(b"OMPI_COMM_WORLD_RANK", 0))] = pid
+        self.known.update(found.values())
         return found
 
     def await_saved(self, path, count=1):
@@ -172,8 +204,8 @@ class Background:
         assert self.running(), self.text()
 
     def text(self):
-        self.log.seek(0)
-        return self.log.read()
+        """Leaves the file's position alone, which the command shares."""
+        return os.pread(self.log.fileno(), 1 << 24, 0).decode(errors="replace")
 
     def end(self, expect):
         status = self.process.wait(PATIENCE)
@@ -184,3 +216,11 @@ class Background:
 def start(config, output, *options, ranks=None, threads=1, **how):
     words = command("run", config, "-o", output, "--threads", threads, *options, ranks=ranks)
     return Background(words, **how)
+
+
+def stop_when(condition, config, output, **how):
+    """Runs a sweep that cannot finish, until the condition holds."""
+    with start(config, output, **how) as run:
+        until(lambda: not run.running() or output.exists() and condition())
+        run.process.send_signal(signal.SIGUSR1)
+        run.end(3)

@@ -24,9 +24,9 @@ inside() { nsenter -t "$(cat "$dir/munged.pid")" -n "$@"; }
 nodes_idle() { [ "$(inside sinfo -h -o '%D %t')" = "2 idle" ]; }
 queue_empty() { [ -z "$(inside squeue -h)" ]; }
 
-# Retries a command for about 20 seconds.
+# Retries a command for up to two minutes.
 await() {
-    end=$(($(date +%s) + 20))
+    end=$(($(date +%s) + 120))
     until "$@"; do
         [ "$(date +%s)" -lt "$end" ] || { echo "$0: timed out: $* (logs in $dir)" >&2; return 1; }
         sleep 0.2

@@ -4,12 +4,13 @@ import errno
 import os
 import random
 import shutil
+import signal
 
 import h5py
 import pytest
 
 from support import BINARY, assert_same_bits, command, rollsweep
-from system.running import assert_finished_cases_match, call, finished, needs, start, until
+from system.running import assert_finished_cases_match, call, finished, needs, under_way
 
 # Root obeys file modes once it has lost these rights.
 AS_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
@@ -51,9 +52,9 @@ def test_overwriting_on_a_full_disk_keeps_the_old_file(small, output, small_disk
     assert output.read_bytes() == small.complete.read_bytes()
 
 
-def test_a_started_sweep_needs_no_more_space(medium, output, small_disk):
-    with start(medium.config, output) as run:
-        until(lambda: output.exists() or not run.running(), 0.002)
+def test_a_started_sweep_needs_no_more_space(medium, output, small_disk, interrupter):
+    rollsweep("run", medium.config, "-o", output, "--threads", 1, expect=-signal.SIGKILL,
+              env=under_way(interrupter, signal.SIGKILL, output, medium.complete))
     assert finished(output) < finished(medium.complete)
     fill(output.parent)
     rollsweep("run", medium.config, "-o", output, "--resume")
@@ -130,7 +131,7 @@ def test_a_missing_folder_and_a_folder_as_output(small, output):
 
 def test_a_pipe_as_output_is_not_replaced(small, output):
     os.mkfifo(output)
-    rollsweep("run", small.config, "-o", output, "--overwrite", expect=2, timeout=30)
+    rollsweep("run", small.config, "-o", output, "--overwrite", expect=2)
     assert output.is_fifo()
 
 

@@ -73,6 +73,24 @@ def traced(study, output, log, *tracing):
                 "--resume", "--threads", 1, expect=None)
 
 
+def logged_calls(log):
+    return [line.partition("(")[0] for line in log.read_text().splitlines() if "(" in line]
+
+
+def kill_before(name, number, study, output, log):
+    """How the saves are batched varies. If a run makes fewer calls, its last one is aimed at."""
+    while True:
+        done = traced(study, output, log, "-e", f"trace={name}",
+                      "-e", f"inject={name}:signal=KILL:when={number}")
+        if done.returncode == -signal.SIGKILL:
+            return
+        made = logged_calls(log).count(name)
+        assert done.returncode == 0 and 0 < made < number, done.stdout
+        assert_same_bits(output, study.complete)
+        output.unlink()
+        number = made
+
+
 @needs("strace")
 @pytest.mark.parametrize("study", ["small", "small_ensembles"])
 def test_the_writer_killed_before_a_chosen_system_call(request, study, output, tmp_path):
@@ -82,22 +100,18 @@ def test_the_writer_killed_before_a_chosen_system_call(request, study, output, t
     if "ptrace" in done.stdout.lower():
         pytest.skip("strace may not trace here")
     output.unlink()
-    calls = [line.partition("(")[0] for line in log.read_text().splitlines() if "(" in line]
+    calls = logged_calls(log)
     moments = [(name, calls[:index + 1].count(name)) for index, name in enumerate(calls)]
     writes = [moment for moment in moments if moment[0].startswith("pwrite")]
     assert writes
     chosen = random.Random(SEED).sample(writes, min(KILLS, len(writes)))
     chosen += [moment for moment in moments if moment not in writes] + writes[-30::6] + writes[-1:]
-    kills = 0
     for name, number in chosen:
-        done = traced(study, output, log, "-e", f"inject={name}:signal=KILL:when={number}")
-        kills += done.returncode == -signal.SIGKILL
+        kill_before(name, number, study, output, log)
         if output.exists():
             assert_finished_cases_match(output, study.complete)
         assert_completes(study, output)
-    # How the saves are batched varies, so a late call may not come in every run.
-    assert kills > len(chosen) / 2
-    print(f"{kills} kills among {len(moments)} calls")
+    print(f"{len(chosen)} kills among {len(moments)} calls")
 
 
 def peak_memory(pid):
@@ -118,8 +132,6 @@ def test_a_billion_members_of_one_point_keep_what_was_saved(output, tmp_path):
             assert run.running(), run.text()
             seen = progress(output)[0]
             assert max(map(peak_memory, run.ranks().values())) < 150e6
-            pids = list(run.ranks().values())
-        until(lambda: not any(os.path.exists(f"/proc/{pid}/exe") for pid in pids))
         saved = progress(output)[0]
         assert saved >= seen and output.stat().st_size < 10e6
 

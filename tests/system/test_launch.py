@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import BINARY, command, rollsweep
-from system.running import Background, call, start
+from system.running import Background, call, start, until
 
 CPUS = set(sorted(os.sched_getaffinity(0))[:2])
 two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
@@ -16,9 +16,9 @@ def confine():
     os.sched_setaffinity(0, CPUS)
 
 
-def placement(run, output):
+def placement(run):
     """For each rank, the CPUs that each of its threads may use."""
-    run.await_saved(output, 4)
+    assert run.running(), run.text()
     return [[os.sched_getaffinity(int(task.name)) for task in Path(f"/proc/{pid}/task").iterdir()]
             for _, pid in sorted(run.ranks().items())]
 
@@ -30,10 +30,12 @@ def placement(run, output):
 def test_openmp_does_not_stack_threads_on_one_cpu(endless, output, name, value, ranks, threads):
     with start(endless, output, ranks=ranks, threads=threads, env={name: value},
                preexec_fn=confine) as run:
-        masks = placement(run, output)
-        assert len(masks) == (ranks or 1)
-        # The main thread and the workers. MPI's own threads sleep, wherever they are.
-        assert all(rank.count(CPUS) >= 1 + threads for rank in masks), masks
+        run.await_saved(output, 4)
+        # The main thread and the workers, which start in their own time. MPI's own threads sleep,
+        # wherever they are.
+        until(lambda: [rank.count(CPUS) >= 1 + threads for rank in placement(run)]
+              == [True] * (ranks or 1))
+        until(lambda: "OMP_PROC_BIND" in run.text())
         assert run.text().count("OMP_PROC_BIND") == 1
 
 
@@ -41,8 +43,8 @@ def test_openmp_does_not_stack_threads_on_one_cpu(endless, output, name, value, 
 def test_a_rank_with_cores_of_its_own_keeps_its_binding(endless, output):
     with Background(command("run", endless, "-o", output), preexec_fn=confine,
                     env={"OMP_PROC_BIND": "true", "OMP_NUM_THREADS": "2"}) as run:
-        (masks,) = placement(run, output)
-        assert all({cpu} in masks for cpu in CPUS)
+        run.await_saved(output, 4)
+        until(lambda: all({cpu} in placement(run)[0] for cpu in CPUS))
         assert "warning" not in run.text()
 
 

@@ -4,7 +4,6 @@ import copy
 import json
 import shutil
 import signal
-import time
 from pathlib import Path
 
 import h5py
@@ -13,8 +12,8 @@ import pytest
 import yaml
 
 from support import assert_same_bits, read, rollsweep, write_config
-from system.running import (SMALL, assert_finished_cases_match, call, progress, runs, start,
-                            sweeps, until)
+from system.running import (SMALL, assert_finished_cases_match, call, progress, runs, sweeps,
+                            under_way)
 
 
 def resume(config, output, *options, **how):
@@ -36,14 +35,15 @@ def partial(small, output):
 
 
 @pytest.mark.parametrize("name", ["medium", "throws"])
-def test_short_runs_in_changing_layouts_give_the_same_bits(request, output, name):
+def test_short_runs_in_changing_layouts_give_the_same_bits(request, output, interrupter, name):
     study = request.getfixturevalue(name)
     for ranks, threads in [(None, 1), (2, 1), (1, 2)]:
-        with start(study.config, output, "--resume", ranks=ranks, threads=threads) as run:
-            until(lambda: "cases on" in run.text() or not run.running())
-            time.sleep(0.1)
-            run.process.send_signal(signal.SIGUSR1)
-            assert run.end(None) in (0, 3), run.text()
+        done = resume(study.config, output, "--threads", threads, ranks=ranks, expect=None,
+                      env=under_way(interrupter, signal.SIGUSR1, output, study.complete))
+        saved, total = progress(output)
+        assert done.returncode == (3 if saved < total else 0), done.stderr
+        # While one thread stalls, another can finish the sweep.
+        assert 0 < saved < total or ranks
         assert_finished_cases_match(output, study.complete)
     resume(study.config, output, "--threads", 2, ranks=3)
     assert_same_bits(output, study.complete)

@@ -25,7 +25,7 @@ def test_a_second_writer_is_refused_and_harms_nothing(endless, small, output, tm
                 (endless, output, "--resume", None), (endless, output, "--resume", 2),
                 (small.config, output, "--overwrite", None), (endless, link, "--resume", None),
                 (small.config, link, "--overwrite", None)]:
-            done = rollsweep("run", config, "-o", path, mode, ranks=ranks, expect=2, timeout=30)
+            done = rollsweep("run", config, "-o", path, mode, ranks=ranks, expect=2)
             assert "another" in done.stderr
         assert output.read_bytes() == before
         assert list(output.parent.iterdir()) == [output]
@@ -80,7 +80,7 @@ def test_the_locking_variable_of_hdf5_changes_nothing(endless, output, setting):
     with start(endless, output, env=env) as run:
         until(lambda: output.exists() or not run.running())
         rollsweep("status", output, env=env)
-        rollsweep("run", endless, "-o", output, "--resume", env=env, expect=2, timeout=30)
+        rollsweep("run", endless, "-o", output, "--resume", env=env, expect=2)
         assert run.running()
 
 

@@ -4,6 +4,7 @@ import copy
 import os
 import re
 import shutil
+import signal
 import tempfile
 import time
 from pathlib import Path
@@ -66,6 +67,11 @@ def wrapped(folder, script):
     program.write_text(f'#!/bin/sh\n{script}\nexec "{BINARY}" "$@"\n')
     program.chmod(0o755)
     return str(program)
+
+
+def at_first_message(interrupter, number):
+    """Shell code that has a rank signal itself once the output is there and the work begins."""
+    return f'export LD_PRELOAD="{interrupter}" INTERRUPT_SIGNAL={int(number)}'
 
 
 @pytest.fixture(scope="module")
@@ -195,13 +201,13 @@ def test_the_warning_stops_a_job_cleanly(submit, endless, output, launcher):
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
-def test_a_long_run_requeues_itself_until_done(submit, medium, output, tmp_path, launcher):
+def test_a_long_run_requeues_itself_until_done(submit, medium, output, tmp_path, interrupter,
+                                               launcher):
     """The first run stops before it has replaced the old file, the second just after."""
     output.write_text("an old file")
     program = wrapped(tmp_path, f"""case $1${{SLURM_RESTART_COUNT:-0}} in
 run0) set -- "$@" --time-limit 1e-6 ;;
-run1) (while [ "$(stat -c %i "{output}")" = {output.stat().st_ino} ]; do sleep 0.02; done
-       sleep 0.1; kill -USR1 $$) & ;;
+run1) {at_first_message(interrupter, signal.SIGUSR1)} ;;
 esac""")
     job = submit("long-run.sbatch", medium.config, output, "--overwrite", ROLLSWEEP=program,
                  ROLLSWEEP_LAUNCHER=launcher)
@@ -211,12 +217,21 @@ esac""")
     assert list(output.parent.iterdir()) == [output]
 
 
-def test_slurm_itself_warns_before_the_time_limit(submit, endless, output):
-    """With a limit of one minute, the warning comes at Slurm's next half-minute check."""
-    job = submit("long-run.sbatch", endless, output, "--threads", 1,
-                 sbatch=["--time=1", "--nodes=1"])
+def test_slurm_itself_warns_before_the_time_limit(submit, slurm, endless, output):
+    """With a limit of one minute, the warning comes at Slurm's next half-minute check. The limit is
+    set late, since that check could come before the script's first line."""
+    job = submit("long-run.sbatch", endless, output, "--threads", 1, sbatch=["--nodes=1"])
+    job.reach(lambda: finished(output) == 4)
+    slurm("scontrol", "update", f"jobid={job.id}", "TimeLimit=1")
     job.reach(lambda: job.field("Restarts") != "0")
     assert "requeueing" in job.log.read_text() and "TIME LIMIT" not in job.log.read_text()
+
+
+def test_a_warning_while_the_modules_load(submit, small, output, tmp_path):
+    site = tmp_path / "site.sh"
+    site.write_text("load_modules() { kill -USR1 $$; }\n")
+    job = submit("one-node.sbatch", small.config, output, ROLLSWEEP_SITE=str(site))
+    assert "submit the job again" in job.end("FAILED", 3)
 
 
 def test_a_long_run_without_progress_gives_up(submit, endless, output):
@@ -241,11 +256,11 @@ def test_a_preempted_job_resumes_and_a_cancelled_one_stays_cancelled(submit, slu
     assert finished(output) == 4
 
 
-def test_a_long_run_outlives_the_death_of_a_rank(submit, medium, output, tmp_path):
-    """In the job's first run, rank 1 kills itself as soon as the output exists."""
+def test_a_long_run_outlives_the_death_of_a_rank(submit, medium, output, tmp_path, interrupter):
+    """In the job's first run, rank 1 kills itself."""
     program = wrapped(tmp_path, f"""
 if [ "$1$SLURM_PROCID${{SLURM_RESTART_COUNT:-0}}" = run10 ]; then
-    (until [ -e "{output}" ]; do sleep 0.02; done; kill -9 $$) &
+    {at_first_message(interrupter, signal.SIGKILL)}
 fi""")
     submit("long-run.sbatch", medium.config, output, ROLLSWEEP=program).end("COMPLETED", 0, 1)
     assert_same_bits(output, medium.complete)

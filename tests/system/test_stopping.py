@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from support import assert_same_bits, read, rollsweep, write_config
-from system.running import ENDLESS, finished, progress, runs, start, until
+from system.running import ENDLESS, TIME_LIMITS, finished, progress, runs, start, until
 
 SIGNALS = [signal.SIGUSR1, signal.SIGTERM, signal.SIGINT]
 
@@ -30,7 +30,9 @@ def test_a_signal_to_one_rank_stops_all(endless, output, number, ranks, victim):
 
 @pytest.mark.parametrize("number", SIGNALS)
 def test_a_signal_to_mpirun(endless, output, number):
-    with start(endless, output, ranks=2, threads=2) as run:
+    """After SIGTERM and SIGINT, mpirun would by default allow just a second for saving."""
+    grace = {"OMPI_MCA_odls_base_sigkill_timeout": "1" if number == signal.SIGUSR1 else "5"}
+    with start(endless, output, ranks=2, threads=2, env=grace) as run:
         run.await_saved(output, 4)
         run.process.send_signal(number)
         run.end(3 if number == signal.SIGUSR1 else None)
@@ -67,10 +69,9 @@ LONG_CASES = {
 
 
 def run_limited(config, output, got_going, ranks=None):
-    """On a busy machine, a short limit can pass before the work begins."""
-    for limit in (0.3, 1, 3, 10):
+    for limit in TIME_LIMITS:
         done = rollsweep("run", config, "-o", output, "--overwrite", "--time-limit", limit,
-                         ranks=ranks, expect=3, timeout=60)
+                         ranks=ranks, expect=3)
         assert "time limit" in done.stderr
         if got_going():
             return

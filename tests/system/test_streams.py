@@ -9,7 +9,7 @@ import h5py
 import pytest
 
 from support import BINARY, ROOT, assert_same_bits, command, environment, read, write_config
-from system.running import progress
+from system.running import TIME_LIMITS, progress
 
 CLOSED = [">&-", "2>&-", "<&- >&-", "<&- 2>&-", ">&- 2>&-", "<&- >&- 2>&-"]
 PLOT = [sys.executable, "-m", "rollsweep"]
@@ -20,7 +20,7 @@ BUILT = {"ROLLSWEEP": str(BINARY), "ROLLSWEEP_APT": "no", "PYTHON": sys.executab
 def redirected(words, redirections, expect, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **env):
     done = subprocess.run(["sh", "-c", f'exec "$@" {redirections}', "sh", *map(str, words)],
                           env=environment(PYTHONPATH=str(ROOT / "analysis"), **env), text=True,
-                          stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, timeout=120)
+                          stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, timeout=300)
     assert done.returncode == expect, done.stderr
     return done
 
@@ -95,7 +95,7 @@ def test_a_full_log_fails_a_run_only_after_its_work(small, output):
 
 def test_a_stopped_run_with_a_full_log_is_still_resumable(endless, output):
     run = command("run", endless, "-o", output, "--time-limit")
-    for limit in (0.3, 3, 10):  # on a busy machine, a short limit passes before anything is printed
+    for limit in TIME_LIMITS:
         message = redirected([*run, limit], ">/dev/full", 3).stderr
         if output.exists():
             break

@@ -6,6 +6,13 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* The size of a set of cases. The sanitizers make a case ten times slower. */
+#ifdef __SANITIZE_ADDRESS__
+#define SET_SIZE(plain, sanitized) (sanitized)
+#else
+#define SET_SIZE(plain, sanitized) (plain)
+#endif
+
 static int checks_made, checks_failed;
 
 static inline bool check_true(bool holds, const char *text, const char *file, int line) {
