@@ -12,7 +12,7 @@ static const double STEP_SEGMENTS = 3;
 
 /* msbdf keeps a Jacobian for as long as its corrections are small. One that is far too stiff, as
  * from the start of a slide, makes them so however wrong the step is. A restart renews it. */
-static void drop_stale_jacobian(struct gsl_case *c, struct knot knot, double h) {
+static void drop_stale_jacobian(struct gsl_case *c, struct moment moment, double h) {
     struct adapter *adapter = &c->adapter;
     if (c->main->method != INTEGRATOR_MSBDF || !system_moves_all(adapter->needs) ||
         h * adapter->stiffness < 1)
@@ -20,8 +20,8 @@ static void drop_stale_jacobian(struct gsl_case *c, struct knot knot, double h) 
     const double kept = adapter->stiffness;
 
     double by_state[STATES * STATES], by_time[STATES];
-    adapter_lend(adapter, c->main, knot.y);
-    single_jacobian(knot.t, knot.y, by_state, by_time, adapter);
+    adapter_lend(adapter, c->main, moment.y);
+    single_jacobian(moment.t, moment.y, by_state, by_time, adapter);
     if (adapter->stiffness < 0.25 * kept)
         odeiv_reset(c->main);
     else
@@ -29,10 +29,10 @@ static void drop_stale_jacobian(struct gsl_case *c, struct knot knot, double h) 
 }
 
 /* Takes a step of at most h that keeps pace with the forces, and sets h for the next. */
-static bool take_step(struct gsl_case *c, const struct knot *from, struct knot *to, double *h) {
+static bool take_step(struct gsl_case *c, const struct moment *from, struct moment *to, double *h) {
     struct odeiv *driver = c->main;
     const double radians = STEP_SEGMENTS * SEGMENT_RADIANS;
-    double longest_h = fmin(radians / knot_pace(c, from), knot_horizon(c, from));
+    double longest_h = fmin(radians / moment_pace(c, from), moment_horizon(c, from));
     drop_stale_jacobian(c, *from, *h);
     for (;;) {
         *h = fmin(*h, longest_h);
@@ -45,8 +45,8 @@ static bool take_step(struct gsl_case *c, const struct knot *from, struct knot *
         adapter_reclaim(&c->adapter, driver, to->y);
         if (!taken)
             return false;
-        knot_evaluate(c, to);
-        longest_h = radians / knot_pace(c, to);
+        moment_evaluate(c, to);
+        longest_h = radians / moment_pace(c, to);
         if (to->t - from->t <= SEGMENT_OVERRUN * longest_h)
             return true;
         longest_h = fmax(longest_h, 0.1 * (to->t - from->t));
@@ -54,22 +54,22 @@ static bool take_step(struct gsl_case *c, const struct knot *from, struct knot *
     }
 }
 
-static double offset_length(const struct gsl_case *c, const struct knot *knot) {
-    const state y = widen(knot->y);
+static double offset_length(const struct gsl_case *c, const struct moment *moment) {
+    const state y = widen(moment->y);
     state offset = {0};
     for (int i = 0; i < MOVING_STATES; i++)
-        offset.all[i] = wide_all(knot->y[STATES + i]);
+        offset.all[i] = wide_all(moment->y[STATES + i]);
     return sqrt(lyapunov_norm2(&c->adapter.batch, &y, offset)[0]);
 }
 
-static void place_offset(const struct gsl_case *c, struct knot *knot) {
-    const state y = widen(knot->y), offset = lyapunov_first_offset(&c->adapter.batch, &y);
-    wide_get_lane(knot->y + STATES, &offset, MOVING_STATES, 0);
+static void place_offset(const struct gsl_case *c, struct moment *moment) {
+    const state y = widen(moment->y), offset = lyapunov_first_offset(&c->adapter.batch, &y);
+    wide_get_lane(moment->y + STATES, &offset, MOVING_STATES, 0);
 }
 
 /* Books the offset's growth since time t, when it had that length. Scaling it back restarts a
  * multistep method, so that is done no more often than its tolerance needs. */
-static void follow_offset(struct gsl_case *c, double t, double before, struct knot *to) {
+static void follow_offset(struct gsl_case *c, double t, double before, struct moment *to) {
     const double length = offset_length(c, to);
     if (isnormal(length))
         growth_add(&c->adapter.batch.growth, ALL_LANES, wide_all(t), wide_all(to->t - t),
@@ -86,36 +86,36 @@ static void follow_offset(struct gsl_case *c, double t, double before, struct kn
 #ifdef SYSTEM_EVENTS
 #define is_eventful(c) (system_eventful(&(c)->adapter.batch.system)[0] != 0)
 
-/* Carries out the event at a knot, and gives whether it ends the case. */
-static bool take_jump(struct gsl_case *c, struct lane *lane, struct knot *knot) {
+/* Carries out the event at a moment, and gives whether it ends the case. */
+static bool take_jump(struct gsl_case *c, struct lane *lane, struct moment *moment) {
     struct adapter *adapter = &c->adapter;
-    state y = widen(knot->y), neighbour = y;
+    state y = widen(moment->y), neighbour = y;
     for (int i = 0; i < MOVING_STATES; i++)
-        neighbour.all[i] += NEIGHBOUR_DISTANCE * knot->y[STATES + i];
-    struct landing at = {.t = wide_all(knot->t), .y = &y, .neighbour = &neighbour};
+        neighbour.all[i] += NEIGHBOUR_DISTANCE * moment->y[STATES + i];
+    struct landing at = {.t = wide_all(moment->t), .y = &y, .neighbour = &neighbour};
     at.paired = lane->pass == PASS_OFFSET ? ALL_LANES : ~ALL_LANES;
-    at.now.rate = widen(knot->rate);
+    at.now.rate = widen(moment->rate);
     events_fire(&adapter->batch, adapter->needs, &c->verdict, &at);
 
     system_add_needs(&adapter->needs, &adapter->batch.system, ALL_LANES);
-    knot->t = at.t[0];
-    wide_get_lane(knot->y, &y, STATES, 0);
+    moment->t = at.t[0];
+    wide_get_lane(moment->y, &y, STATES, 0);
     for (int i = 0; i < MOVING_STATES; i++)
-        knot->y[STATES + i] = (neighbour.all[i] - y.all[i])[0] / NEIGHBOUR_DISTANCE;
-    knot_sample(c, 0, knot);
+        moment->y[STATES + i] = (neighbour.all[i] - y.all[i])[0] / NEIGHBOUR_DISTANCE;
+    moment_sample(c, 0, moment);
     c->verdict = (struct verdict){0};
     if (lane->pass == PASS_FRAMES)
         events_record(&adapter->batch, &at, 0, lane->frames.feed, lane->job);
-    record_step(c, &lane->frames, knot, knot);
+    record_step(c, &lane->frames, moment, moment);
     return at.jump.stops[0];
 }
 #else
 #define is_eventful(c) false
-#define take_jump(c, lane, knot) false
+#define take_jump(c, lane, moment) false
 #endif
 
 /* Gives whether the case ends at once. */
-static bool start_pass(struct gsl_case *c, UNUSED struct lane *lane, struct knot *knot) {
+static bool start_pass(struct gsl_case *c, UNUSED struct lane *lane, struct moment *moment) {
     struct adapter *adapter = &c->adapter;
     struct batch *batch = &adapter->batch;
     const state y = batch_start(batch, ALL_LANES);
@@ -125,27 +125,27 @@ static bool start_pass(struct gsl_case *c, UNUSED struct lane *lane, struct knot
     c->probe_failed = false;
     c->verdict = (struct verdict){.fires = ALL_LANES, .guard = wide_all(GUARD_START)};
 
-    *knot = (struct knot){0};
-    wide_get_lane(knot->y, &y, STATES, 0);
-    batch_open_ledger(batch, ALL_LANES, knot_sample(c, 0, knot));
-    const bool stops = is_eventful(c) && take_jump(c, lane, knot);
+    *moment = (struct moment){0};
+    wide_get_lane(moment->y, &y, STATES, 0);
+    batch_open_ledger(batch, ALL_LANES, moment_sample(c, 0, moment));
+    const bool stops = is_eventful(c) && take_jump(c, lane, moment);
     c->verdict = (struct verdict){0};
-    place_offset(c, knot);
+    place_offset(c, moment);
     return stops;
 }
 
 /* Leaves `now` at the last state reached. */
-static enum status integrate(struct gsl_case *c, struct lane *lane, struct knot *now) {
+static enum status integrate(struct gsl_case *c, struct lane *lane, struct moment *now) {
     struct batch *batch = &c->adapter.batch;
     const struct params *p = &batch->params;
     const bool paired = lane->pass == PASS_OFFSET;
     const wide max_steps = paired ? lyapunov_max_steps(p->max_steps) : p->max_steps;
     bool stops = start_pass(c, lane, now);
-    double h = fmin(1e-3 / (knot_pace(c, now) + knot_turning(c, now)), p->duration[0]);
+    double h = fmin(1e-3 / (moment_pace(c, now) + moment_turning(c, now)), p->duration[0]);
     while (!stops && now->t < p->duration[0] && gsl_case_poll(c)) {
         if (batch->steps[0] >= max_steps[0])
             return STATUS_STEP_LIMIT;
-        struct knot next;
+        struct moment next;
         const bool watched = !paired || is_eventful(c);
         if (!take_step(c, now, &next, &h) || (watched && !watch_step(c, now, &next)))
             return STATUS_DIVERGED;
@@ -171,7 +171,7 @@ static bool take_pass(struct gsl_case *c, struct pool *pool, int lane) {
     c->main = adapter_driver(system, (enum integrator)p->integrator[0], p->tolerance[0]);
     c->side_smooth = adapter_driver(system, INTEGRATOR_RK8PD, side_tolerance);
     c->side_stiff = adapter_driver(system, INTEGRATOR_BSIMP, side_tolerance);
-    struct knot end;
+    struct moment end;
     const enum status status = integrate(c, &pool->lanes[lane], &end);
     odeiv_free(c->main);
     odeiv_free(c->side_smooth);

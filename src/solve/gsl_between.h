@@ -20,7 +20,7 @@ static const double STIFF_STEP = 2;
 static const double SEGMENT_TOLERANCE = 1e-10;
 
 /* The state and its rate at one time. */
-struct knot {
+struct moment {
     double t, y[PAIR_STATES], rate[STATES];
 };
 
@@ -28,7 +28,7 @@ struct gsl_case {
     struct adapter adapter;
     struct odeiv *main, *side_smooth, *side_stiff;
     struct segment segment;
-    struct knot segment_start;
+    struct moment segment_start;
     struct verdict verdict; /* on the last segment */
     bool (*proceed)(void *context);
     void *context;
@@ -43,32 +43,32 @@ static bool gsl_case_poll(struct gsl_case *c) {
     return !c->stopped;
 }
 
-/* Also sets the knot's rate. */
-static struct instant knot_evaluate(struct gsl_case *c, struct knot *knot) {
-    const state y = widen(knot->y);
-    const struct instant now = adapter_evaluate(&c->adapter, wide_all(knot->t), &y);
-    wide_get_lane(knot->rate, &now.rate, STATES, 0);
+/* Also sets the moment's rate. */
+static struct instant moment_evaluate(struct gsl_case *c, struct moment *moment) {
+    const state y = widen(moment->y);
+    const struct instant now = adapter_evaluate(&c->adapter, wide_all(moment->t), &y);
+    wide_get_lane(moment->rate, &now.rate, STATES, 0);
     return now;
 }
 
-static struct energy knot_sample(struct gsl_case *c, int node, struct knot *knot) {
-    const struct instant now = knot_evaluate(c, knot);
+static struct energy moment_sample(struct gsl_case *c, int node, struct moment *moment) {
+    const struct instant now = moment_evaluate(c, moment);
     segment_sample(&c->segment, node, &now);
     return now.energy;
 }
 
-static double knot_pace(const struct gsl_case *c, const struct knot *knot) {
-    const state y = widen(knot->y), rate = widen(knot->rate);
-    return system_pace_at(&c->adapter.batch.system, wide_all(knot->t), &y, &rate)[0];
+static double moment_pace(const struct gsl_case *c, const struct moment *moment) {
+    const state y = widen(moment->y), rate = widen(moment->rate);
+    return system_pace_at(&c->adapter.batch.system, wide_all(moment->t), &y, &rate)[0];
 }
 
-static double knot_horizon(UNUSED const struct gsl_case *c, const struct knot *knot) {
-    UNUSED const state y = widen(knot->y), rate = widen(knot->rate);
-    return system_horizon(&c->adapter.batch.system, wide_all(knot->t), &y, &rate)[0];
+static double moment_horizon(UNUSED const struct gsl_case *c, const struct moment *moment) {
+    UNUSED const state y = widen(moment->y), rate = widen(moment->rate);
+    return system_horizon(&c->adapter.batch.system, wide_all(moment->t), &y, &rate)[0];
 }
 
-static double knot_turning(const struct gsl_case *c, const struct knot *knot) {
-    const state y = widen(knot->y), rate = widen(knot->rate);
+static double moment_turning(const struct gsl_case *c, const struct moment *moment) {
+    const state y = widen(moment->y), rate = widen(moment->rate);
     return batch_turning(&c->adapter.batch, &y, &rate)[0];
 }
 
@@ -77,7 +77,7 @@ static bool is_stiff(const struct gsl_case *c, double h) {
 }
 
 /* Takes a copy of the state on to time t. */
-static bool side_advance(struct gsl_case *c, struct knot *copy, double t) {
+static bool side_advance(struct gsl_case *c, struct moment *copy, double t) {
     if (t <= copy->t)
         return true;
     const double stiffness = c->adapter.stiffness;
@@ -91,50 +91,51 @@ static bool side_advance(struct gsl_case *c, struct knot *copy, double t) {
 
 static wide side_probe(void *context, int quantity, wide fraction) {
     struct gsl_case *c = context;
-    struct knot side = c->segment_start;
+    struct moment side = c->segment_start;
     c->probe_failed |= !side_advance(c, &side, (c->segment.t + fraction * c->segment.h)[0]);
-    return knot_evaluate(c, &side).watched[quantity];
+    return moment_evaluate(c, &side).watched[quantity];
 }
 
-/* Hermite's cubic between two knots, plus `bulge` times the quartic that leaves its ends alone. */
-static struct knot interpolate(const struct knot *from, const struct knot *to, const double *bulge,
-                               double s) {
+/* Hermite's cubic between two moments, plus `bulge` times the quartic that leaves its ends alone.
+ */
+static struct moment interpolate(const struct moment *from, const struct moment *to,
+                                 const double *bulge, double s) {
     const double h = to->t - from->t;
-    struct knot knot = {.t = from->t + s * h};
+    struct moment moment = {.t = from->t + s * h};
     for (int i = 0; i < MOVING_STATES; i++) {
         const double rise = to->y[i] - from->y[i], first = h * from->rate[i] - rise;
         const double cubic = h * to->rate[i] - rise + first;
         const double hump = s * (1 - s), shape = first - s * cubic + hump * bulge[i];
-        knot.y[i] = from->y[i] + s * rise + hump * shape;
-        knot.rate[i] = (rise + (1 - 2 * s) * shape - hump * cubic) / h;
+        moment.y[i] = from->y[i] + s * rise + hump * shape;
+        moment.rate[i] = (rise + (1 - 2 * s) * shape - hump * cubic) / h;
     }
-    return knot;
+    return moment;
 }
 
-static void sample_by_interpolant(struct gsl_case *c, const struct knot *from,
-                                  const struct knot *to) {
+static void sample_by_interpolant(struct gsl_case *c, const struct moment *from,
+                                  const struct moment *to) {
     /* The bulge makes the interpolant obey the equations at a quarter of the step, where the
      * quartic's slope is 3/16. */
     double bulge[MOVING_STATES] = {0};
-    const struct knot quarter = interpolate(from, to, bulge, 0.25);
-    struct knot obeying = quarter;
-    knot_evaluate(c, &obeying);
+    const struct moment quarter = interpolate(from, to, bulge, 0.25);
+    struct moment obeying = quarter;
+    moment_evaluate(c, &obeying);
     for (int i = 0; i < MOVING_STATES; i++)
         bulge[i] = (to->t - from->t) * (obeying.rate[i] - quarter.rate[i]) * (16.0 / 3);
     for (int node = 1; node < NODES - 1; node++) {
-        struct knot knot = interpolate(from, to, bulge, node_fractions[node]);
-        knot_sample(c, node, &knot);
+        struct moment moment = interpolate(from, to, bulge, node_fractions[node]);
+        moment_sample(c, node, &moment);
     }
 }
 
 /* The number of segments that follow the forces through a step. They grow with a loose tolerance,
  * as the native integrator's steps do. */
-static int count_segments(const struct gsl_case *c, const struct knot *from,
-                          const struct knot *to) {
+static int count_segments(const struct gsl_case *c, const struct moment *from,
+                          const struct moment *to) {
     const struct params *p = &c->adapter.batch.params;
     const double slack = sqrt(sqrt(sqrt(fmax(p->tolerance[0] / SEGMENT_TOLERANCE, 1))));
     const double fastest =
-        fmax(fmax(knot_pace(c, from), knot_pace(c, to)), knot_turning(c, from) / slack);
+        fmax(fmax(moment_pace(c, from), moment_pace(c, to)), moment_turning(c, from) / slack);
     const double count = fmin((to->t - from->t) * fastest / SEGMENT_RADIANS, MAX_SEGMENTS);
     /* The steps of bsimp are too long to say how sharp the forces are. */
     return p->integrator[0] == INTEGRATOR_BSIMP ? 4 + (int)(3 * count) : 1 + (int)count;
@@ -143,25 +144,25 @@ static int count_segments(const struct gsl_case *c, const struct knot *from,
 /* Samples a segment of length h after c->segment_start, and leaves `end` at its end. A step's last
  * segment has that already. */
 static bool sample_segment(struct gsl_case *c, double h, bool end_known, bool by_interpolant,
-                           struct knot *end, struct energy *energy) {
-    struct knot side = c->segment_start;
+                           struct moment *end, struct energy *energy) {
+    struct moment side = c->segment_start;
     c->segment.t = wide_all(side.t);
     c->segment.h = wide_all(h);
     for (int node = 1; node < NODES - end_known && !by_interpolant; node++) {
         if (!side_advance(c, &side, c->segment_start.t + node_fractions[node] * h))
             return false;
         if (node < NODES - 1)
-            knot_sample(c, node, &side);
+            moment_sample(c, node, &side);
     }
     if (!end_known)
         *end = side;
-    *energy = knot_sample(c, NODES - 1, end);
+    *energy = moment_sample(c, NODES - 1, end);
     if (by_interpolant)
         sample_by_interpolant(c, &c->segment_start, end);
     return true;
 }
 
-static bool segment_has_passed_event(struct gsl_case *c, const struct knot *end) {
+static bool segment_has_passed_event(struct gsl_case *c, const struct moment *end) {
     UNUSED const state y = widen(end->y), rate = widen(end->rate);
     c->verdict = events_judge(&c->adapter.batch, ALL_LANES, ~ALL_LANES, &c->segment, &y, &rate);
     return c->verdict.retake[0];
@@ -169,11 +170,11 @@ static bool segment_has_passed_event(struct gsl_case *c, const struct knot *end)
 
 /* Has the batch watch a step, and book it. An event cuts it short: it then ends on a side
  * integration. */
-static bool watch_step(struct gsl_case *c, const struct knot *from, struct knot *to) {
+static bool watch_step(struct gsl_case *c, const struct moment *from, struct moment *to) {
     struct batch *batch = &c->adapter.batch;
     const int segments = count_segments(c, from, to);
     const double h = (to->t - from->t) / segments;
-    struct knot end = *from;
+    struct moment end = *from;
     bool cut = false;
     for (int i = 1; i <= segments && !cut; i++) {
         struct energy energy;
@@ -206,9 +207,9 @@ static bool watch_step(struct gsl_case *c, const struct knot *from, struct knot 
 
 /* Records the frames from a step's start until an event at its end, or that end. One that no side
  * run reaches is NaN. */
-static void record_step(struct gsl_case *c, struct frames *frames, const struct knot *from,
-                        const struct knot *to) {
-    struct knot side = *from;
+static void record_step(struct gsl_case *c, struct frames *frames, const struct moment *from,
+                        const struct moment *to) {
+    struct moment side = *from;
     const double until = to->t + c->verdict.delay[0];
     for (double t; (t = frames_next_time(frames)) <= until && gsl_case_poll(c);) {
         const bool reached = t == to->t || side_advance(c, &side, t);
