@@ -34,7 +34,7 @@ include(compile/compile.cmake)
 file(GLOB driver_sources CONFIGURE_DEPENDS util/*.c compile/*.c config/*.c formula/*.c model/own/*.c
      plan/*.c scheduler/*.c store/*.c study/*.c)
 file(GLOB curve_sources CONFIGURE_DEPENDS curve/*.c)
-list(FILTER curve_sources EXCLUDE REGEX "/curve\\.c$") # the models have it
+list(FILTER curve_sources EXCLUDE REGEX "/(curve|hollows)\\.c$") # the models have them
 add_library(driver STATIC ${curve_sources} ${driver_sources} model/create.c "${version_source}"
             "${embedded_source}")
 add_dependencies(driver version)

@@ -25,6 +25,9 @@ struct curve {
     /* The last knot in or before each of count - 1 equal stretches, after a leading 0. */
     const uint32_t *guide;
     double stretches_per_unit;
+    /* The pieces that may hold its sharpest hollow at a positive scale, and at a negative one. */
+    const uint32_t *hollows[2];
+    size_t hollow_count[2];
 };
 
 /* Between two knots, the curve is the sum of c[k] (x - origin)^k. */
@@ -51,6 +54,11 @@ static inline double cubic_value(const struct cubic *piece, double x, int order)
 
 /* The derivative of that order, or the value for 0. The last knot counts as inside. */
 double curve_value(const struct curve *curve, double x, int order);
+
+/* The largest size of that derivative. */
+static inline double curve_peak(const struct curve *curve, int order) {
+    return curve->most[order] > -curve->least[order] ? curve->most[order] : -curve->least[order];
+}
 
 /* The curves of a sweep. A parameter that takes one is a choice among `words`. */
 struct curves {

@@ -1,5 +1,6 @@
 #include "curve/spline.h"
 
+#include "curve/hollows.h"
 #include "util/hash.h"
 #include "util/memory.h"
 
@@ -96,6 +97,15 @@ static void make_guide(struct curve *curve) {
     curve->guide = guide;
 }
 
+static void list_hollows(struct curve *curve) {
+    for (int side = 0; side < 2; side++) {
+        uint32_t *pieces = memory_zeroed(curve->count, sizeof *pieces);
+        const size_t count = hollows_list(curve, side ? -1 : 1, pieces);
+        curve->hollows[side] = memory_must(realloc(pieces, (count + 1) * sizeof *pieces));
+        curve->hollow_count[side] = count;
+    }
+}
+
 const struct curve *spline_create(const double *x, const double *y, size_t count, bool periodic) {
     if (!are_points(x, y, count, periodic))
         return NULL;
@@ -119,6 +129,7 @@ const struct curve *spline_create(const double *x, const double *y, size_t count
     };
     make_guide(&spline->curve);
     find_extremes(&spline->curve);
+    list_hollows(&spline->curve);
     spline->next = held;
     held = spline;
     return spline_keep(&spline->curve);
@@ -141,6 +152,8 @@ void spline_release(const struct curve *curve) {
     free((void *)curve->x);
     free((void *)curve->c);
     free((void *)curve->guide);
+    free((void *)curve->hollows[0]);
+    free((void *)curve->hollows[1]);
     free(spline);
 }
 

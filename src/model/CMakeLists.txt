@@ -1,4 +1,4 @@
-add_library(models STATIC model.c registry.c isa.c ../curve/curve.c ../solve/frames.c ../solve/odeiv.c
+add_library(models STATIC model.c registry.c isa.c ../curve/curve.c ../curve/hollows.c ../solve/frames.c ../solve/odeiv.c
                           ../solve/pool.c ../solve/roots.c ../solve/turns.c)
 target_link_libraries(models PUBLIC GSL::gsl m)
 

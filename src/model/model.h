@@ -73,7 +73,7 @@ struct param {
 /* A case that is not ok has NaN for the results that it does not keep. */
 enum kept {
     KEPT_IF_OK,
-    KEPT_AT_STEP_LIMIT,
+    KEPT_AT_STEP_LIMIT, /* and off a curve */
     KEPT_ALWAYS,
 };
 

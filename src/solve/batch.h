@@ -19,6 +19,8 @@ struct batch {
 #endif
     struct notes notes;
     struct growth growth;
+    wide knots; /* passed so far */
+    const struct curves *curves;
 };
 
 /* One whole evaluation, for a caller that has no other work to interleave. */
@@ -35,6 +37,7 @@ static struct instant instant_evaluate(const struct system *system, struct needs
 /* Starts a pass in these lanes, whose parameters are in place, and gives their initial state. */
 static inline state batch_start(struct batch *batch, wide_mask lanes) {
     struct scales *scales = &batch->scales;
+    system_start_curves(&batch->system, batch->curves, &batch->params, lanes);
     *scales = system_setup(&batch->system, &batch->params);
     for (int i = 0; i < MOVING_STATES; i++)
         wide_update(&scales->offset_unit.all[i], scales->offset_unit.all[i] == 0,
@@ -43,6 +46,7 @@ static inline state batch_start(struct batch *batch, wide_mask lanes) {
     const state y = system_start(&batch->system, &batch->params);
     system_rewind(&batch->system, lanes, &y);
     wide_update(&batch->steps, lanes, wide_all(0));
+    wide_update(&batch->knots, lanes, wide_all(0));
     wide_update(&batch->logged, lanes, wide_all(0));
     for (int i = 0; i < PEAKS; i++)
         wide_update(&batch->peaks[i], lanes, wide_all(-INFINITY));

@@ -4,6 +4,26 @@
 
 #include "solve/guards.h"
 
+/* A step's end, as an event or a knot changes it. */
+struct landing {
+    wide t;
+    state *y, *neighbour;
+    wide_mask paired;
+    struct instant now; /* its rate is the step's on entry */
+#ifdef SYSTEM_EVENTS
+    struct jump jump;
+#endif
+};
+
+/* Books the landing's instant, which is h after the last, in these lanes. */
+WIDE_INLINE void landing_book(struct batch *batch, wide_mask lanes, const struct landing *at,
+                              wide h) {
+    batch_book(batch, lanes, at->y, at->now.energy, h);
+    wide_update(&batch->energy, lanes, energy_total(at->now.energy));
+    for (int i = 0; i < PEAKS; i++)
+        wide_update(&batch->peaks[i], lanes, wide_max(batch->peaks[i], at->now.watched[i]));
+}
+
 #ifdef SYSTEM_EVENTS
 
 /* Takes the neighbour through the event at its own time, and then to that of the case's. It has a
@@ -25,15 +45,6 @@ static wide neighbour_jump(const struct batch *batch, struct needs needs, wide_m
     state_advance(neighbour, lanes, -lag, &after.rate);
     return wide_select(linear, jump.branch, wide_all(NAN));
 }
-
-/* A step's end, as an event changes it. */
-struct landing {
-    wide t;
-    state *y, *neighbour;
-    wide_mask paired;
-    struct instant now; /* its rate is the step's on entry */
-    struct jump jump;
-};
 
 /* Through an event the neighbour is this many times nearer, so that it seldom takes another branch.
  */
@@ -68,10 +79,7 @@ static void events_fire(struct batch *batch, struct needs needs, const struct ve
     system_add_needs(&needs, &batch->system, lanes);
     at->now = instant_evaluate(&batch->system, needs, at->t, at->y);
 
-    batch_book(batch, lanes, at->y, at->now.energy, wide_all(0));
-    wide_update(&batch->energy, lanes, energy_total(at->now.energy));
-    for (int i = 0; i < PEAKS; i++)
-        wide_update(&batch->peaks[i], lanes, wide_max(batch->peaks[i], at->now.watched[i]));
+    landing_book(batch, lanes, at, wide_all(0));
     batch->steps += wide_only(later, wide_all(1));
 
     if (!wide_any(paired))

@@ -28,11 +28,22 @@ static void drop_stale_jacobian(struct gsl_case *c, struct moment moment, double
         adapter->stiffness = kept;
 }
 
+/* The time beyond which a step from here may not go. */
+static double step_limit(const struct gsl_case *c, const struct moment *from) {
+    const struct batch *batch = &c->adapter.batch;
+    if (!is_knotted(c))
+        return batch->params.duration[0];
+    UNUSED const state y = widen(from->y), rate = widen(from->rate);
+    const wide horizon = knots_horizon(batch, c->adapter.needs, wide_all(from->t), &y, &rate);
+    return fmin(knots_limit(batch)[0], from->t + horizon[0]);
+}
+
 /* Takes a step of at most h that keeps pace with the forces, and sets h for the next. */
 static bool take_step(struct gsl_case *c, const struct moment *from, struct moment *to, double *h) {
     struct odeiv *driver = c->main;
     const double radians = STEP_SEGMENTS * SEGMENT_RADIANS;
     double longest_h = fmin(radians / moment_pace(c, from), moment_horizon(c, from));
+    const double limit = step_limit(c, from);
     drop_stale_jacobian(c, *from, *h);
     for (;;) {
         *h = fmin(*h, longest_h);
@@ -40,8 +51,7 @@ static bool take_step(struct gsl_case *c, const struct moment *from, struct mome
             return false;
         *to = *from;
         adapter_lend(&c->adapter, driver, to->y);
-        const bool taken =
-            odeiv_step(driver, &to->t, c->adapter.batch.params.duration[0], h, to->y);
+        const bool taken = odeiv_step(driver, &to->t, limit, h, to->y);
         adapter_reclaim(&c->adapter, driver, to->y);
         if (!taken)
             return false;
@@ -83,26 +93,42 @@ static void follow_offset(struct gsl_case *c, double t, double before, struct mo
     odeiv_reset(c->main);
 }
 
+/* A moment as events and knots change it. The landing points into it. */
+struct pair {
+    state y, neighbour;
+};
+
+static inline struct landing landing_of(const struct lane *lane, const struct moment *moment,
+                                        struct pair *pair) {
+    pair->neighbour = pair->y = widen(moment->y);
+    for (int i = 0; i < MOVING_STATES; i++)
+        pair->neighbour.all[i] += NEIGHBOUR_DISTANCE * moment->y[STATES + i];
+    struct landing at = {.t = wide_all(moment->t), .y = &pair->y, .neighbour = &pair->neighbour};
+    at.paired = lane->pass == PASS_OFFSET ? ALL_LANES : ~ALL_LANES;
+    at.now.rate = widen(moment->rate);
+    return at;
+}
+
+static inline void land(struct gsl_case *c, const struct landing *at, struct moment *moment) {
+    moment->t = at->t[0];
+    wide_get_lane(moment->y, at->y, STATES, 0);
+    for (int i = 0; i < MOVING_STATES; i++)
+        moment->y[STATES + i] = (at->neighbour->all[i] - at->y->all[i])[0] / NEIGHBOUR_DISTANCE;
+    moment_sample(c, 0, moment);
+}
+
 #ifdef SYSTEM_EVENTS
 #define is_eventful(c) (system_eventful(&(c)->adapter.batch.system)[0] != 0)
 
 /* Carries out the event at a moment, and gives whether it ends the case. */
 static bool take_jump(struct gsl_case *c, struct lane *lane, struct moment *moment) {
     struct adapter *adapter = &c->adapter;
-    state y = widen(moment->y), neighbour = y;
-    for (int i = 0; i < MOVING_STATES; i++)
-        neighbour.all[i] += NEIGHBOUR_DISTANCE * moment->y[STATES + i];
-    struct landing at = {.t = wide_all(moment->t), .y = &y, .neighbour = &neighbour};
-    at.paired = lane->pass == PASS_OFFSET ? ALL_LANES : ~ALL_LANES;
-    at.now.rate = widen(moment->rate);
+    struct pair pair;
+    struct landing at = landing_of(lane, moment, &pair);
     events_fire(&adapter->batch, adapter->needs, &c->verdict, &at);
 
     system_add_needs(&adapter->needs, &adapter->batch.system, ALL_LANES);
-    moment->t = at.t[0];
-    wide_get_lane(moment->y, &y, STATES, 0);
-    for (int i = 0; i < MOVING_STATES; i++)
-        moment->y[STATES + i] = (neighbour.all[i] - y.all[i])[0] / NEIGHBOUR_DISTANCE;
-    moment_sample(c, 0, moment);
+    land(c, &at, moment);
     c->verdict = (struct verdict){0};
     if (lane->pass == PASS_FRAMES)
         events_record(&adapter->batch, &at, 0, lane->frames.feed, lane->job);
@@ -114,6 +140,31 @@ static bool take_jump(struct gsl_case *c, struct lane *lane, struct moment *mome
 #define take_jump(c, lane, moment) false
 #endif
 
+#ifdef SYSTEM_KNOTS
+/* Passes the knots at a moment, and gives whether the case ends there. */
+static bool take_knots(struct gsl_case *c, struct lane *lane, struct moment *moment) {
+    struct batch *batch = &c->adapter.batch;
+    struct pair pair;
+    struct landing at = landing_of(lane, moment, &pair);
+    const struct passage passage = knots_pass(batch, c->adapter.needs, ALL_LANES, &c->verdict, &at);
+    c->off_curve = passage.off[0];
+    c->verdict = (struct verdict){0};
+    if (c->off_curve)
+        moment->t = at.t[0];
+    if (passage.passed[0])
+        odeiv_reset(c->main);
+    if (!passage.moved[0])
+        return c->off_curve;
+    for (int i = 0; i < WATCHED; i++) /* an event may have changed them since the step's end */
+        c->segment.watched[i][NODES - 1] = c->segment.watched[i][0];
+    c->verdict = knots_events(batch, ALL_LANES, &c->segment, &at);
+    land(c, &at, moment);
+    return c->verdict.fires[0] && take_jump(c, lane, moment);
+}
+#else
+#define take_knots(c, lane, moment) false
+#endif
+
 /* Gives whether the case ends at once. */
 static bool start_pass(struct gsl_case *c, UNUSED struct lane *lane, struct moment *moment) {
     struct adapter *adapter = &c->adapter;
@@ -122,7 +173,7 @@ static bool start_pass(struct gsl_case *c, UNUSED struct lane *lane, struct mome
     system_add_needs(&adapter->needs, &batch->system, ALL_LANES);
     adapter_choose_units(adapter);
     adapter->stiffness = 0;
-    c->probe_failed = false;
+    c->probe_failed = c->off_curve = false;
     c->verdict = (struct verdict){.fires = ALL_LANES, .guard = wide_all(GUARD_START)};
 
     *moment = (struct moment){0};
@@ -139,25 +190,26 @@ static enum status integrate(struct gsl_case *c, struct lane *lane, struct momen
     struct batch *batch = &c->adapter.batch;
     const struct params *p = &batch->params;
     const bool paired = lane->pass == PASS_OFFSET;
-    const wide max_steps = paired ? lyapunov_max_steps(p->max_steps) : p->max_steps;
     bool stops = start_pass(c, lane, now);
     double h = fmin(1e-3 / (moment_pace(c, now) + moment_turning(c, now)), p->duration[0]);
     while (!stops && now->t < p->duration[0] && gsl_case_poll(c)) {
-        if (batch->steps[0] >= max_steps[0])
+        const wide max_steps = p->max_steps + knots_spare_steps(batch);
+        if (batch->steps[0] >= (paired ? lyapunov_max_steps(max_steps) : max_steps)[0])
             return STATUS_STEP_LIMIT;
         struct moment next;
-        const bool watched = !paired || is_eventful(c);
+        const bool watched = !paired || is_eventful(c) || is_knotted(c);
         if (!take_step(c, now, &next, &h) || (watched && !watch_step(c, now, &next)))
             return STATUS_DIVERGED;
         batch->steps += 1;
         record_step(c, &lane->frames, now, &next);
         const double length = paired ? offset_length(c, now) : 0;
         stops = c->verdict.fires[0] && take_jump(c, lane, &next);
+        stops = stops || (is_knotted(c) && take_knots(c, lane, &next));
         if (paired)
             follow_offset(c, now->t, length, &next);
         *now = next;
     }
-    return STATUS_OK;
+    return c->off_curve ? STATUS_OFF_CURVE : STATUS_OK;
 }
 
 /* Gives whether there is to be another. Each has new drivers, which remember nothing. */
@@ -188,6 +240,7 @@ void SYSTEM_GSL(struct pool *pool, int lane, const double *params, bool (*procee
                 void *context) {
     struct gsl_case c = {.proceed = proceed, .context = context};
     adapter_start(&c.adapter, params);
+    c.adapter.batch.curves = pool->model->curves;
     while (take_pass(&c, pool, lane))
         continue;
 }

@@ -4,8 +4,8 @@
 #ifndef ROLLSWEEP_GSL_BETWEEN_H
 #define ROLLSWEEP_GSL_BETWEEN_H
 
-#include "solve/events.h"
 #include "solve/gsl_system.h"
+#include "solve/knots.h"
 #include "solve/report.h"
 
 enum {
@@ -32,8 +32,10 @@ struct gsl_case {
     struct verdict verdict; /* on the last segment */
     bool (*proceed)(void *context);
     void *context;
-    bool stopped, probe_failed;
+    bool stopped, probe_failed, off_curve;
 };
+
+#define is_knotted(c) (system_knotted(&(c)->adapter.batch.system)[0] != 0)
 
 static bool gsl_case_poll(struct gsl_case *c) {
     if (c->adapter.work >= POLL_EVALUATIONS && !c->stopped) {
@@ -165,10 +167,17 @@ static bool sample_segment(struct gsl_case *c, double h, bool end_known, bool by
 static bool segment_has_passed_event(struct gsl_case *c, const struct moment *end) {
     UNUSED const state y = widen(end->y), rate = widen(end->rate);
     c->verdict = events_judge(&c->adapter.batch, ALL_LANES, ~ALL_LANES, &c->segment, &y, &rate);
+    if (is_knotted(c)) {
+        UNUSED const state first = widen(c->segment_start.y),
+                           first_rate = widen(c->segment_start.rate);
+        knots_judge(&c->verdict, &c->adapter.batch, ALL_LANES, &c->segment,
+                    ((struct step_end){&first, &first_rate}), ((struct step_end){&y, &rate}),
+                    is_stiff(c, c->segment.h[0]));
+    }
     return c->verdict.retake[0];
 }
 
-/* Has the batch watch a step, and book it. An event cuts it short: it then ends on a side
+/* Has the batch watch a step, and book it. An event or a knot cuts it short: it then ends on a side
  * integration. */
 static bool watch_step(struct gsl_case *c, const struct moment *from, struct moment *to) {
     struct batch *batch = &c->adapter.batch;
@@ -187,7 +196,7 @@ static bool watch_step(struct gsl_case *c, const struct moment *from, struct mom
             sampled = sample_segment(c, c->verdict.aim[0], false, false, &end, &energy);
         if (!sampled)
             return false;
-        cut |= c->verdict.fires[0] != 0;
+        cut |= c->verdict.fires[0] || c->verdict.glides[0];
 
         const state y = widen(end.y);
         if (i == segments || cut) {

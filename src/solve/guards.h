@@ -16,6 +16,7 @@ struct verdict {
     wide aim;          /* the most that the next step should be */
     wide guard, delay; /* which fires, and how long after the step's end; that may be negative */
     wide value, slope; /* of that guard, at the step's end */
+    wide_mask glides;  /* no event but a knot is `delay` ahead */
 };
 
 #ifdef SYSTEM_EVENTS
@@ -73,7 +74,7 @@ struct step_reach {
     wide h, shortest_h;
     wide window; /* the state may move along its rate for this long */
     wide soon;   /* the guards can be extrapolated this far */
-    wide left;   /* of the duration */
+    wide left;   /* of the duration, or until a knot */
 };
 
 /* A guard must pass `noise` to count. It sits on zero right after its own event, and mostly falls
@@ -230,7 +231,7 @@ static inline struct verdict events_judge(const struct batch *batch, wide_mask l
             wide_min(0.3 * wide_sqrt(wide_min(batch->params.tolerance, wide_all(1e-8))) * time,
                      share * segment->h),
         .soon = wide_max(0.2 * segment->h, 0.02 * time),
-        .left = duration - end,
+        .left = wide_min(system_knot_time(&batch->system), duration) - end,
     };
     const struct guards guards = system_guards(&batch->system, segment, y, rate);
     FOR_EACH_GUARD (i) {

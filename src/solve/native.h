@@ -39,7 +39,7 @@ static bool solver_step(struct solver *solver) {
     for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++) {
         if (!wide_any(pack->busy))
             continue;
-        pack_aim(pack);
+        pack_aim(pack, solver->needs);
         steps[count++] = &pack->step;
         if (wide_any(pack->paired))
             neighbours[pairs++] = &pack->neighbour;
@@ -105,6 +105,7 @@ void SYSTEM_SOLVE(const struct model *model, struct feed *feed) {
     for (int i = 0; i < PACKS; i++) {
         struct pack *pack = &solver->packs[i];
         pack->step.system = pack->neighbour.system = &pack->batch.system;
+        pack->batch.curves = model->curves;
         pack->pool = &solver->pool;
         pack->first_lane = i * LANES;
     }

@@ -9,7 +9,7 @@
 #ifndef ROLLSWEEP_PACK_H
 #define ROLLSWEEP_PACK_H
 
-#include "solve/events.h"
+#include "solve/knots.h"
 #include "solve/windows.h"
 
 #include <float.h>
@@ -19,6 +19,7 @@ struct pack {
     struct batch batch;
     wide next_h, aim; /* the first from the error, and the second from an event ahead */
     wide longest_aim; /* the shorter of that and the system's horizon */
+    wide limit;       /* `duration`, or the next knot in time */
     wide per_tolerance2, max_steps, frame_time;
     wide_mask busy, opening;
     wide_mask paired;             /* has a neighbour */
@@ -40,6 +41,16 @@ static inline void pack_assign(struct pack *pack, int i, bool busy) {
     windows_assign(&pack->windows, i, busy && pass == PASS_RESULTS ? lane->job->window : NULL);
 }
 
+static inline void pack_set_limits(struct pack *pack) {
+    const wide max_steps = pack->batch.params.max_steps + knots_spare_steps(&pack->batch);
+    pack->max_steps = wide_select(pack->steered, lyapunov_max_steps(max_steps), max_steps);
+    pack->limit = knots_limit(&pack->batch);
+}
+
+WIDE_INLINE wide_mask pack_knotted(UNUSED const struct pack *pack) {
+    return pack->busy & system_knotted(&pack->batch.system);
+}
+
 static void pack_open(struct pack *pack) {
     const wide_mask lanes = pack->opening;
     const struct params *p = &pack->batch.params;
@@ -49,20 +60,26 @@ static void pack_open(struct pack *pack) {
     WIDE_UPDATE_ALL(&step->rates[0], lanes, &still);
     wide_update(&step->segment.t, lanes, wide_all(0));
     pack->per_tolerance2 = 1 / (p->tolerance * p->tolerance);
-    pack->max_steps = wide_select(pack->steered, lyapunov_max_steps(p->max_steps), p->max_steps);
+    pack_set_limits(pack);
     WIDE_UPDATE_ALL(&pack->neighbour.y, lanes, &y);
 }
 
-/* Sets each lane's step so that t + h is exact, and is `duration` in the end. */
-static void pack_aim(struct pack *pack) {
+/* Sets each lane's step so that t + h is exact, and is its limit in the end. */
+static void pack_aim(struct pack *pack, UNUSED struct needs needs) {
     struct segment *segment = &pack->step.segment;
     pack->longest_aim = pack->aim;
     if (UNFORESEEN)
         pack->longest_aim = wide_min(
             system_horizon(pack->step.system, segment->t, &pack->step.y, &pack->step.rates[0]),
             pack->aim);
-    const wide end = wide_min(segment->t + wide_min(pack->longest_aim, pack->next_h),
-                              pack->batch.params.duration);
+    if (wide_any(pack_knotted(pack)))
+        pack->longest_aim = wide_min(
+            knots_horizon(&pack->batch, needs, segment->t, &pack->step.y, &pack->step.rates[0]),
+            pack->longest_aim);
+    const wide end = wide_min(segment->t + wide_min(pack->longest_aim, pack->next_h), pack->limit);
+    if (wide_any(pack_knotted(pack)))
+        wide_update(&pack->longest_aim, end >= system_knot_time(&pack->batch.system),
+                    end - segment->t);
     segment->h = wide_only(pack->busy & ~pack->opening, end - segment->t);
     if (wide_any(pack->paired)) {
         pack->neighbour.segment.t = segment->t;
@@ -102,7 +119,7 @@ static wide_mask pack_judge(struct pack *pack, struct needs needs, wide_mask fin
         wide_update(&error2, pack->steered & ~(offset_error2 <= error2), offset_error2);
         pack->paired &= ~(in_pace & (error2 <= 1) & ~(offset_error2 <= 1));
     }
-    /* A step that an event cut short says little of how long the next can be. */
+    /* A step that an event or a knot cut short says little of how long the next can be. */
     const wide_mask cut_short = (pack->longest_aim < pack->next_h) & (error2 <= 1);
     const wide next_h = wide_max(wide_only(cut_short, pack->next_h), h * step_factor(error2));
     pack->next_h = wide_min(wide_max(longest_h, 0.1 * h), next_h);
@@ -155,10 +172,22 @@ static void pack_record(struct pack *pack, struct needs needs, wide_mask lanes, 
 
 /* What became of a pack's step. */
 struct progress {
-    wide_mask opening, advanced, stopped;
+    wide_mask opening, advanced, stopped, off_curve;
     wide end;
     bool changed; /* what the lanes need may have */
 };
+
+WIDE_INLINE void pack_landing(struct pack *pack, const struct progress *progress,
+                              struct landing *at) {
+    at->t = progress->end, at->y = &pack->step.end, at->now.rate = pack->step.rates[VERNER_END];
+    at->neighbour = &pack->neighbour.end, at->paired = pack->paired;
+}
+
+/* The next step starts from the landing's instant, in these lanes. */
+WIDE_INLINE void pack_land(struct pack *pack, wide_mask lanes, const struct landing *at) {
+    WIDE_UPDATE_ALL(&pack->step.rates[VERNER_END], lanes, &at->now.rate);
+    segment_resample(&pack->step.segment, lanes, NODES - 1, &at->now);
+}
 
 #ifdef SYSTEM_EVENTS
 /* A frame may be due at the very time at which a case stops, as at its start. */
@@ -174,37 +203,67 @@ static void pack_record_stop(struct pack *pack, struct needs needs, wide_mask la
         windows_append(&pack->windows, &pack->batch, needs, due, y);
 }
 
-/* Carries out the events at the end of the step, which include the start of a pass. */
-static void pack_jump(struct pack *pack, struct needs needs, struct verdict *verdict,
+static void pack_fire(struct pack *pack, struct needs needs, const struct verdict *verdict,
                       struct progress *progress) {
-    struct step *step = &pack->step;
-    const wide_mask starts = progress->opening & system_eventful(step->system);
-    verdict->fires |= starts;
-    if (!wide_any(verdict->fires))
-        return;
-    wide_update(&verdict->guard, starts, wide_all(GUARD_START));
     struct landing at;
-    at.t = progress->end, at.y = &step->end, at.now.rate = step->rates[VERNER_END];
-    at.neighbour = &pack->neighbour.end, at.paired = pack->paired;
+    pack_landing(pack, progress, &at);
     events_fire(&pack->batch, needs, verdict, &at);
 
-    WIDE_UPDATE_ALL(&step->rates[VERNER_END], verdict->fires, &at.now.rate);
-    segment_resample(&step->segment, verdict->fires, NODES - 1, &at.now);
+    pack_land(pack, verdict->fires, &at);
     wide_update(&pack->aim, verdict->fires & (at.jump.next_event > 0), at.jump.next_event);
     wide_update(&pack->next_h, verdict->fires & (at.jump.first_step > 0),
                 wide_min(at.jump.first_step, pack->next_h));
     progress->end = at.t;
-    progress->stopped = verdict->fires & at.jump.stops;
+    const wide_mask stopped = verdict->fires & at.jump.stops;
+    progress->stopped |= stopped;
     progress->changed = true;
     FOR_EACH_LANE (i, verdict->fires & pack->recording) {
         struct frames *frames = &pack->pool->lanes[pack->first_lane + i].frames;
         events_record(&pack->batch, &at, i, frames->feed, frames->job);
     }
-    if (wide_any(progress->stopped))
-        pack_record_stop(pack, needs, progress->stopped, at.t);
+    if (wide_any(stopped))
+        pack_record_stop(pack, needs, stopped, at.t);
+}
+
+/* Carries out the events at the end of the step, which include the start of a pass. */
+WIDE_INLINE void pack_jump(struct pack *pack, struct needs needs, struct verdict *verdict,
+                           struct progress *progress) {
+    const wide_mask starts = progress->opening & system_eventful(pack->step.system);
+    verdict->fires |= starts;
+    if (!wide_any(verdict->fires))
+        return;
+    wide_update(&verdict->guard, starts, wide_all(GUARD_START));
+    pack_fire(pack, needs, verdict, progress);
 }
 #else
+#define pack_fire(pack, needs, verdict, progress) ((void)0)
 #define pack_jump(pack, needs, verdict, progress) ((void)0)
+#endif
+
+#ifdef SYSTEM_KNOTS
+/* Passes the knots at the end of the step, after its events. */
+__attribute__((noinline)) static void pack_pass_knots(struct pack *pack, struct needs needs,
+                                                      const struct verdict *verdict,
+                                                      struct progress *progress) {
+    struct batch *batch = &pack->batch;
+    const wide_mask lanes = pack_knotted(pack) & progress->advanced & ~progress->stopped;
+    if (wide_any(verdict->fires))
+        system_add_needs(&needs, &batch->system, lanes);
+    struct landing at;
+    pack_landing(pack, progress, &at);
+    const struct passage passage = knots_pass(batch, needs, lanes, verdict, &at);
+    pack_set_limits(pack);
+    progress->end = at.t;
+    progress->off_curve = passage.off;
+    if (!wide_any(passage.moved))
+        return;
+    const struct verdict jumped = knots_events(batch, passage.moved, &pack->step.segment, &at);
+    pack_land(pack, passage.moved, &at);
+    if (wide_any(jumped.fires))
+        pack_fire(pack, needs, &jumped, progress);
+}
+#else
+#define pack_pass_knots(pack, needs, verdict, progress) ((void)0)
 #endif
 
 /* Takes in the step of the lanes that have advanced, and the first values of those that open. */
@@ -226,6 +285,8 @@ static void pack_watch(struct pack *pack, struct needs needs, struct verdict *ve
         windows_record(&pack->windows, batch, needs, advanced & pack->windows.open, step,
                        progress->end + verdict->delay, pack->pool);
     pack_jump(pack, needs, verdict, progress);
+    if (wide_any(advanced & pack_knotted(pack)))
+        pack_pass_knots(pack, needs, verdict, progress);
     if (wide_any(advanced & pack->paired))
         lyapunov_follow(batch, advanced & pack->paired, segment->t, segment->h, &step->end,
                         &pack->neighbour.end, &pack->neighbour.y);
@@ -234,21 +295,22 @@ static void pack_watch(struct pack *pack, struct needs needs, struct verdict *ve
 }
 
 /* Ends the passes that have arrived or cannot go on, and gives whether there were any. */
-static bool pack_close(struct pack *pack, wide_mask stopped, wide_mask failed) {
+static bool pack_close(struct pack *pack, const struct progress *progress, wide_mask failed) {
     const struct step *step = &pack->step;
     const wide t = step->segment.t, duration = pack->batch.params.duration;
     const wide shortest_h =
         wide_min(wide_max(t * (4 * DBL_EPSILON), wide_all(1e-290)), 0.5 * (duration - t));
-    const wide_mask arrived = stopped | (t == duration),
+    const wide_mask arrived = progress->stopped | progress->off_curve | (t == duration),
                     stuck = failed | ~(pack->next_h > shortest_h);
     const wide_mask ended = pack->busy & (arrived | stuck | (pack->batch.steps >= pack->max_steps));
     if (!wide_any(ended) || pack->pool->stopped)
         return false;
     const struct results results = report_results(&pack->batch, t, &step->y);
     FOR_EACH_LANE (i, ended) {
-        const enum status status = arrived[i] ? STATUS_OK
-                                   : stuck[i] ? STATUS_DIVERGED
-                                              : STATUS_STEP_LIMIT;
+        const enum status status = progress->off_curve[i] ? STATUS_OFF_CURVE
+                                   : arrived[i]           ? STATUS_OK
+                                   : stuck[i]             ? STATUS_DIVERGED
+                                                          : STATUS_STEP_LIMIT;
         const struct ending ending = {i, pack->first_lane + i, status, t[i], pack->paired[i]};
         windows_close(&pack->windows, i);
         pack_assign(pack, i, report_pass(pack->pool, &pack->batch, &results, &step->y, ending));
@@ -260,15 +322,19 @@ static bool pack_close(struct pack *pack, wide_mask stopped, wide_mask failed) {
 static bool pack_settle(struct pack *pack, struct needs needs) {
     struct step *step = &pack->step;
     struct segment *segment = &step->segment;
-    const wide duration = pack->batch.params.duration;
+    const wide limit = pack->limit;
     const wide_mask finite = wide_abs(energy_total(step->energy)) < INFINITY;
     const wide_mask good = pack_judge(pack, needs, finite);
     struct verdict verdict = events_judge(&pack->batch, good, pack->aim < INFINITY, segment,
                                           &step->end, &step->rates[VERNER_END]);
+    if (wide_any(good & pack_knotted(pack)))
+        knots_judge(&verdict, &pack->batch, good, segment,
+                    ((struct step_end){&step->y, &step->rates[0]}),
+                    ((struct step_end){&step->end, &step->rates[VERNER_END]}), false);
     struct progress progress = {
         .opening = pack->opening,
         .advanced = good & ~verdict.retake,
-        .end = wide_select(segment->h >= duration - segment->t, duration, segment->t + segment->h),
+        .end = wide_select(segment->h >= limit - segment->t, limit, segment->t + segment->h),
     };
     pack->aim = verdict.aim;
     pack->opening = (wide_mask){0};
@@ -279,7 +345,7 @@ static bool pack_settle(struct pack *pack, struct needs needs) {
     WIDE_UPDATE_ALL(&step->y, accepted, &step->end);
     WIDE_UPDATE_ALL(&step->rates[0], accepted, &step->rates[VERNER_END]);
     wide_update(&segment->t, progress.advanced, progress.end);
-    return pack_close(pack, progress.stopped, progress.opening & ~finite) || progress.changed;
+    return pack_close(pack, &progress, progress.opening & ~finite) || progress.changed;
 }
 
 #endif

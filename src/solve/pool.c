@@ -20,7 +20,8 @@ int pool_take(struct pool *pool) {
 
 void pool_finish(struct pool *pool, int lane, enum status status) {
     struct job *job = pool->lanes[lane].job;
-    const enum kept least = status == STATUS_STEP_LIMIT ? KEPT_AT_STEP_LIMIT : KEPT_ALWAYS;
+    const bool cut_short = status == STATUS_STEP_LIMIT || status == STATUS_OFF_CURVE;
+    const enum kept least = cut_short ? KEPT_AT_STEP_LIMIT : KEPT_ALWAYS;
     for (size_t r = 0; status != STATUS_OK && r < pool->model->result_count; r++)
         if (pool->model->results[r].kept < least)
             job->results[r] = NAN;

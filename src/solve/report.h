@@ -71,7 +71,8 @@ static inline bool report_pass(struct pool *pool, const struct batch *batch,
     } else if (lane->pass == PASS_OFFSET && end.status != STATUS_OK) {
         stored[RESULT_INDEX(steps)] = batch->steps[end.i];
     } else if (lane->pass == PASS_FRAMES) {
-        system_record_series(&batch->params, &batch->notes, end.i, pool->feed, lane->job);
+        system_record_series(&batch->system, &batch->params, &batch->notes, end.i, pool->feed,
+                             lane->job);
         pool->work += POOL_POLL;
     }
     if (end.paired) {

@@ -17,6 +17,7 @@
 #include "model/common.h"
 #include "solve/extremes.h"
 #include "solve/ledger.h"
+#include "solve/pieces.h"
 #include "solve/vec3.h"
 
 #define AS_WIDE_FIELD(field, ...) wide field;
@@ -70,6 +71,7 @@ struct scales {
     state offset_unit; /* an offset of this size has the length 1; 0 stands for `unit` */
     wide energy;       /* errors are relative to this plus the largest kinetic energy */
     wide joules;       /* in the equations' unit of energy */
+    wide knots;        /* that its curves have */
 };
 
 /* Everything about one instant. Inlined, only what the caller uses is computed. */
@@ -170,15 +172,16 @@ static inline void system_note(const struct system *system, struct notes *notes,
                                const struct segment *segment, const state *y, const wide *peaks,
                                struct probe probe);
 /* Records a lane's series other than the frames, after those. */
-static void system_record_series(const struct params *p, const struct notes *notes, int lane,
-                                 struct feed *feed, struct job *job);
+static void system_record_series(const struct system *system, const struct params *p,
+                                 const struct notes *notes, int lane, struct feed *feed,
+                                 struct job *job);
 #else
 struct notes {
     wide nothing;
 };
 #define system_start_notes(system, p, y) ((struct notes){0})
 #define system_note(system, notes, lanes, segment, y, peaks, probe) ((void)(y), (void)(probe))
-#define system_record_series(p, notes, lane, feed, job) ((void)0)
+#define system_record_series(system, p, notes, lane, feed, job) ((void)0)
 #endif
 
 /* A model may define these as the other of 0 and 1. Without a ledger, its lists have of the common
@@ -271,6 +274,33 @@ static struct jump system_jump(struct system *system, struct needs needs, struct
 static inline void system_rewind(struct system *system, wide_mask lanes, const state *y);
 #else
 #define system_rewind(system, lanes, y) ((void)0)
+#endif
+
+/* For curves. The system holds the piece that each lane is on, as solve/pieces.h does, and no step
+ * goes beyond that. A guard that jumps through zero at a knot fires there. */
+#ifdef SYSTEM_KNOTS
+/* For a pass that starts in these lanes, before system_setup. `curves` may be NULL. */
+static inline void system_start_curves(struct system *system, const struct curves *curves,
+                                       const struct params *p, wide_mask lanes);
+/* The lanes that have any. */
+WIDE_INLINE wide_mask system_knotted(const struct system *system);
+/* When the first of the pieces in time ends; infinite if none does. */
+WIDE_INLINE wide system_knot_time(const struct system *system);
+/* Goes on to the pieces that hold t, in these lanes. Gives those where anything may have jumped. */
+static inline wide_mask system_pass_time(struct system *system, wide_mask lanes, wide t);
+
+/* One curve may be a function of the state with the index SYSTEM_PLACE. The rates must be
+ * continuous in that, and a case that leaves its table ends as off_curve. It needs SYSTEM_EVENTS,
+ * and the macro system_place_pieces(system) for a pointer to its pieces. */
+#ifdef SYSTEM_PLACE
+/* A guess at the time until the place is `goal`. Any that is not positive stands for none. */
+static inline wide system_time_to_place(const struct system *system, struct needs needs,
+                                        const state *y, const state *rate, wide goal);
+#endif
+#else
+#define system_start_curves(system, curves, p, lanes) ((void)0)
+#define system_knotted(system) ((wide_mask){0})
+#define system_knot_time(system) wide_all(INFINITY)
 #endif
 
 /* ---- Required parts ---- */

@@ -216,3 +216,12 @@ double curvature_min_radius(double amplitude, double frequency, int harmonics, d
     }
     return radius;
 }
+
+double curvature_max_bend(double amplitude, double frequency, int harmonics, double bowl) {
+    double bend = bowl / 2;
+    if (amplitude != 0 && harmonics > 0) {
+        const double highest = crests_turns(harmonics)[2 * ((harmonics - 1) / 2) + 1];
+        bend += fabs(amplitude) * wave_at(harmonics, highest).first;
+    }
+    return frequency * frequency * bend;
+}

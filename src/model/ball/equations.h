@@ -14,6 +14,7 @@
 
 #include "model/ball/street.h"
 #include "solve/ledger.h"
+#include "solve/pieces.h"
 #include "solve/tensor.h"
 
 typedef union {
@@ -60,6 +61,10 @@ struct ball {
     wide friction, restitution, per_mass;
     wide precision, settling; /* relative: of a force, and of the time in which a heading settles */
     wide_mask sliding, flying; /* the mode, which events change; a ball that does neither rolls */
+
+    struct pieces street_curve, shake_curve; /* the latter is scaled to a peak of 1 */
+    wide curve_hollow;                       /* the most that the former adds to r f'' */
+    wide shake_peak, shake_rate;             /* of the curve; its steepest slope over its peak */
 };
 
 /* The most that gravity and the shaking can pull together. */
@@ -77,7 +82,8 @@ WIDE_INLINE wide ball_force_noise(const struct ball *ball, const state *y) {
  * own, so a lane's bits never depend on this. */
 struct needs {
     bool round, uneven, exact, arc_length, damped;
-    bool guarded, loose; /* can have events; slides or flies */
+    bool guarded, loose;   /* can have events; slides or flies */
+    bool curved, recorded; /* has a street_curve; has a shake_curve */
     int harmonics;
 };
 
@@ -87,9 +93,19 @@ struct contact {
     vec3 n;
 };
 
+WIDE_INLINE struct profile profile_with_curve(const struct ball *ball, struct profile f, wide x) {
+    const struct pieces *curve = &ball->street_curve;
+    wide_update(&f.height, curve->present, f.height + pieces_value(curve, x, 0));
+    wide_update(&f.slope, curve->present, f.slope + pieces_value(curve, x, 1));
+    wide_update(&f.bend, curve->present, wide_fma(ball->radius, pieces_value(curve, x, 2), f.bend));
+    return f;
+}
+
 WIDE_INLINE struct contact ball_contact(const struct ball *ball, struct needs needs, const state *y,
                                         struct phase phase_x, struct phase phase_z) {
-    const struct profile fx = street_profile(&ball->street, needs.harmonics, y->x, phase_x);
+    struct profile fx = street_profile(&ball->street, needs.harmonics, y->x, phase_x);
+    if (needs.curved)
+        fx = profile_with_curve(ball, fx, y->x);
     const struct profile fz = street_profile(&ball->street, needs.harmonics, y->z, phase_z);
     const wide ny =
         1 / wide_sqrt(wide_fma(fx.slope, fx.slope, wide_fma(fz.slope, fz.slope, wide_all(1))));
@@ -220,8 +236,11 @@ WIDE_INLINE vec3 spin_rate(const struct ball *ball, struct needs needs, const st
 }
 
 /* The street's acceleration over its amplitude. */
-WIDE_INLINE wide ball_shaking(const struct ball *ball, wide t) {
-    return wide_cos(wide_fma(ball->shake_omega, t, ball->shake_phase));
+WIDE_INLINE wide ball_shaking(const struct ball *ball, struct needs needs, wide t) {
+    const wide cosine = wide_cos(wide_fma(ball->shake_omega, t, ball->shake_phase));
+    if (!needs.recorded)
+        return cosine;
+    return wide_select(ball->shake_curve.present, pieces_value(&ball->shake_curve, t, 0), cosine);
 }
 
 /* One instant, under the force that keeps the slip as it is. Inlined, only what the caller uses is

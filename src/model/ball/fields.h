@@ -32,6 +32,8 @@ enum {
 
 /* clang-format off */
 #define IF_FREE .needs = WHEN(contact, free)
+#define IF_STREET_CURVE .needs = UNLESS(street_curve, none)
+#define IF_COSINE .needs = WHEN(shake_curve, none)
 
 #define BALL_INITIAL_VELOCITY(X, axis)                                                             \
     X(initial_v##axis, .unit = "m/s", .preset = NAN, .range = RANGE_ANY, IF_FREE,                  \
@@ -46,6 +48,9 @@ enum {
       .help = "number of harmonics in the street")                                                 \
     X(street_bowl, .unit = "m", .preset = 1, .range = RANGE_NON_NEGATIVE,                          \
       .help = "strength of the street's parabolic bowl")                                           \
+    X(street_curve, CURVE_CHOICE, .help = "curve of x that adds to the street's height")           \
+    X(street_curve_scale, .unit = "1", .preset = 1, .range = RANGE_ANY, IF_STREET_CURVE,           \
+      .help = "factor on the heights of street_curve")                                             \
     X(ball_radius, .unit = "m", .preset = 2, .range = RANGE_POSITIVE,                              \
       .help = "radius of the ball")                                                                \
     X(ball_radius_ratio, .unit = "1", .preset = NAN, .range = RANGE_POSITIVE,                      \
@@ -68,10 +73,12 @@ enum {
     X(observer_z, .unit = "1", .preset = 0, .range = RANGE_ANY,                                    \
       .help = "observer's body z, in ball radii")                                                  \
     X(shake_acceleration, .unit = "m/s^2", .preset = 0, .range = RANGE_ANY,                        \
-      .help = "amplitude of the street's acceleration")                                            \
-    X(shake_omega, .unit = "rad/s", .preset = 1, .range = RANGE_NON_NEGATIVE,                      \
+      .required_with = UNLESS(shake_curve, none),                                                  \
+      .help = "amplitude of the street's acceleration, or the factor on shake_curve")              \
+    X(shake_curve, CURVE_CHOICE, .help = "curve of time that takes the place of the cosine")       \
+    X(shake_omega, .unit = "rad/s", .preset = 1, .range = RANGE_NON_NEGATIVE, IF_COSINE,           \
       .help = "angular frequency of the shaking")                                                  \
-    X(shake_phase, .unit = "rad", .preset = 0, .range = RANGE_ANY,                                 \
+    X(shake_phase, .unit = "rad", .preset = 0, .range = RANGE_ANY, IF_COSINE,                      \
       .help = "initial phase of the shaking")                                                      \
     X(shake_azimuth, .unit = "rad", .preset = 0, .range = RANGE_ANY,                               \
       .help = "direction of the shaking, from x toward z")                                         \
@@ -141,6 +148,8 @@ enum {
     X(final_qz, .unit = "1", .help = "z of the final quaternion from body to world axes")          \
     X(final_time, .unit = "s", .needs = UNLESS(stop_at, duration),                                 \
       .help = "time at which the case ended")                                                      \
+    X(off_curve_time, .unit = "s", IF_STREET_CURVE, .kept = KEPT_AT_STEP_LIMIT,                    \
+      .help = "time at which the ball left the street's table")                                    \
     X(flight_fraction, .unit = "1", IF_FREE, .help = "share of the time in flight")                \
     X(slip_fraction, .unit = "1", IF_FREE, .help = "share of the time sliding")                    \
     X(slip_time, .unit = "s", IF_FREE, .kept = KEPT_AT_STEP_LIMIT,                                 \

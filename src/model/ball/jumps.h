@@ -47,7 +47,8 @@ static struct touch touch_of(const struct ball *ball, struct needs needs, wide t
     const struct contact at = ball_contact(ball, needs, y, street_phase(&ball->street, y->x),
                                            street_phase(&ball->street, y->z));
     const struct rolling rolling = ball_rolling(ball, needs, &at, y);
-    const struct motion motion = ball_motion(ball, needs, &at, &rolling, ball_shaking(ball, t), y);
+    const struct motion motion =
+        ball_motion(ball, needs, &at, &rolling, ball_shaking(ball, needs, t), y);
     const struct body body = body_of(ball, needs, y, at.n, motion.d);
     const struct mobility mobility = mobility_of(ball, &body, at.n, rolling.heading);
     const wide agitation =

@@ -94,6 +94,7 @@ static inline void system_results(const struct system *system, wide t, const sta
     results->final_qy = orientation.v.y;
     results->final_qz = orientation.v.z;
     results->final_time = t;
+    results->off_curve_time = wide_select(pieces_outside(&ball->street_curve), t, wide_all(NAN));
 }
 
 WIDE_INLINE void frame_place(const struct ball *ball, const struct contact *at, const state *y,
@@ -143,14 +144,15 @@ static inline void system_frame(const struct system *system, struct needs needs,
     }
 }
 
-static void system_record_series(const struct params *p, const struct notes *notes, int lane,
-                                 struct feed *feed, struct job *job) {
+static void system_record_series(const struct system *system, const struct params *p,
+                                 const struct notes *notes, int lane, struct feed *feed,
+                                 struct job *job) {
     struct ball_params one;
     double low[2], high[2];
     wide_get_lane((double *)&one, p, WIDES_IN(*p), lane);
     wide_get_lane(low, notes->low, 2, lane);
     wide_get_lane(high, notes->high, 2, lane);
-    ball_record_street(&one, low, high, feed, job);
+    ball_record_street(&one, system->ball.street_curve.curve[lane], low, high, feed, job);
 }
 
 #endif

@@ -52,7 +52,8 @@ static inline void setup_contact(struct ball *ball, const struct params *p) {
     const wide field = ball_field(ball);
     const wide spin2 = wide_select(field > 0, field, setup_motion2(ball, p));
     ball->spin_unit = wide_sqrt(spin2);
-    ball->steady_rate2 = spin2 + ball->shake_omega * ball->shake_omega;
+    ball->steady_rate2 =
+        spin2 + ball->shake_omega * ball->shake_omega + ball->shake_rate * ball->shake_rate;
 }
 
 static inline void setup_ball(struct ball *ball, const struct params *p) {
@@ -78,8 +79,9 @@ static inline void setup_ball(struct ball *ball, const struct params *p) {
     const vec3 direction = {cos_elevation * cos_azimuth, sin_elevation,
                             cos_elevation * sin_azimuth};
     ball->gravity = p->gravity / r;
-    ball->shake = vec3_scale(p->shake_acceleration / r, direction);
-    ball->shake_omega = wide_select(p->shake_acceleration != 0, p->shake_omega, zero);
+    ball->shake = vec3_scale(ball->shake_peak * p->shake_acceleration / r, direction);
+    ball->shake_omega =
+        wide_only((p->shake_acceleration != 0) & (p->shake_curve == 0), p->shake_omega);
     ball->shake_phase = p->shake_phase;
     setup_contact(ball, p);
 }
@@ -92,6 +94,7 @@ static inline struct scales setup_scales(const struct ball *ball, const struct p
         .offset_unit = state_of(ball->radius, wide_sqrt(setup_motion2(ball, p)), 0.5 * one, one),
         .energy = (1 + ball->mu) * ball->gravity,
         .joules = ball->force_unit * ball->radius,
+        .knots = pieces_knot_count(&ball->street_curve) + pieces_knot_count(&ball->shake_curve),
     };
 }
 
@@ -104,6 +107,8 @@ static inline void setup_needs(struct needs *needs, const struct ball *ball, wid
     needs->damped |= wide_any(lanes & (ball->damping != 0));
     needs->guarded |= wide_any(lanes & (ball->free | ball->stops));
     needs->loose |= wide_any(lanes & (ball->sliding | ball->flying));
+    needs->curved |= wide_any(lanes & ball->street_curve.present);
+    needs->recorded |= wide_any(lanes & ball->shake_curve.present);
     while (wide_any(lanes & (ball->street.harmonics > (double)needs->harmonics)))
         needs->harmonics++;
 }
@@ -139,7 +144,8 @@ static inline state setup_state(const struct ball *ball, const struct params *p)
 static inline wide setup_steady_pace(const struct ball *ball) {
     const struct street *street = &ball->street;
     const wide n = street->harmonics, mass = 1 + ball->mu;
-    const wide hollow = street->bowl_bend + wide_abs(street->wave_bend) * n * (n + 1) * 0.5;
+    const wide hollow =
+        street->bowl_bend + wide_abs(street->wave_bend) * n * (n + 1) * 0.5 + ball->curve_hollow;
     const wide pendulum = ball->mu * wide_sqrt(vec3_dot(ball->observer, ball->observer));
     const wide swing =
         wide_sqrt(ball_field(ball) * (wide_min(hollow, wide_all(1)) + pendulum / mass));

@@ -12,6 +12,9 @@
 #define SYSTEM_WATCHES
 #define SYSTEM_PARTS 5
 #define SYSTEM_EVENTS
+#define SYSTEM_KNOTS
+#define SYSTEM_PLACE 0 /* x */
+#define system_place_pieces(system) (&(system)->ball.street_curve)
 #define SYSTEM_LOG BALL_BOUNCE
 #define SYSTEM_LOG_SERIES SERIES_BOUNCES
 
@@ -19,8 +22,10 @@
 #define CORE_STATES 9
 #define system_moves_all(needs) ((needs).loose)
 
-/* Round, undamped balls with exact kinematics, on a street of one harmonic */
-#define IS_PLAIN(any) (!(any).uneven && !(any).arc_length && !(any).damped && (any).harmonics <= 1)
+/* Round, undamped balls with exact kinematics, on a street of one harmonic, without curves */
+#define IS_PLAIN(any)                                                                              \
+    (!(any).uneven && !(any).arc_length && !(any).damped && !(any).curved && !(any).recorded &&    \
+     (any).harmonics <= 1)
 #define PLAIN .round = true, .exact = true, .harmonics = 1
 #define SYSTEM_SHORTCUTS(X, any)                                                                   \
     X(IS_PLAIN(any) && !(any).guarded, (struct needs){PLAIN})                                      \
@@ -49,6 +54,7 @@ enum {
 struct system {
     struct ball ball;
     wide steady_pace;
+    wide_mask knotted;
 };
 
 struct scratch {
@@ -71,11 +77,11 @@ struct notes {
 
 #include "solve/system.h"
 
+#include "model/ball/curves.h"
 #include "model/ball/setup.h"
 
-static inline enum status system_admit(UNUSED const struct model *model, double *params,
-                                       double *results) {
-    return ball_admit(params, results);
+static inline enum status system_admit(const struct model *model, double *params, double *results) {
+    return ball_admit(model->curves, params, results);
 }
 
 static inline struct scales system_setup(struct system *system, const struct params *p) {
@@ -113,7 +119,7 @@ WIDE_INLINE void part_touch(const struct ball *ball, struct needs needs, struct 
     if (kind.rate_only)
         at.height = wide_all(0); /* which saves computing it */
     scratch->at = at;
-    scratch->shaking = ball_shaking(ball, t);
+    scratch->shaking = ball_shaking(ball, needs, t);
 }
 
 WIDE_INLINE void part_roll(const struct ball *ball, struct needs needs, struct scratch *scratch,

@@ -174,9 +174,9 @@ static inline void system_note(const struct system *system, struct notes *notes,
     }
 }
 
-static void system_record_series(UNUSED const struct params *p, UNUSED const struct notes *notes,
-                                 UNUSED int lane, UNUSED struct feed *feed,
-                                 UNUSED struct job *job) {}
+static void system_record_series(UNUSED const struct system *system, UNUSED const struct params *p,
+                                 UNUSED const struct notes *notes, UNUSED int lane,
+                                 UNUSED struct feed *feed, UNUSED struct job *job) {}
 
 /* Error control squares the states, and so is blind to larger ones than these. */
 static inline enum status system_status(const struct notes *notes, const state *y, int lane) {
