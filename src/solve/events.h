@@ -73,7 +73,7 @@ static void events_fire(struct batch *batch, struct needs needs, const struct ve
     }
 
     state_advance(at->y, later, verdict->delay, &at->now.rate);
-    at->t = wide_min(at->t + verdict->delay, batch->params.duration);
+    at->t = wide_min(at->t + wide_only(lanes, verdict->delay), batch->params.duration);
     at->jump =
         system_jump(&batch->system, needs, &batch->notes, lanes, verdict->guard, at->t, at->y);
     system_add_needs(&needs, &batch->system, lanes);
