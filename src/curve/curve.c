@@ -13,9 +13,10 @@ static double period_of(const struct curve *curve) {
 /* Gives the knot's place in the first period. */
 static size_t locate(const struct curve *curve, int64_t number, double *x) {
     const int64_t pieces = (int64_t)curve->count - 1;
-    if (number >= 0 && number < pieces + !curve->periodic) {
+    /* The last knot too, which the first plus a period may miss by rounding. */
+    if (number >= 0 && number <= pieces) {
         *x = curve->x[number];
-        return (size_t)number;
+        return number < pieces ? (size_t)number : 0;
     }
     const int64_t lap = number / pieces - (number % pieces < 0);
     const size_t place = (size_t)(number - lap * pieces);
