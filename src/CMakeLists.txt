@@ -35,6 +35,8 @@ file(GLOB driver_sources CONFIGURE_DEPENDS util/*.c compile/*.c config/*.c formu
      plan/*.c scheduler/*.c store/*.c study/*.c)
 file(GLOB curve_sources CONFIGURE_DEPENDS curve/*.c)
 list(FILTER curve_sources EXCLUDE REGEX "/(curve|hollows)\\.c$") # the models have them
+# A resumed run must make the same points, whatever compiled it.
+set_source_files_properties(${curve_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 add_library(driver STATIC ${curve_sources} ${driver_sources} model/create.c "${version_source}"
             "${embedded_source}")
 add_dependencies(driver version)

@@ -2,6 +2,7 @@
 
 #include "util/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,6 +69,24 @@ static struct line fit_trend(const double *last, ptrdiff_t stride, size_t count)
     return (struct line){*last + sum / (double)count + middle * moment / spread, moment / spread};
 }
 
+/* A kerb among the last values takes the predictor by surprise, and it swings far out. So what it
+ * says stays in a funnel around the known values, which is wide enough for any wave. */
+static void confine(double *last, ptrdiff_t stride, size_t known, size_t more) {
+    const struct line line = fit_trend(last, stride, known);
+    double low = 0, high = 0;
+    for (size_t i = 0; i < known; i++) {
+        const double off = last[-stride * (ptrdiff_t)i] - line.height + line.slope * (double)i;
+        low = fmin(low, off);
+        high = fmax(high, off);
+    }
+    for (size_t i = 1; i <= more; i++) {
+        const double far = (double)i / (double)known, middle = line.height + line.slope * (double)i;
+        const double room = (high - low) * (0.05 + 8 * far * (1 + far));
+        double *value = &last[stride * (ptrdiff_t)i];
+        *value = fmin(fmax(*value, middle + low - room), middle + high + room);
+    }
+}
+
 void predict(double *last, ptrdiff_t stride, size_t known, size_t more) {
     const struct line trend = fit_trend(last, stride, size_min(known, TREND_VALUES));
     double *rest = memory_zeroed(known + more, sizeof *rest);
@@ -81,4 +100,5 @@ void predict(double *last, ptrdiff_t stride, size_t known, size_t more) {
         last[stride * (ptrdiff_t)i] = *next + trend.height + trend.slope * (double)i;
     }
     free(rest);
+    confine(last, stride, known, more);
 }

@@ -174,8 +174,8 @@ static double least_step(const struct points *points) {
 bool smooth_points(struct points *points, double shortest, struct error *error) {
     const double length = points->x[points->count - 1] - points->x[0];
     const double mean_step = length / (double)(points->count - 1);
-    if (!(shortest <= length / 2))
-        return FAIL(error, "it must be at most half the curve's length of %.6g, in SI units",
+    if (!(shortest <= length / 3))
+        return FAIL(error, "it must be at most a third of the curve's length of %.6g, in SI units",
                     length);
     if (shortest < 1.999 * least_step(points)) {
         error_warn("smooth: %.6g changes nothing, since points %.6g apart hold no shorter waves",
@@ -193,7 +193,7 @@ bool smooth_points(struct points *points, double shortest, struct error *error) 
     if (!curve)
         return FAIL(error, "the spline through the points is too large for a double");
     points_free(points);
-    *points = smooth_curve(curve, size_max((size_t)steps, 20), shortest);
+    *points = smooth_curve(curve, size_max((size_t)steps, 30), shortest);
     spline_release(curve);
     return true;
 }
