@@ -77,6 +77,17 @@ static void widen_latin1(struct csv *csv) {
     csv->row[length] = '\0';
 }
 
+/* Most of a long table is digits, which need none of the care below. Gives how many it copied. */
+static size_t copy_digits(struct csv *csv, size_t length) {
+    const unsigned char *in = csv->buffer + csv->at;
+    const size_t most = size_min(csv->filled - csv->at, CSV_MAX_ROW - length);
+    size_t count = 0;
+    for (; count < most && in[count] >= '-' && in[count] <= '9'; count++)
+        csv->row[length + count] = (char)in[count];
+    csv->at += count;
+    return count;
+}
+
 static bool read_row(struct csv *csv, struct error *error) {
     if (csv->encoding == CSV_UNDECIDED && !detect_encoding(csv, error))
         return false;
@@ -105,6 +116,8 @@ static bool read_row(struct csv *csv, struct error *error) {
             may_open = unit < 0x80 && strchr(CSV_DELIMITERS, unit);
         }
         length += put_unit(csv, unit, &high, csv->row + length);
+        if (csv->encoding == CSV_BYTES && !may_open && !csv->after_return)
+            length += copy_digits(csv, length);
     }
     if (ferror(csv->file))
         return FAIL(error, "cannot read it: %s", strerror(errno));

@@ -81,13 +81,14 @@ static struct phrase trailing_unit(const char *heading) {
     struct phrase tail = {""};
     for (const char *word = heading; *word; word += *word != '\0') {
         text_copy(tail.text, sizeof tail.text, word);
+        tail.text[strcspn(tail.text, "}>")] = '\0';
         for (char *c = tail.text; (c = strchr(c, '_')) != NULL;)
             *c = '/';
         /* A single letter is rather a symbol: h for a height. */
         const bool symbol = !word[1] && (*word != 'g' || word == heading);
         if (!symbol && unit_find_measured(tail.text))
             return tail;
-        word += strcspn(word, " _/.,");
+        word += strcspn(word, " _/.,:{<");
     }
     return (struct phrase){""};
 }
@@ -104,7 +105,7 @@ static bool read_heading_unit(const struct heading *heading, const struct unit *
     }
     const struct phrase tail = trailing_unit(heading->text);
     *unit = unit_find_measured(tail.text);
-    return text_find(tail.text, (const char *[]){"min", "in", NULL}) < 0 ||
+    return (strcasecmp(tail.text, "min") != 0 && strcasecmp(tail.text, "in") != 0) ||
            FAIL(error, "'%s' may be a unit or a word", tail.text);
 }
 

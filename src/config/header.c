@@ -13,10 +13,11 @@ enum {
 struct reading {
     struct header header;
     size_t filled, names, numbers;
-    size_t units; /* among the first cells, if columns go by their place */
-    bool counted; /* the first cell is a number, or marks a missing one */
-    bool worded;  /* some cell starts with a letter */
-    bool year;    /* it is one cell of four digits */
+    size_t figures; /* cells that start like a number */
+    size_t units;   /* among the first cells, if columns go by their place */
+    bool counted;   /* the first cell is a number, or marks a missing one */
+    bool worded;    /* some cell starts with a letter */
+    bool year;      /* it is one cell of four digits */
     bool wanted[CSV_MAX_CELLS];
 };
 
@@ -25,6 +26,13 @@ struct search {
     const struct vocabulary *vocabulary;
     struct error *error;
 };
+
+/* Only plain ones: a title may be a date like 1/6. */
+static bool is_plain_number(const char *cell) {
+    const char *end = cell;
+    return (cell_is_number(cell) && !strpbrk(cell, "/_*pP")) ||
+           (cell_scan_decimal(&end, '.', NULL, &(double){0}) && !*end);
+}
 
 static struct reading read_as(const struct search *search, char delimiter) {
     struct csv *csv = search->csv;
@@ -38,8 +46,8 @@ static struct reading read_as(const struct search *search, char delimiter) {
         reading.wanted[c] = search->vocabulary->is_heading(search->vocabulary->context, cell);
         reading.filled++;
         reading.names += reading.wanted[c];
-        /* Only plain ones: a title may be a date like 1/6. */
-        reading.numbers += cell_is_number(cell) && !strpbrk(cell, "/_*pP");
+        reading.numbers += is_plain_number(cell);
+        reading.figures += strchr("+-.0123456789", *cell) && strpbrk(cell, "0123456789");
         reading.units += search->vocabulary->by_place && c < 3 && unit_find(cell);
         reading.counted |= reading.filled == 1 && (reading.numbers || strcasecmp(cell, "nan") == 0);
         reading.worded |= isalpha((unsigned char)*cell) != 0;
@@ -183,7 +191,7 @@ static struct reading read_above(const struct search *search, size_t number,
     const bool fits = commented || row.header.delimiter == ' '
                           ? row.filled == data->filled || indexed
                           : csv->count >= 2;
-    return fits && !row.numbers && row.filled ? row : (struct reading){0};
+    return fits && !row.numbers && row.figures < row.filled ? row : (struct reading){0};
 }
 
 /* With no names to go by, the header is the last row of words above the numbers and their units. */
@@ -208,9 +216,10 @@ static bool find_above_numbers(const struct search *search, struct header *heade
         if (row.filled && (!best.filled || best.header.commented || !row.header.commented))
             best = row;
         csv_return_to(csv, number);
-        /* A first point with a gap is no title. */
+        /* A first point with a gap or a slip is no title. */
         const struct reading point = read_as(search, data.header.delimiter);
-        if (!best.filled && point.counted && !point.year && point.filled <= data.filled)
+        const bool faulty = point.counted || (point.figures > 1 && point.figures == point.filled);
+        if (!best.filled && faulty && !point.year && point.filled <= data.filled)
             first = number;
     }
     *header = best.filled ? best.header : (struct header){.delimiter = data.header.delimiter};

@@ -3,7 +3,6 @@
 #include "config/cell.h"
 #include "curve/curve.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -74,8 +73,7 @@ static bool read_stated_unit(const char *row, const struct unit **unit, struct e
     stated += strlen("UNITS OF ");
     stated += strspn(stated, " ");
     char word[32] = "";
-    for (size_t i = 0; i + 1 < sizeof word && !strchr(" \t,.;", stated[i]); i++)
-        word[i] = (char)tolower((unsigned char)stated[i]);
+    memcpy(word, stated, size_min(strcspn(stated, " \t,.;"), sizeof word - 1));
     return unit_read_measured(word, unit, error);
 }
 

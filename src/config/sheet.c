@@ -10,9 +10,19 @@ enum {
     MAX_ROWS_BEFORE_DATA = 2000
 };
 
+/* As East Asian keyboards write them. */
+static void narrow_brackets(char *text) {
+    for (char *at = text; *at; at++)
+        if (strncmp(at, "\uff08", 3) == 0 || strncmp(at, "\uff09", 3) == 0) {
+            *at = at[2] == '\x88' ? '(' : ')';
+            memmove(at + 1, at + 3, strlen(at + 3) + 1);
+        }
+}
+
 struct heading sheet_parse_heading(const char *cell) {
     struct heading heading = {0};
     text_copy(heading.text, sizeof heading.text, cell);
+    narrow_brackets(heading.text);
     cell = heading.text; /* so that a heading which was cut names itself */
     const char *open = cell + strcspn(cell, "([");
     size_t length = size_min((size_t)(open - cell), sizeof heading.name - 1);
@@ -285,8 +295,8 @@ static bool check_width(const struct sheet *sheet, struct error *error) {
                     text_count(csv->count, "cell").text, sheet->width);
     /* A remark at the end may run on, over delimiters and numbers. */
     const size_t last = sheet->width - 1;
-    bool remark = !sheet->columns[last].wanted && *csv_cell(csv, last) &&
-                  !cell_is_number(csv_cell(csv, last));
+    bool remark = csv->count > sheet->width && !sheet->columns[last].wanted &&
+                  *csv_cell(csv, last) && !cell_is_number(csv_cell(csv, last));
     for (size_t c = sheet->width; c < csv->count; c++) {
         const char *cell = csv->cells[c];
         remark |= *cell == '#' || (isalpha((unsigned char)*cell) && !is_value(sheet, c));
@@ -331,7 +341,7 @@ bool sheet_next(struct sheet *sheet, struct error *error) {
     skip(&sheet->gaps, sheet->open_gap.count, sheet->open_gap.first);
     sheet->open_gap.count = 0;
     const size_t last = sheet->width - 1;
-    if (!sheet->columns[last].wanted && *csv_cell(csv, last))
+    if (sheet->header.delimiter == ' ' && !sheet->columns[last].wanted && *csv_cell(csv, last))
         sheet->numeric_end = cell_is_number(csv->cells[last]);
     sheet->rows++;
     return check_width(sheet, error);

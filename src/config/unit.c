@@ -2,6 +2,7 @@
 
 #include "model/model.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -136,9 +137,20 @@ const struct unit *unit_find(const char *text) {
     return find_among(text, units, COUNT_OF(units));
 }
 
-const struct unit *unit_find_measured(const char *text) {
+static const struct unit *find_measured(const char *text) {
     const struct unit *unit = find_among(text, measured, COUNT_OF(measured));
     return unit ? unit : unit_find(text);
+}
+
+/* A header may be all in capitals. Then NM is no more a length than a torque. */
+const struct unit *unit_find_measured(const char *text) {
+    const struct unit *unit = find_measured(text);
+    if (unit || strpbrk(text, "abcdefghijklmnopqrstuvwxyz") || strcmp(text, "NM") == 0)
+        return unit;
+    struct spelling lower = plain(text);
+    for (char *c = lower.text; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return find_measured(lower.text);
 }
 
 bool unit_read_measured(const char *text, const struct unit **unit, struct error *error) {

@@ -34,6 +34,8 @@ static struct extent measure(const char *text) {
 }
 
 bool utf8_is_valid(const char *text) {
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
     while (*text) {
         const struct extent extent = measure(text);
         if (extent.found != extent.due)
