@@ -13,14 +13,16 @@ static double period_of(const struct curve *curve) {
 /* Gives the knot's place in the first period. */
 static size_t locate(const struct curve *curve, int64_t number, double *x) {
     const int64_t pieces = (int64_t)curve->count - 1;
-    /* The last knot too, which the first plus a period may miss by rounding. */
-    if (number >= 0 && number <= pieces) {
+    if (pieces < CURVE_MIN_POINTS - 1)
+        __builtin_unreachable();
+    if (number >= 0 && number < pieces) {
         *x = curve->x[number];
-        return number < pieces ? (size_t)number : 0;
+        return (size_t)number;
     }
     const int64_t lap = number / pieces - (number % pieces < 0);
     const size_t place = (size_t)(number - lap * pieces);
-    *x = curve->x[place] + (double)lap * period_of(curve);
+    /* The first knot plus a period may miss the last by rounding. */
+    *x = number == pieces ? curve->x[pieces] : curve->x[place] + (double)lap * period_of(curve);
     return place;
 }
 
