@@ -46,6 +46,7 @@ static bool take_step(struct gsl_case *c, const struct moment *from, struct mome
     const double limit = step_limit(c, from);
     drop_stale_jacobian(c, *from, *h);
     for (;;) {
+        const double wanted = *h;
         *h = fmin(*h, longest_h);
         if (!(*h > 4 * DBL_EPSILON * from->t))
             return false;
@@ -55,11 +56,16 @@ static bool take_step(struct gsl_case *c, const struct moment *from, struct mome
         adapter_reclaim(&c->adapter, driver, to->y);
         if (!taken)
             return false;
+        /* A step that a knot cut short says little of how long the next can be. */
+        if (SURVEYS && to->t == from->t + longest_h && *h > longest_h &&
+            driver->method != INTEGRATOR_MSBDF)
+            *h = fmax(*h, wanted);
         moment_evaluate(c, to);
         longest_h = radians / moment_pace(c, to);
-        if (to->t - from->t <= SEGMENT_OVERRUN * longest_h)
+        const double retake = moment_review(c, from->t, to);
+        if (to->t - from->t <= SEGMENT_OVERRUN * longest_h && retake == INFINITY)
             return true;
-        longest_h = fmax(longest_h, 0.1 * (to->t - from->t));
+        longest_h = fmin(fmax(longest_h, 0.1 * (to->t - from->t)), retake);
         odeiv_reset(driver);
     }
 }

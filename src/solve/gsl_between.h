@@ -64,9 +64,27 @@ static double moment_pace(const struct gsl_case *c, const struct moment *moment)
     return system_pace_at(&c->adapter.batch.system, wide_all(moment->t), &y, &rate)[0];
 }
 
-static double moment_horizon(UNUSED const struct gsl_case *c, const struct moment *moment) {
+static double moment_horizon(UNUSED struct gsl_case *c, const struct moment *moment) {
     UNUSED const state y = widen(moment->y), rate = widen(moment->rate);
-    return system_horizon(&c->adapter.batch.system, wide_all(moment->t), &y, &rate)[0];
+    const wide surveyed = system_survey(&c->adapter.batch.system, wide_all(moment->t), &y, &rate);
+    return fmin(system_horizon(&c->adapter.batch.system, wide_all(moment->t), &y, &rate)[0],
+                surveyed[0]);
+}
+
+static double moment_review(UNUSED struct gsl_case *c, UNUSED double start,
+                            const struct moment *end) {
+    UNUSED const state y = widen(end->y), rate = widen(end->rate);
+    return system_review(&c->adapter.batch.system, ALL_LANES, wide_all(start),
+                         wide_all(end->t - start), &y, &rate)[0];
+}
+
+static void moment_add_sudden_work(struct gsl_case *c, struct moment *end) {
+    UNUSED const state y = widen(end->y);
+    const double work = system_sudden_work(&c->adapter.batch.system, wide_all(end->t), &y)[0];
+    if (work == 0)
+        return;
+    end->y[MOVING_STATES] += work;
+    odeiv_reset(c->main);
 }
 
 static double moment_turning(const struct gsl_case *c, const struct moment *moment) {
@@ -197,6 +215,8 @@ static bool watch_step(struct gsl_case *c, const struct moment *from, struct mom
         if (!sampled)
             return false;
         cut |= c->verdict.fires[0] || c->verdict.glides[0];
+        if (i == segments || cut)
+            moment_add_sudden_work(c, &end);
 
         const state y = widen(end.y);
         if (i == segments || cut) {

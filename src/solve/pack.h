@@ -68,10 +68,14 @@ static void pack_open(struct pack *pack) {
 static void pack_aim(struct pack *pack, UNUSED struct needs needs) {
     struct segment *segment = &pack->step.segment;
     pack->longest_aim = pack->aim;
+    if (SURVEYS)
+        pack->longest_aim = wide_min(
+            system_survey(&pack->batch.system, segment->t, &pack->step.y, &pack->step.rates[0]),
+            pack->aim);
     if (UNFORESEEN)
         pack->longest_aim = wide_min(
             system_horizon(pack->step.system, segment->t, &pack->step.y, &pack->step.rates[0]),
-            pack->aim);
+            pack->longest_aim);
     if (wide_any(pack_knotted(pack)))
         pack->longest_aim = wide_min(
             knots_horizon(&pack->batch, needs, segment->t, &pack->step.y, &pack->step.rates[0]),
@@ -324,7 +328,13 @@ static bool pack_settle(struct pack *pack, struct needs needs) {
     struct segment *segment = &step->segment;
     const wide limit = pack->limit;
     const wide_mask finite = wide_abs(energy_total(step->energy)) < INFINITY;
-    const wide_mask good = pack_judge(pack, needs, finite);
+    wide_mask good = pack_judge(pack, needs, finite);
+    if (SURVEYS) {
+        good &= system_review(&pack->batch.system, good, segment->t, segment->h, &step->end,
+                              &step->rates[VERNER_END]) == INFINITY;
+        step->end.work += wide_only(
+            good, system_sudden_work(&pack->batch.system, segment->t + segment->h, &step->end));
+    }
     struct verdict verdict = events_judge(&pack->batch, good, pack->aim < INFINITY, segment,
                                           &step->end, &step->rates[VERNER_END]);
     if (wide_any(good & pack_knotted(pack)))

@@ -232,6 +232,24 @@ static inline wide_mask system_guard_is_rough(const struct segment *segment, int
 #define system_guard_is_rough(segment, guard, noise) ((wide_mask){0})
 #endif
 
+/* For unforeseen equations that are smooth only in pieces, whose ends a step may find too late. */
+#ifdef SYSTEM_SURVEYS
+#define SURVEYS 1
+/* Before each step, and gives the longest. */
+static wide system_survey(struct system *system, wide t, const state *y, const state *rate);
+/* After each step, which error control has accepted in these lanes. Gives the length with which to
+ * take it again, or infinity. */
+static wide system_review(struct system *system, wide_mask lanes, wide t, wide h, const state *end,
+                          const state *rate);
+/* Done by a jump of the energy within the step, which ends at t. */
+static wide system_sudden_work(struct system *system, wide t, const state *end);
+#else
+#define SURVEYS 0
+#define system_survey(system, t, y, rate) wide_all(INFINITY)
+#define system_review(system, lanes, t, h, end, rate) wide_all(INFINITY)
+#define system_sudden_work(system, t, end) wide_all(0)
+#endif
+
 /* For events. The GUARDS watched quantities from FIRST_GUARD on each fire when they rise through
  * zero; of several at one time, the first does. The series SYSTEM_LOG_SERIES, with the quantities
  * SYSTEM_LOG(X), logs them if those are defined. */
