@@ -136,6 +136,24 @@ static bool read_declarations(struct reader *reader, const struct node *root) {
     return ok;
 }
 
+static bool read_curves(struct reader *reader, const struct node *root) {
+    static const char usage[] = "'curves' must be a list of names, such as [road]; the config says "
+                                "which curve each stands for";
+    const struct node *list = node_get(root, "curves");
+    if (!list || node_is_empty(list))
+        return true;
+    if (list->kind != NODE_LIST)
+        return FAIL_AT(list, reader->error, "%s", usage);
+    for (size_t i = 0; i < list->count; i++) {
+        const struct node *name = list->entries[i].value;
+        if (name->kind != NODE_SCALAR || !formula_is_name(name->text))
+            return FAIL_AT(name, reader->error, "%s", usage);
+        if (!add(reader, "curve.", name->text, name, name))
+            return false;
+    }
+    return true;
+}
+
 static bool read_mass_matrix(struct reader *reader, const struct node *root) {
     const struct node *rows;
     bool ok = get_names(reader, root, "mass_matrix", &rows);
@@ -180,13 +198,14 @@ static bool read_name(struct reader *reader, const struct node *root, const char
 static bool read_root(struct reader *reader, const struct node *root, const char *path) {
     static const char *const keys[] = {"name",    "summary", "parameters",  "states",
                                        "let",     "rates",   "mass_matrix", "energy",
-                                       "outputs", "events",  NULL};
+                                       "outputs", "events",  "curves",      NULL};
     if (root->kind == NODE_MAP && (node_get(root, "model") || node_get(root, "sweeps")))
         return FAIL_AT(root, reader->error, "this is a config, not a model file");
     return node_require_map(root, "the model", keys, reader->error) &&
-           read_name(reader, root, path) && read_declarations(reader, root) &&
-           add_each(reader, root, "let", "let.") && add_each(reader, root, "rates", "rate.") &&
-           read_mass_matrix(reader, root) && read_energy(reader, root);
+           read_name(reader, root, path) && read_curves(reader, root) &&
+           read_declarations(reader, root) && add_each(reader, root, "let", "let.") &&
+           add_each(reader, root, "rates", "rate.") && read_mass_matrix(reader, root) &&
+           read_energy(reader, root);
 }
 
 bool model_file_is_path(const char *text) {

@@ -32,6 +32,9 @@
 #if OWN_EVENTS
 #define SYSTEM_EVENTS
 #endif
+#if OWN_TRACKS
+#define SYSTEM_SURVEYS
+#endif
 
 enum {
     PEAKS = 0,
@@ -49,7 +52,13 @@ typedef union {
 } state;
 
 struct system {
+#if OWN_TRACKS
+    wide k[OWN_CONSTANTS + OWN_TRACKS * WIDES_IN(struct track)];
+    wide knot_slack;     /* a share of a piece */
+    wide last_h, retake; /* the last step that error control accepted, and what is to replace it */
+#else
     wide k[OWN_CONSTANTS];
+#endif
     wide tolerance, step_max, least_pace, most_pace;
     /* A guard is sense (when - level). The sense is -1 while its event is armed. Otherwise it is 1,
      * and the guard's firing arms the event. The level is 0 but for round-off. */
@@ -71,10 +80,20 @@ struct notes {
 #if OWN_EVENTS
 #include "model/own/kernel_events.h"
 #endif
+#if OWN_TRACKS
+#include "model/own/kernel_knots.h"
+#else
+#define knots_setup(system) ((void)0)
+#endif
 
 static inline enum status system_admit(UNUSED const struct model *model, double *params,
                                        UNUSED double *results) {
     wide p[WIDES_IN(struct params)], scales[OWN_STATES];
+#if OWN_CURVES
+    for (size_t i = 0; i < COUNT_OF(p); i++)
+        if (model->params[i].takes_curve)
+            params[i] = own_curve_address(curves_chosen(model->curves, params[i]));
+#endif
     for (size_t i = 0; i < COUNT_OF(p); i++)
         p[i] = wide_all(params[i]);
     own_scales(p, scales);
@@ -87,6 +106,7 @@ static inline enum status system_admit(UNUSED const struct model *model, double 
 static inline struct scales system_setup(struct system *system, const struct params *p) {
     own_constants((const wide *)p, system->k);
     system->tolerance = p->tolerance;
+    knots_setup(system);
     system->step_max = p->step_max;
     system->least_pace = SEGMENT_RADIANS / p->step_max;
     /* No case could keep this up to its end. Steps may leap a moment of more, as in sin(1/x). */

@@ -110,6 +110,28 @@ static void print_sets(struct printer *printer) {
     fputs("    return false;\n}\n", printer->out);
 }
 
+static void print_tracks(struct printer *printer) {
+    const struct plan *plan = printer->plan;
+    fputs("\nstatic const int own_orders[] = {", printer->out);
+    for (size_t i = 0; i < plan->track_count; i++)
+        fprintf(printer->out, "%d, ", plan->tracks[i].order);
+    fputs("};\n", printer->out);
+    begin(printer, "OWN_APART void own_arguments(" INSTANT ", const wide *rate,\n"
+                   "    wide *restrict addresses, wide *restrict x, wide *restrict slopes)");
+    for (size_t i = 0; i < plan->track_count; i++) {
+        printer_assign(printer, "addresses", i, plan->tracks[i].curve);
+        printer_assign(printer, "x", i, plan->tracks[i].argument);
+        printer_assign(printer, "slopes", i, plan->tracks[i].slope);
+    }
+    fputs("}\n", printer->out);
+    begin(printer, "OWN_APART wide own_energy(" INSTANT ")");
+    fputs("    wide energy[2] = {0};\n", printer->out);
+    assign_all(printer, "energy", 0,
+               (int[]){plan->of[plan->equations->kinetic], plan->of[plan->equations->potential]},
+               plan->energy_calls ? 2 : 0);
+    fputs("    return energy[0] + energy[1];\n}\n", printer->out);
+}
+
 static void print_setup(struct printer *printer) {
     const struct equations *e = printer->plan->equations;
     printer->in_setup = true;
@@ -134,6 +156,8 @@ static enum bulk bulk_of(const struct printer *printer) {
     const size_t states = printer->plan->equations->state_count;
     if (printer->statements > MAX_INLINE_STATEMENTS || states > MAX_INLINE_STATES)
         return BULK_LARGE;
+    if (printer->plan->track_count > 0) /* its calls branch */
+        return BULK_SMALL;
     const bool tiny = printer->slow_statements == 0 && printer->plan->mass.size == 0 &&
                       printer->statements <= MAX_TINY_STATEMENTS && states <= MAX_TINY_STATES;
     const bool is_short = printer->statements <= MAX_SHORT_STATEMENTS &&
@@ -159,16 +183,25 @@ static enum bulk print_functions(struct printer *printer) {
     print_fold(printer, "pace", plan->paces, plan->pace_count);
     print_fold(printer, "horizon", plan->horizons, plan->horizon_count);
     print_sets(printer);
+    if (plan->track_count > 0)
+        print_tracks(printer);
     print_setup(printer);
     return bulk;
+}
+
+static bool takes_curves(const struct equations *equations) {
+    for (size_t p = 0; p < equations->param_count; p++)
+        if (equations->params[p].takes_curve)
+            return true;
+    return false;
 }
 
 static void print_sizes(FILE *out, const struct printer *printer, enum bulk bulk) {
     const struct plan *plan = printer->plan;
     const struct equations *e = plan->equations;
     const size_t given = e->states[0].initial;
-    const bool flows =
-        !plan_is(plan, plan->of[e->power], 0) || !plan_is(plan, plan->of[e->loss], 0);
+    const bool flows = plan->energy_calls || !plan_is(plan, plan->of[e->power], 0) ||
+                       !plan_is(plan, plan->of[e->loss], 0);
     fprintf(out, "#define SYSTEM own\n#define SYSTEM_PARAMS(X) X(given[%zu]) X(initial[%zu])",
             given, e->state_count);
     for (size_t p = given + e->state_count; p < e->param_count; p++)
@@ -179,6 +212,8 @@ static void print_sizes(FILE *out, const struct printer *printer, enum bulk bulk
             e->state_count, e->output_count, e->event_count);
     fprintf(out, "#define OWN_CONSTANTS %zu\n#define OWN_HORIZONS %zu\n", printer->constant_count,
             plan->horizon_count);
+    fprintf(out, "#define OWN_CURVES %d\n#define OWN_TRACKS %zu\n#define OWN_ENERGY_CURVES %d\n",
+            takes_curves(e), plan->track_count, plan->energy_calls);
     fprintf(out, "#define OWN_SMALL %d\n#define SYSTEM_SCHEDULE SCHEDULE_%s\n", bulk <= BULK_SMALL,
             bulk == BULK_TINY    ? "STRAIGHT"
             : bulk == BULK_SHORT ? "ABREAST"
@@ -191,7 +226,7 @@ static void plan_free(struct plan *plan) {
                           plan->horizons,     plan->mass.states,
                           plan->mass.entries, plan->mass.solution,
                           plan->mass.pivots,  plan->mass.first_pivots,
-                          plan->in_rates};
+                          plan->in_rates,     plan->tracks};
     for (size_t i = 0; i < COUNT_OF(held); i++)
         free(held[i]);
     terms_free(&plan->terms);
@@ -214,9 +249,9 @@ char *own_print(const struct equations *equations) {
     FILE *out = memory_must(open_memstream(&source, &length));
     print_sizes(out, &printer, bulk);
     fprintf(out,
-            "#include \"model/own/kernel_math.h\"\n%s\n#include \"model/own/kernel.h\"\n"
+            "#include \"model/own/kernel_%s.h\"\n%s\n#include \"model/own/kernel.h\"\n"
             "#include \"solve/solver.h\"\n",
-            (char *)memory_must(functions));
+            takes_curves(equations) ? "curves" : "math", (char *)memory_must(functions));
     fclose(out);
     free(functions);
     printer_free(&printer);

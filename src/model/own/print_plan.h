@@ -25,6 +25,12 @@ struct mass_plan {
     int *pivots, *first_pivots;
 };
 
+/* A curve, and an argument of it that moves. */
+struct track_plan {
+    int curve, argument, slope;
+    int order; /* the highest that the user's formulas take */
+};
+
 struct plan {
     const struct equations *equations;
     struct terms terms;
@@ -42,12 +48,19 @@ struct plan {
     size_t pace_count, horizon_count;
     int *paces, *horizons;
     bool rough; /* the rates have kinks or jumps */
+
+    size_t track_count;
+    struct track_plan *tracks;
+    bool energy_calls; /* the energy rests on a track */
 };
 
 void plan_lower(struct plan *plan);
 void plan_mass(struct plan *plan);
 void plan_mark_exact(struct plan *plan);
 void plan_watch(struct plan *plan);
+
+/* The track that a call of a curve follows, or -1. */
+int plan_find_track(const struct plan *plan, const struct term *call);
 
 /* Extends marks on the first `count` terms to all that they rest on. */
 void plan_mark_operands(const struct terms *terms, bool *marks, size_t count);

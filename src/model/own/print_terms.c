@@ -9,7 +9,8 @@ struct printed {
     bool done;
 };
 
-/* $ is the next operand. The rest are functions of solve/elementary.h or of kernel_math.h. */
+/* $ is the next operand, # a call's track and @ its order. The rest are functions of
+ * solve/elementary.h, kernel_math.h or kernel_curves.h. */
 static const char *const forms[OPERATION_COUNT] = {
     [OPERATION_ADD] = "$ + $",
     [OPERATION_SUBTRACT] = "$ - $",
@@ -50,6 +51,7 @@ static const char *const forms[OPERATION_COUNT] = {
     [OPERATION_MAX] = "own_max($, $)",
     [OPERATION_FINITE] = "own_truth(own_is_finite($))",
     [OPERATION_IF] = "wide_select(own_holds($), $, $)",
+    [OPERATION_CURVE] = "own_curve_anywhere($, $, @)",
 };
 
 struct statement {
@@ -143,6 +145,9 @@ static struct statement statement_of(const struct printer *printer, int index) {
     const int *operands = term->operands;
     const bool subtracts = term->operation == OPERATION_SUBTRACT;
     const bool exact = (size_t)index < plan->given_count && plan->exact[index];
+    if (term->operation == OPERATION_CURVE && plan_find_track(plan, term) >= 0)
+        return (struct statement){
+            "own_curve(OWN_TRACK(k, #), $, $, @)", 2, {operands[0], operands[1]}};
     /* Alone they take half the time, but may pass 1 by round-off. */
     if (is_wave_of_rates(plan, index) && printer->each[operands[0]].waves == 1 && !exact)
         return (struct statement){
@@ -160,21 +165,26 @@ static struct statement statement_of(const struct printer *printer, int index) {
 
 static bool is_slow(enum operation operation) {
     return operation == OPERATION_DIVIDE || operation == OPERATION_POWER ||
-           formula_operations[operation].notation == NOTATION_FUNCTION;
+           formula_operations[operation].notation != NOTATION_OPERATOR;
 }
 
 static void print_statement(struct printer *printer, int index, const struct statement *statement) {
+    const struct term *terms = printer->plan->terms.each;
     const int *operand = statement->operands;
     fprintf(printer->out, "    const wide v%d = ", index);
     for (const char *c = statement->form; *c; c++)
         if (*c == '$')
             printer_name(printer, *operand++);
+        else if (*c == '#')
+            fprintf(printer->out, "%d", plan_find_track(printer->plan, &terms[index]));
+        else if (*c == '@')
+            fprintf(printer->out, "%d", (int)terms[terms[index].operands[2]].number);
         else
             fputc(*c, printer->out);
     fputs(";\n", printer->out);
     printer->each[index].done = true;
     printer->statements++;
-    printer->slow_statements += is_slow(printer->plan->terms.each[index].operation);
+    printer->slow_statements += is_slow(terms[index].operation);
 }
 
 /* Depth first, which keeps few values alive, and without recursion, since lets may chain deeply. */

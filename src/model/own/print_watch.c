@@ -75,6 +75,12 @@ static int partial(struct plan *plan, int value, bool first) {
         return PLAN_2(DIVIDE, first ? a : b, value);
     case OPERATION_MOD:
         return first ? one : PLAN_1(NEGATE, PLAN_1(FLOOR, PLAN_2(DIVIDE, a, b)));
+    case OPERATION_CURVE: {
+        const double order = plan->terms.each[term.operands[2]].number + 1;
+        return order < CURVE_ORDERS
+                   ? terms_apply(&plan->terms, OPERATION_CURVE, a, b, PLAN_NUMBER(order))
+                   : PLAN_NUMBER(0);
+    }
     default:
         return function_partial(plan, term.operation, a, value);
     }
@@ -197,6 +203,7 @@ static bool is_rough(enum operation operation) {
            operation == OPERATION_FLOOR || operation == OPERATION_MOD ||
            operation == OPERATION_MIN || operation == OPERATION_MAX ||
            operation == OPERATION_ATAN2 || operation == OPERATION_IF ||
+           operation == OPERATION_CURVE ||
            (operation < OPERATION_COUNT && formula_operations[operation].is_condition);
 }
 
@@ -238,6 +245,44 @@ static void add_surprises(struct plan *plan, const int *slopes, const bool *watc
     }
 }
 
+int plan_find_track(const struct plan *plan, const struct term *call) {
+    for (size_t i = 0; i < plan->track_count; i++)
+        if (plan->tracks[i].curve == call->operands[0] &&
+            plan->tracks[i].argument == call->operands[1])
+            return (int)i;
+    return -1;
+}
+
+/* For the calls in what moves and in the energy. Gives marks on their arguments. */
+static bool *add_tracks(struct plan *plan, const bool *moving) {
+    const struct equations *e = plan->equations;
+    bool *in_energy = mark(plan, (int[]){plan->of[e->kinetic], plan->of[e->potential]}, 2);
+    bool *arguments = mark(plan, NULL, 0);
+    for (size_t i = 0; i < plan->given_count; i++) {
+        const struct term *call = &plan->terms.each[i];
+        if (call->operation != OPERATION_CURVE || !(call->reads & READS_MOTION) ||
+            !(moving[i] || in_energy[i]))
+            continue;
+        if (plan_find_track(plan, call) < 0) {
+            plan->tracks = memory_grow(plan->tracks, plan->track_count, sizeof *plan->tracks);
+            plan->tracks[plan->track_count++] =
+                (struct track_plan){.curve = call->operands[0], .argument = call->operands[1]};
+        }
+        struct track_plan *track = &plan->tracks[plan_find_track(plan, call)];
+        track->order = (int)fmax(track->order, plan->terms.each[call->operands[2]].number);
+        plan->energy_calls |= in_energy[i];
+        arguments[track->argument] = true;
+    }
+    plan_mark_operands(&plan->terms, arguments, plan->given_count);
+    free(in_energy);
+    return arguments;
+}
+
+static void mark_too(const struct plan *plan, bool *marks, const bool *more) {
+    for (size_t i = 0; i < plan->given_count; i++)
+        marks[i] |= more[i];
+}
+
 void plan_watch(struct plan *plan) {
     const struct equations *e = plan->equations;
     const size_t count = plan->watched_count = e->output_count + e->event_count;
@@ -250,8 +295,9 @@ void plan_watch(struct plan *plan) {
                                                        : e->events[i - e->output_count].when];
     plan->in_rates = mark_rates(plan);
     bool *watched = mark(plan, plan->values, count), *moving = mark_rates(plan);
-    for (size_t i = 0; i < plan->given_count; i++)
-        moving[i] |= watched[i];
+    mark_too(plan, moving, watched);
+    bool *arguments = add_tracks(plan, moving);
+    mark_too(plan, moving, arguments);
     int *slopes = derive(plan, moving, DERIVED_SLOPE), *sizes = derive(plan, watched, DERIVED_SIZE);
     bool *in_events = mark(plan, plan->values + e->output_count, e->event_count);
     int *slope_sizes = derive(plan, in_events, DERIVED_SLOPE_SIZE);
@@ -260,7 +306,13 @@ void plan_watch(struct plan *plan) {
         plan->sizes[i] = sizes[plan->values[i]];
         plan->slope_sizes[i] = slope_sizes[plan->values[i]];
     }
+    for (size_t i = 0; i < plan->track_count; i++)
+        plan->tracks[i].slope = slopes[plan->tracks[i].argument];
+    /* A curve's argument must be followed as closely as an event's formula. */
+    mark_too(plan, watched, arguments);
+    mark_too(plan, in_events, arguments);
     add_surprises(plan, slopes, watched, in_events);
+    free(arguments);
     free(slopes);
     free(sizes);
     free(slope_sizes);

@@ -36,12 +36,13 @@ static int *allocate_terms(struct equations *equations) {
 }
 
 static bool declare(struct symbols *symbols, struct item item, enum symbol_kind kind) {
-    static const char *const what[] = {"a parameter", "a state", "a let", "an output", "an event"};
-    static const size_t limits[] = {OWN_MAX_PARAMS, OWN_MAX_STATES, SIZE_MAX, OWN_MAX_OUTPUTS,
-                                    OWN_MAX_EVENTS};
+    static const char *const what[] = {"a parameter", "a state",  "a let",
+                                       "an output",   "an event", "a curve"};
+    static const size_t limits[] = {OWN_MAX_PARAMS,  OWN_MAX_STATES, SIZE_MAX,
+                                    OWN_MAX_OUTPUTS, OWN_MAX_EVENTS, OWN_MAX_PARAMS};
     struct equations *e = symbols->equations;
-    size_t *const counts[] = {&e->param_count, &e->state_count, &(size_t){0}, &e->output_count,
-                              &e->event_count};
+    size_t *const counts[] = {&e->param_count,  &e->state_count, &(size_t){0},
+                              &e->output_count, &e->event_count, &e->param_count};
     const size_t index = (*counts[kind])++;
     if (index == limits[kind])
         return FAIL_IN(symbols->fault, item.entry, 0, "%s too many; the limit is %zu", what[kind],
@@ -50,6 +51,12 @@ static bool declare(struct symbols *symbols, struct item item, enum symbol_kind 
     int term = TERM_NONE;
     if (kind == SYMBOL_PARAM) {
         e->params[index] = (struct param){name, "1", name, .range = RANGE_ANY};
+        term = terms_input(&e->terms, READS_PARAM, index);
+    } else if (kind == SYMBOL_CURVE) {
+        static const char *const none[] = {"none", NULL};
+        e->params[index] =
+            (struct param){name, "1", "one of the config's curves; none is 0 everywhere",
+                           .choices = none, .takes_curve = true};
         term = terms_input(&e->terms, READS_PARAM, index);
     } else if (kind == SYMBOL_STATE) {
         e->states[index] = (struct own_state){name, "1", name, .scale = terms_number(&e->terms, 1),
@@ -65,7 +72,7 @@ static bool declare(struct symbols *symbols, struct item item, enum symbol_kind 
 }
 
 static bool declare_all(struct symbols *symbols, const struct recipe *recipe) {
-    static const char *const sections[] = {"parameter", "state", "let", "output", "event"};
+    static const char *const sections[] = {"parameter", "state", "let", "output", "event", "curve"};
     struct equations *e = symbols->equations;
     e->params = equations_allocate(e, OWN_MAX_PARAMS + OWN_MAX_STATES + OWN_COMMON_PARAMS,
                                    sizeof *e->params);

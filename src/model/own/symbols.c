@@ -51,12 +51,19 @@ void symbols_free(struct symbols *symbols) {
     free(symbols->each);
 }
 
-static struct phrase suggest(const struct symbols *symbols, const char *typed,
-                             enum symbol_kind first, enum symbol_kind last) {
+/* For the caller to free. */
+static const char **list_names(const struct symbols *symbols, enum symbol_kind first,
+                               enum symbol_kind last) {
     const char **names = memory_zeroed(symbols->count + 1, sizeof *names);
     for (size_t i = 0, count = 0; i < symbols->count; i++)
         if (symbols->each[i]->kind >= first && symbols->each[i]->kind <= last)
             names[count++] = symbols->each[i]->name;
+    return names;
+}
+
+static struct phrase suggest(const struct symbols *symbols, const char *typed,
+                             enum symbol_kind first, enum symbol_kind last) {
+    const char **names = list_names(symbols, first, last);
     const struct phrase phrase = text_suggest(typed, names);
     free(names);
     return phrase;
@@ -73,9 +80,28 @@ struct symbol *symbols_require(struct symbols *symbols, const char *name, enum s
     return NULL;
 }
 
+static struct symbol *find_curve(struct symbols *symbols, const struct formula_input *call,
+                                 const struct recipe_entry *entry) {
+    struct symbol *symbol = symbols_find(symbols, call->name);
+    struct error *error = symbols->fault->error;
+    const bool known = symbol && symbol->kind == SYMBOL_CURVE;
+    if (known && formula_check_call(call, error))
+        return symbol;
+    if (!known) {
+        const char **names = list_names(symbols, SYMBOL_CURVE, SYMBOL_CURVE);
+        formula_refuse_call(call, names, error);
+        free(names);
+    }
+    symbols->fault->entry = entry;
+    symbols->fault->column = known ? call->misuse_column : call->column;
+    return NULL;
+}
+
 /* The symbol that a formula's input names, or NULL with a fault. */
 static struct symbol *find_input(struct symbols *symbols, const struct formula_input *input,
                                  const struct recipe_entry *entry) {
+    if (input->is_curve)
+        return find_curve(symbols, input, entry);
     struct symbol *symbol = input->argument ? NULL : symbols_find(symbols, input->name);
     if (symbol && symbol->kind <= SYMBOL_OUTPUT)
         return symbol;
@@ -85,6 +111,8 @@ static struct symbol *find_input(struct symbols *symbols, const struct formula_i
                   "%s of one argument reduces a trajectory, which only a config's "
                   "'measure' can do",
                   input->name);
+    else if (symbol && symbol->kind == SYMBOL_CURVE)
+        error_set(error, "%s is a curve; write %s(...)", input->name, input->name);
     else if (symbol)
         error_set(error, "'%s' is %s, which the equations cannot use%s", input->name, symbol->what,
                   strcmp(input->name, "time") == 0 ? "; the time is t" : "");

@@ -11,6 +11,7 @@ enum symbol_kind {
     SYMBOL_LET,
     SYMBOL_OUTPUT,
     SYMBOL_EVENT,
+    SYMBOL_CURVE, /* a parameter that chooses one */
     SYMBOL_OTHER, /* a name that is taken, and that no formula can use */
 };
 
