@@ -43,7 +43,8 @@ def run(config: Mapping[str, Any] | str | os.PathLike[str],
     """Computes a config's sweeps into the file `output`, and returns what `open` does.
 
     `config` is the path of a config, or a dict with the same keys. A dict may hold arrays, tuples
-    and ranges for lists, and a `Model` as `model`. Its paths start from the current folder.
+    and ranges for lists, and a `Model` as `model`. Its paths start from the current folder,
+    and a curve may have arrays as `x` and `y` in place of a `table`.
     `output` defaults to a config file's base name with .h5, and an existing file needs `resume`
     or `overwrite`. `set` maps parameters and variables to values that replace the config's.
 

@@ -12,6 +12,8 @@ import pytest
 import sympy as sp
 import yaml
 from numpy.testing import assert_allclose
+from scipy.integrate import solve_ivp
+from scipy.interpolate import CubicSpline
 from scipy.special import ellipk
 from sympy.physics import mechanics as me
 
@@ -300,3 +302,56 @@ def test_sympy_is_optional():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True,
                           env=support.environment(PYTHONPATH=str(support.ROOT / "analysis")))
     assert "ImportError: rollsweep.Model needs SymPy: pip install sympy" in done.stderr
+
+
+def test_curves_and_their_derivatives_become_calls():
+    """A bead on a wire, whose height is a curve of twice x, under a recorded force."""
+    wire, force = sp.Function("wire"), sp.Function(r"\phi")
+    height = wire(2 * x)
+    kinetic, potential = (x.diff()**2 + height.diff(t)**2) / 2, g * height
+    method = me.LagrangesMethod(kinetic - potential + force(t) * x, [x])
+    method.form_lagranges_equations()
+    model = Model.from_mechanics(
+        method, curves=[wire, force], parameters={g: 9.81}, initial={x: 0.3 + wire(0)},
+        kinetic=kinetic, potential=potential, power=force(t) * x.diff(),
+        outputs={"jerk": force(t).diff(t, 3), "slope": wire(x).diff(x)})
+    assert model.curves == ("wire", "phi")
+
+    knots = np.linspace(-3, 3, 40)
+    shape, push = (CubicSpline(knots, y, bc_type="natural") for y in (knots**2 / 9, np.sin(knots)))
+    np.savetxt("push.csv", np.c_[knots, np.sin(knots)], "%.17g", ",", header="t,f", comments="")
+    (sweep,) = rollsweep.run({
+        "model": model,
+        "curves": {"bowl": {"x": knots, "y": knots**2 / 9}, "push": {"table": Path("push.csv")}},
+        "parameters": {"wire": "bowl", "phi": "push", "duration": 2, "tolerance": 1e-12}},
+        "out.h5", threads=1).values()
+
+    def rates(time, state):
+        slope, bend = 2 * shape(2 * state[0], 1), 4 * shape(2 * state[0], 2)
+        return state[1], (push(time) - slope * (9.81 + bend * state[1]**2)) / (1 + slope**2)
+
+    exact = solve_ivp(rates, (0, 2), [0.3 + shape(0), 0], "DOP853", rtol=1e-12, atol=1e-13)
+    assert_allclose(sweep.final_x, exact.y[0, -1], atol=1e-8)
+    assert_allclose(sweep.jerk_min, push(np.linspace(0, 2, 99), 3).min(), rtol=1e-9)
+    assert sweep.energy_error_max < 1e-10
+
+
+@pytest.mark.parametrize("rate, curves, words", [
+    (sp.Function("road")(2 * x), None, "list it in curves"), (x, ["road"], "undefined functions"),
+    (sp.Function("road")(x, t), [sp.Function("road")], "one argument"),
+    (sp.Function("road")(t).diff(t, 4), [sp.Function("road")], "no fourth derivative"),
+    (x, [x], "cannot be a state"), (x, [sp.Function("steps")], "a name that rollsweep uses"),
+])
+def test_a_wrong_curve_is_refused(rate, curves, words):
+    with pytest.raises(InputError, match=words):
+        Model(rates={x: rate}, curves=curves)
+
+
+@pytest.mark.parametrize("points, words", [
+    ({"x": [0, 1, 1], "y": [0, 0, 0]}, "index 2"), ({"x": [0, 1, 2], "y": [0, 1]}, "one length"),
+    ({"x": [0, 1, 2], "y": np.ma.masked_equal([0, 1, 2], 1)}, "index 1"),
+    ({"x": "distance", "y": "height"}, "without a table"),
+])
+def test_wrong_points_are_refused(points, words):
+    with pytest.raises(InputError, match=words):
+        rollsweep.run({"model": "ball", "curves": {"road": points}}, "out.h5")

@@ -153,13 +153,16 @@ def build(equations: Equations, about: Mapping[str, Any]) -> dict[str, Any]:
     if not has_energy and any(about[key] is not None for key in (*ENERGIES, "energy_unit")):
         raise InputError("power, loss and energy_unit need kinetic or potential")
     names = Names(has_energy)
-    variables = Variables(equations, about["parameters"], about["names"], names, list(_expressions(
-        {**about, "rates": equations.rates, "mass_matrix": equations.mass})))
+    mentioned = list(_expressions(
+        {**about, "rates": equations.rates, "mass_matrix": equations.mass}))
+    variables = Variables(equations, about["parameters"], about["curves"], about["names"], names,
+                          mentioned)
     declared = {"parameters": variables.declare_parameters(),
                 "states": variables.declare_states(about["initial"])}
     body = _formulas(equations, about, variables, names)
     for key, limit in LIMITS.items():
-        if (count := len((declared | body)[key])) > limit:
+        count = len((declared | body)[key]) + len(variables.curves) * (key == "parameters")
+        if count > limit:
             raise InputError(f"the model has {count} {key}, and the limit is {limit}")
     texts = {key: _declared(items, variables) for key, items in declared.items()}
     variables.check_start()
@@ -167,7 +170,8 @@ def build(equations: Equations, about: Mapping[str, Any]) -> dict[str, Any]:
     body = _replaced(body, iter(printed))
     body["let"] = {name: _Formula(text) for name, text in lets.items()} | body["let"]
     body["energy"] |= _said(about, "energy_unit", "unit")
-    return {"name": about["name"], **_said(about, "summary", "summary"), **texts, **body}
+    listed = {"curves": list(variables.curves.values())} if variables.curves else {}
+    return {"name": about["name"], **_said(about, "summary", "summary"), **listed, **texts, **body}
 
 
 def text(document: Mapping[str, Any]) -> str:

@@ -43,7 +43,7 @@ CHAINS = {"Min": ("min({0}, {1})", ATOM), "Max": ("max({0}, {1})", ATOM),
           "Xor": ("{a} != {b}", CONDITION)}
 FORMS = {name: (form, binding) for forms, binding in (
     (CALLS, ATOM), (PRODUCTS, PRODUCT), (CONDITIONS, CONDITION)) for name, form in forms.items()}
-KNOWN = {*FORMS, *CHAINS, "Add", "Mul", "Pow", "Piecewise", "ExprCondPair"}
+KNOWN = {*FORMS, *CHAINS, "Add", "Mul", "Pow", "Piecewise", "ExprCondPair", "Curve"}
 
 
 class TooLong(InputError):
@@ -162,6 +162,10 @@ class _Printer:
             return self._power(*arguments)
         if kind == "Piecewise":
             return self._pieces(arguments)
+        if kind == "Curve":
+            name, argument, order = arguments
+            rest = f", {order}" if order else ""
+            return self._filled(f"{name}({{0}}{rest})", ATOM, self.print(argument))
         parts = [self.print(argument) for argument in arguments]
         if kind not in KNOWN:
             raise InputError(f"the formula language has no function {kind}")

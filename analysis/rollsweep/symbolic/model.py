@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +51,9 @@ class Model:
     There, a state in a formula stands for its own start. `names` maps symbols to names, in place
     of those made from them.
 
+    `curves` lists undefined functions of one argument, such as Function("road"). They and their
+    derivatives become calls of curves, and each a parameter that takes a config's curve names.
+
     `kinetic`, `potential`, `power` (in) and `loss` (out) give the energy error. `outputs` maps
     names to expressions, or to dicts of `formula`, `unit` and `help`. `events` maps names to dicts
     of `when` (which falls through 0, or an inequality that starts to hold), `set` and `stop`.
@@ -62,6 +65,7 @@ class Model:
     name: str
     states: tuple[str, ...]  # their names in the file
     parameters: tuple[str, ...]
+    curves: tuple[str, ...]
     text: str  # of the model file
 
     def __init__(self, *, name: str = "model", rates: Mapping[Variable, Expression],
@@ -70,14 +74,15 @@ class Model:
                  potential: Expression = None, power: Expression = None, loss: Expression = None,
                  energy_unit: str | None = None, outputs: Mapping[str, Any] | None = None,
                  events: Mapping[str, Any] | None = None,
-                 names: Mapping[Variable, str] | None = None, summary: str | None = None) -> None:
+                 names: Mapping[Variable, str] | None = None, summary: str | None = None,
+                 curves: Sequence[Any] | None = None) -> None:
         _require_sympy()
         from .document import given_equations
 
         self._write(given_equations(rates, mass_matrix), name=name, parameters=parameters,
                     initial=initial, kinetic=kinetic, potential=potential, power=power, loss=loss,
                     energy_unit=energy_unit, outputs=outputs, events=events, names=names,
-                    summary=summary)
+                    summary=summary, curves=curves)
 
     @classmethod
     def from_mechanics(
@@ -87,7 +92,7 @@ class Model:
             potential: Expression = None, power: Expression = None, loss: Expression = None,
             energy_unit: str | None = None, outputs: Mapping[str, Any] | None = None,
             events: Mapping[str, Any] | None = None, names: Mapping[Variable, str] | None = None,
-            summary: str | None = None) -> Model:
+            summary: str | None = None, curves: Sequence[Any] | None = None) -> Model:
         """From a KanesMethod or a LagrangesMethod whose equations have been formed.
 
         The states are the coordinates and the speeds; Lagrange's are named NAME_dot. Auxiliary
@@ -103,7 +108,7 @@ class Model:
         model._write(equations_of(method), name=name, parameters=parameters, initial=initial,
                      kinetic=kinetic, potential=potential, power=power, loss=loss,
                      energy_unit=energy_unit, outputs=outputs, events=events, names=names,
-                     summary=summary)
+                     summary=summary, curves=curves)
         return model
 
     def _write(self, equations: Equations, **about: Any) -> None:
@@ -116,6 +121,7 @@ class Model:
             raise InputError("the equations are nested too deeply for Python; raise its limit "
                              "with sys.setrecursionlimit") from None
         self.states, self.parameters = tuple(keys["states"]), tuple(keys["parameters"])
+        self.curves = tuple(keys.get("curves", ()))
         self.text = document.text(keys)
         if len(self.text.encode()) > MOST_BYTES:
             raise InputError(f"the model file would be over {MOST_BYTES >> 20} MB, the limit")

@@ -18,8 +18,8 @@ IN_EVERY_MODEL = ("t time frame status sample case statistics trajectories model
                   "lyapunov_exponent predictable_time energy_error_max energy_error_rms "
                   "energy_error_final").split()
 WITH_ENERGY = "kinetic potential work dissipated energy_error energy_initial energy_spread".split()
-DERIVED = {"parameter": (), "state": ("initial_{}", "final_{}"), "output": ("{}_min", "{}_max"),
-           "event": ("{}_count", "{}_time")}
+DERIVED = {"parameter": (), "curve": (), "state": ("initial_{}", "final_{}"),
+           "output": ("{}_min", "{}_max"), "event": ("{}_count", "{}_time")}
 
 
 def _letter(match: re.Match[str]) -> str:

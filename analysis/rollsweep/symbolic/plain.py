@@ -10,6 +10,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from ..messages import InputError, listing
+from . import curves
 from .formulas import KNOWN
 
 TIME = sympy.Symbol("t", real=True)
@@ -48,12 +49,13 @@ class Translator:
 
     `symbols` has what stands for a variable, `definitions` the variables that are expressions of
     others, and `rates` each state's derivative, or None where only the mass matrix gives it.
-    `solved` has symbols for those, once the rates and the mass matrix are translated."""
+    `solved` has symbols for those, once the rates and the mass matrix are translated. `functions` has
+    the name of each that is a curve."""
 
     def __init__(self, time: Any, symbols: Mapping[Any, Any], definitions: Mapping[Any, Any],
-                 rates: Mapping[Any, Any]) -> None:
+                 rates: Mapping[Any, Any], functions: Mapping[Any, str]) -> None:
         self._time, self._definitions, self._rates = time, definitions, rates
-        self._symbols = symbols
+        self._symbols, self._functions = symbols, functions
         self.solved: dict[Any, Any] = {}
         self._done = {**symbols, time: TIME}
         self._open: set[Any] = set()
@@ -97,6 +99,12 @@ class Translator:
             return self._follow(item, self._definitions[item])
         if isinstance(item, sympy.Derivative):
             return self._derivative(item)
+        if item.func in self._functions:
+            if len(item.args) != 1:
+                raise self._refuse(f"{item} is a curve, which takes one argument")
+            return curves.call(self._functions[item.func], self._walk(item.args[0]))
+        if isinstance(item, sympy.Subs) and item.has(*self._functions):
+            return self._substituted(item)
         if is_variable(item):
             self._missing[item] = self._where
             return sympy.Dummy(real=True)
@@ -107,9 +115,19 @@ class Translator:
                 return self._walk(done)
         if kind in ("re", "im", "conjugate", "UnevaluatedExpr"):  # as from Abs(q).diff(t)
             return self._walk(item.args[0]) * int(kind != "im")
-        if kind not in KNOWN or isinstance(item, AppliedUndef):
+        if isinstance(item, AppliedUndef):
+            raise self._refuse(f"the formula language has no function {kind}; if it is a curve, "
+                               "list it in curves")
+        if kind not in KNOWN:
             raise self._refuse(f"the formula language has no function {kind}")
         return self._checked(item.func(*[self._walk(argument) for argument in item.args]))
+
+    def _substituted(self, item: Any) -> Any:
+        """SymPy writes the slope of road(2 x) as that of road(u), at u = 2 x."""
+        places = [sympy.Dummy(real=True) for _ in item.variables]
+        self._done |= zip(places, places)
+        found = self._walk(item.expr.xreplace(dict(zip(item.variables, places))))
+        return found.xreplace(dict(zip(places, map(self._walk, item.point))))
 
     def _checked(self, item: Any) -> Any:
         if item.is_Atom and any(item is bad for bad in NO_NUMBERS):

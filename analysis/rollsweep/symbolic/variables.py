@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from ..messages import InputError, choose, listing, warn
-from . import formulas
+from . import curves, formulas
 from .mechanics import Equations
 from .names import Names, from_symbol
 from .plain import TIME, Translator, expression_of, is_variable, symbol
@@ -51,10 +51,10 @@ def _time(equations: Equations, parameters: Mapping[Any, Any], mentioned: Sequen
 
 
 class Variables:
-    """`states` and `parameters` have the name of each. `plain` translates an expression."""
+    """`states`, `parameters` and `curves` have the name of each. `plain` translates a formula."""
 
-    def __init__(self, equations: Equations, parameters: Any, renamed: Any, names: Names,
-                 mentioned: Sequence[Any]) -> None:
+    def __init__(self, equations: Equations, parameters: Any, functions: Any, renamed: Any,
+                 names: Names, mentioned: Sequence[Any]) -> None:
         self._equations, self._renamed = equations, mapping(renamed, "names")
         given = mapping(parameters, "parameters")
         for where, keys in (("rates", equations.rates), ("parameters", given)):
@@ -62,6 +62,10 @@ class Variables:
                 if not is_variable(key):
                     raise InputError(f"{where}: the key {key!r} is no SymPy symbol or function of "
                                      "time")
+        self.curves = curves.declare(functions, self._renamed, names)
+        for key in (*equations.rates, *given):
+            if key.has(*self.curves):
+                raise InputError(f"{key} is a curve, so it cannot be a state or a parameter")
         time = _time(equations, given, mentioned)
         for key in given:
             if key in equations.rates or key == time:
@@ -79,7 +83,8 @@ class Variables:
             raise InputError(f"names: {key!r} is neither a state nor a parameter")
         self.plain = Translator(
             time, {key: symbol(name) for key, name in named.items()}, definitions,
-            {key: None if key in equations.mass else rate for key, rate in equations.rates.items()})
+            {key: None if key in equations.mass else rate for key, rate in equations.rates.items()},
+            self.curves)
         self._at_start = {TIME: sympy.S.Zero} | {
             symbol(name): symbol(f"initial_{name}") for name in self.states.values()}
         self._defaults: dict[Any, Any] = {}  # by the symbol of a parameter or an initial value
@@ -147,6 +152,7 @@ class Variables:
 
     def _value(self, expression: Any, waiting: tuple[Any, ...] = ()) -> Any:
         """At the start of the default case."""
+        expression = curves.as_none(expression) if self.curves else expression
         used = expression.free_symbols
         for again in used.intersection(waiting):
             raise InputError(f"the default of {again} is given in terms of itself")
@@ -159,6 +165,8 @@ class Variables:
             try:
                 return formulas.alone(value)
             except formulas.TooLong as error:
+                if value.has(curves.Curve):
+                    raise
                 warn(f"{name}: {error}, so it is written as a number, and follows no parameter")
                 return formulas.alone(self._value(value))
 
