@@ -21,7 +21,7 @@ def write_points(name: str, curve: Mapping[str, Any], folder: str) -> dict[str, 
     if not (x.ndim == 1 and x.shape == y.shape and {x.dtype.kind, y.dtype.kind} <= set("iuf")):
         raise InputError(f"curve {name}: without a table, x and y must be two lists or arrays of "
                          "real numbers, of one length")
-    x, y = (np.ma.filled(column.astype(float), np.nan) for column in (x, y))
+    x, y = (np.where(getattr(part, "mask", False), np.nan, part) for part in (x, y))
     good = np.isfinite(x) & np.isfinite(y) & np.r_[True, x[1:] > x[:-1]][:len(x)]
     if not good.all():
         at = int(good.argmin())

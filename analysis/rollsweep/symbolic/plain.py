@@ -49,8 +49,8 @@ class Translator:
 
     `symbols` has what stands for a variable, `definitions` the variables that are expressions of
     others, and `rates` each state's derivative, or None where only the mass matrix gives it.
-    `solved` has symbols for those, once the rates and the mass matrix are translated. `functions` has
-    the name of each that is a curve."""
+    `solved` has symbols for those, once the rates and the mass matrix are translated.
+    `functions` has the name of each that is a curve."""
 
     def __init__(self, time: Any, symbols: Mapping[Any, Any], definitions: Mapping[Any, Any],
                  rates: Mapping[Any, Any], functions: Mapping[Any, str]) -> None:
