@@ -30,7 +30,7 @@ lint_needs() {
 }
 
 lint_clang-format() {
-    find src tests -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
+    find src tests -ignore_readdir_race -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
 }
 
 # It has a build folder of its own, since it may run beside the builds and the tests.
@@ -40,7 +40,7 @@ lint_clang-tidy() {
     mkdir -p "$folder/chosen"
     "$python" tests/tidy_commands.py "$folder/compile_commands.json" \
         >"$folder/chosen/compile_commands.json" || return
-    find src tests -name '*.c' -print0 |
+    find src tests -ignore_readdir_race -name '*.c' -print0 |
         xargs -0 -n 1 -P "$(cores)" clang-tidy -p "$folder/chosen" --quiet \
             --extra-arg=-Wno-unknown-warning-option \
             --extra-arg=-Wno-ignored-optimization-argument 2>&1 |
@@ -49,7 +49,8 @@ lint_clang-tidy() {
 }
 
 lint_shellcheck() {
-    find .ci/run jobs tests \( -name '*.sh' -o -name '*.sbatch' -o -name run \) -print0 |
+    find .ci/run jobs tests -ignore_readdir_race \
+        \( -name '*.sh' -o -name '*.sbatch' -o -name run \) -print0 |
         xargs -0 shellcheck --external-sources
 }
 

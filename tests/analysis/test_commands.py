@@ -160,7 +160,8 @@ def test_the_report_runs_uninstalled_and_again(files):
 
 
 def test_the_program_is_found_in_the_checkout(tmp_path):
-    shutil.copytree(ROOT / "analysis" / "rollsweep", tmp_path / "analysis" / "rollsweep")
+    shutil.copytree(ROOT / "analysis" / "rollsweep", tmp_path / "analysis" / "rollsweep",
+                    ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "build").mkdir()
     (tmp_path / "build" / "rollsweep").touch(0o755)
     found = run(sys.executable, "-c", "from rollsweep.program import find_program as find; "
