@@ -63,6 +63,7 @@ start_linters() {
 }
 
 await_linters() {
+    renice -n 0 -g "$linters" >/dev/null 2>&1 || true # only root may
     if wait "$linters"; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
     trap - EXIT
     cat "$build/lint.log"
