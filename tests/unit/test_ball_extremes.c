@@ -161,17 +161,18 @@ int main(int argc, char **argv) {
         check_case(cases[i], -1 - (int)i);
 
     gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
-    const long random_cases = argc > 1 ? strtol(argv[1], NULL, 10) : 30;
+    const long random_cases = argc > 1 ? strtol(argv[1], NULL, 10) : SET_SIZE(30, 4);
     for (int i = 0; i < random_cases; i++)
         check_case(ball_random(rng), i);
     gsl_rng_free(rng);
 
     for (int integrator = 0; integrator < INTEGRATORS; integrator++) {
-        for (int i = 0; i < 8; i++) {
+        for (int i = 0; i < SET_SIZE(8, 2); i++) {
             check_brief_dip(integrator, 0.1 * i);
             check_touch(integrator, i % 2 ? 1e-3 : 1, 0.1 * i);
         }
-        check_fine_bumps(integrator, 1e-10, 1);
+        if (integrator < SET_SIZE(INTEGRATORS, 1))
+            check_fine_bumps(integrator, 1e-10, 1);
         check_fine_bumps(integrator, 1e-4, 1e-3);
     }
     printf("the worst extreme used %.2g of its allowance\n", worst);

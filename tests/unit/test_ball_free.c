@@ -169,7 +169,7 @@ static void check_graze(int integrator, double r, double phase, double depth) {
 
 static void check_free_equals_glued(gsl_rng *rng) {
     int compared = 0;
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < SET_SIZE(200, 24); i++) {
         const struct trial glued =
             solved(WITH(ball_random(rng), {"kinematics", KINEMATICS_EXACT}, {"lyapunov", 1}), 0);
         if (!(trial_result(&glued, "friction_required") < 0.69))
@@ -181,7 +181,7 @@ static void check_free_equals_glued(gsl_rng *rng) {
         CHECK(trial_result(&free, "flight_fraction") + trial_result(&free, "slip_fraction") == 0);
         compared++;
     }
-    CHECK(compared > 50);
+    CHECK(compared > SET_SIZE(50, 5));
 }
 
 /* The default ball with its observer level with the centre, or at the worst angle for a jam. */
@@ -228,7 +228,7 @@ static void check_lingering_guards(int integrator) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct trial limited = WITH(cases[i], {"max_steps", 3000});
-        for (int digits = 4; digits <= 10; digits++)
+        for (int digits = 4; digits <= SET_SIZE(10, 5); digits++)
             if (!CHECK(solved(WITH(limited, {"tolerance", pow(10, -digits)}), 0).status ==
                        STATUS_OK))
                 fprintf(stderr, "    case %zu at 1e-%d\n", i, digits);
@@ -260,10 +260,11 @@ int main(void) {
             check_sideways_shaking(integrator, r);
             check_upward_shaking(integrator, r);
             check_tippe_top(integrator, r, size);
-            for (int i = 0; i < (integrator ? 4 : 100); i++)
+            for (int i = 0; i < (integrator ? 4 : SET_SIZE(100, 10)); i++)
                 check_graze(integrator, r, -2.5 + 0.03 * i, i % 2 ? 1e-6 : -1e-6);
         }
-        check_period_doubling(integrator, integrator % 2 ? 1e-3 : 1);
+        if (integrator < SET_SIZE(INTEGRATORS, 1))
+            check_period_doubling(integrator, integrator % 2 ? 1e-3 : 1);
         check_jam(integrator);
         check_impact_at_the_start(integrator);
         check_slide_on_ice(integrator);

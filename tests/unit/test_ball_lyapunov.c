@@ -203,7 +203,8 @@ static void check_slide_that_nearly_stops(void) {
 
 int main(int argc, char **argv) {
     check_regular_motion();
-    check_chaos();
+    if (SET_SIZE(true, false)) /* the other checks have chaotic cases too */
+        check_chaos();
     check_predictable_time();
     check_calm_balls();
     check_slide_that_nearly_stops();
@@ -213,7 +214,7 @@ int main(int argc, char **argv) {
         check_balanced_ball(integrator, 1e-3);
     }
     agreed_exponent(BALL({"duration", 5}, {"ball_damping", 2000}));
-    check_random_cases(argc > 1 ? strtol(argv[1], NULL, 10) : 30);
+    check_random_cases(argc > 1 ? strtol(argv[1], NULL, 10) : SET_SIZE(30, 6));
     CHECK(isnan(result_of(BALL({"lyapunov", 0}), "lyapunov_exponent")));
     return check_report();
 }

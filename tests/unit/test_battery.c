@@ -10,7 +10,7 @@
 #include <gsl/gsl_fit.h>
 
 enum {
-    CASES = 100,
+    CASES = SET_SIZE(100, 36),
     FRAMES = 9,
     MEASURED_FRAMES = WINDOW_BLOCK + 9,
 };
