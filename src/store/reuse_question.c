@@ -52,14 +52,25 @@ static struct formula *parse(const struct recipe_entry *entry) {
     return memory_must(formula_parse(entry->text, &(size_t){0}, &(struct error){""}));
 }
 
-static void mark_read(const struct model *model, const struct formula *formula, bool *read) {
+/* A curve that is called by its own name must have the same points. */
+static void ask_for_curve(struct question *question, const struct recipe *recipe,
+                          const char *name) {
+    const struct recipe_entry *curve = recipe_find(recipe, RECIPE_CURVE, name);
+    if (curve && !recipe_find(&question->recipe, RECIPE_CURVE, name))
+        recipe_add(&question->recipe, RECIPE_CURVE, name, curve->text, NULL);
+}
+
+static void mark_read(struct question *question, const struct model *model,
+                      const struct recipe *recipe, const struct formula *formula) {
     for (size_t i = 0; i < formula->input_count; i++) {
         const struct formula_input *input = &formula->inputs[i];
         const int param = model_param_index(model, input->name);
         if (input->argument)
-            mark_read(model, input->argument, read);
+            mark_read(question, model, recipe, input->argument);
         else if (param >= 0)
-            read[param] = true;
+            question->read[param] = true;
+        else if (input->is_curve)
+            ask_for_curve(question, recipe, input->name);
     }
 }
 
@@ -95,7 +106,7 @@ struct question reuse_question_new(const struct model *model, const struct recip
         if (!starts_with_any(entry, WITH_FORMULA, COUNT_OF(WITH_FORMULA)))
             continue;
         struct formula *formula = parse(entry);
-        mark_read(model, formula, question.read);
+        mark_read(&question, model, recipe, formula);
         formula_free(formula);
     }
     return question;

@@ -37,10 +37,9 @@ def hills(tmp_path):
 def test_every_rank_has_the_curves_of_each_sweep(sweep):
     config = {"sweeps": {"a": BOTH, "b": BOTH, "plain": {"model": "cup"},
                          "c": ball({"rough": {**ROUGH, "seed": 5}, "hills": HILLS}, "rough")}}
-    for each in config["sweeps"].values():
-        each["parameters"] = {**each.get("parameters", {}), "gravity": list(range(1, 41))}
-    alone = sweep(config, "--threads", 1)
-    assert_same_bits(sweep(config, "--threads", 1, ranks=3), alone)
+    options = "--threads", 1, "--set", "gravity={from: 1, to: 40, count: 40}"
+    alone = sweep(config, *options)
+    assert_same_bits(sweep(config, *options, ranks=3), alone)
     assert (read(alone, "c")["status"] == 1).all()
 
 
