@@ -40,8 +40,8 @@ enum drive {
     X(restitution, .unit = "1", .preset = 1, .range = RANGE_FROM_TO(0, 1),                         \
       .help = "coefficient of restitution")                                                        \
     X(shake_force, .unit = "N", .preset = 100, .range = RANGE_ANY,                                 \
-      .needs = WHEN(drive, force),                                                                 \
-      .help = "amplitude of the shaking force")                                                    \
+      .needs = WHEN(drive, force), .required_with = UNLESS(shake_curve, none),                     \
+      .help = "amplitude of the shaking force, or the factor of a record")                         \
     X(shake_omega, .unit = "rad/s", .preset = 5, .range = RANGE_NON_NEGATIVE,                      \
       .needs = WHEN(shake_curve, none), .help = "angular frequency of the shaking")                \
     X(shake_phase, .unit = "rad", .range = RANGE_ANY, .needs = WHEN(shake_curve, none),            \
@@ -53,7 +53,8 @@ enum drive {
     X(drive, .unit = "1", .preset = DRIVE_FORCE, .choices = WORDS("force", "motion"),              \
       .help = "whether a force shakes a free cup, or a hand moves it")                             \
     X(shake_acceleration, .unit = "m/s^2", .preset = 10, .range = RANGE_ANY,                       \
-      .needs = WHEN(drive, motion), .help = "amplitude of the cup's acceleration")                 \
+      .needs = WHEN(drive, motion), .required_with = UNLESS(shake_curve, none),                    \
+      .help = "amplitude of the cup's acceleration, or the factor of a record")                    \
     X(shake_duration, .unit = "s", .preset = NAN, .range = RANGE_NON_NEGATIVE,                     \
       .help = "time at which the shaking ends")                                                    \
     X(shake_curve, CURVE_CHOICE, .help = "record that takes the place of the shaking's cosine")    \
