@@ -49,9 +49,16 @@ def _tally(axes: Any, case: Case) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
 
 
+def _shaking_end(case: Case) -> float:
+    """NaN if it has none."""
+    end = float(case.parameters.get("shake_duration", np.nan))
+    record = case.curves.get("shake_curve")
+    return end if record is None or record.periodic else float(np.fmin(end, record.x[-1]))
+
+
 def _mark_events(figure: Any, panels: Sequence[Any], case: Case) -> None:
     """The end of the shaking and the die's coming to rest, if the frames reach them."""
-    events = (("shaking ends", float(case.parameters.get("shake_duration", np.nan)), "--"),
+    events = (("shaking ends", _shaking_end(case), "--"),
               ("die at rest", case.result("rest_time"), ":"))
     legend = {}
     for name, time, dashes in events:
@@ -63,8 +70,14 @@ def _mark_events(figure: Any, panels: Sequence[Any], case: Case) -> None:
 
 
 def case_figure(case: Case) -> Any:
-    figure = style.new_figure(12.5, 7.2, case.title, case.subtitle)
-    coordinates, energies, (inside, impacts, tally) = figure.subplots(3, 3).T
+    recorded = "shake_curve" in case.curves
+    figure = style.new_figure(12.5, 9 if recorded else 7.2, case.title, case.subtitle)
+    grid = figure.add_gridspec(3 + recorded, 3)
+    panels = [figure.add_subplot(grid[row, column]) for row in range(3) for column in range(3)]
+    coordinates, energies, (inside, impacts, tally) = (panels[column::3] for column in range(3))
+    if recorded:
+        panels.append(figure.add_subplot(grid[3, :]))
+        case_panels.shaking(panels[-1], case)
     position = case.series["position"]
     for number, label in enumerate(("$x$ (m)", "$y$ (m)", "angle (rad)")):
         against_time(coordinates[number], case, label,
@@ -82,7 +95,7 @@ def case_figure(case: Case) -> Any:
     impacts.set_xlim(inside.get_xlim())
     _impacts(impacts, case)
     _tally(tally, case)
-    _mark_events(figure, [*coordinates, *energies, inside, impacts], case)
+    _mark_events(figure, [axes for axes in panels if axes is not tally], case)
     figure.align_ylabels()
     return figure
 
