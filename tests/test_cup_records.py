@@ -213,6 +213,12 @@ def test_a_spike_that_grazes_a_wall_is_not_missed(shaken, drive, size):
     assert peak - 3e-6 < results["first_impact_time"][0] < peak
 
 
+def test_extreme_factors_end_at_once(shaken):
+    results = read(shaken({"record": rough(0, 1, 50, seed=6)},
+                          {**driven("motion", [0, 1e-300, 1e308]), "gravity": 0}), "cup")
+    assert results["status"].tolist() == [1, 1, 5] and (results["impacts"][:2] == 0).all()
+
+
 def rough_throws(shaken, size, drive, count, seed=0, **changes):
     """Three records over 50 sqrt(size / g), with an RMS of up to 3 g. Each jumps at its ends."""
     unit, mass = (size / G)**0.5, 1200 * size**3
@@ -315,14 +321,14 @@ def test_the_recorded_hand_throws_fairly(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for variable, value in {**ENVIRONMENT, "ROLLSWEEP": str(BINARY)}.items():
         monkeypatch.setenv(variable, value)
-    rollsweep("run", config, "--set", "shake_acceleration=[0, 1.3]")
+    rollsweep("run", config, "--set", "shake_acceleration=[0, 1, 1.3]")
     cup, log = read("recorded_hand.h5", "cup"), read("recorded_hand.h5", "cup/curves/hand")
     table = np.loadtxt(CONFIGS / "data" / "hand.csv", delimiter=",", skiprows=1)
     np.testing.assert_array_equal([log["x"], log["y"]], table.T[[0, 2]])
     assert (cup["rest_time_count"] == 1000).all()
     bias = np.abs(cup["final_face_share"] - 0.25).max(axis=-1)
     # Four standard deviations of a fair die's share in 1,000 throws
-    assert bias[0] == 0.75 and bias[1] < 0.055
+    assert bias[0] == 0.75 and bias[2] < 0.055
 
     lines = re.findall(r"^# +rollsweep-plot (.*)", config.read_text(), re.M)
     assert lines

@@ -39,7 +39,7 @@ enum {
 
 /* A pointer for each case in a real. */
 union pointers {
-    const void *each[sizeof(real) / sizeof(double)];
+    const void *each[sizeof(real) / sizeof(void *)];
     real bits;
 };
 _Static_assert(sizeof(void *) == sizeof(double), "a pointer fills a lane");

@@ -44,8 +44,9 @@ static double time_unit(const struct system *sys, const double *v) {
  * which a cosine's do not either. */
 static double record_unit(const struct system *sys, const struct cubic *piece, double unit) {
     const double *c = piece->c;
-    while (unit * (fabs(c[1]) + unit * (2 * fabs(c[2]) + unit * 6 * fabs(c[3]))) >
-           sys->acceleration_max)
+    const double most =
+        real_max(sys->acceleration_max, largest_shaking(sys)); /* one may underflow */
+    while (unit * (fabs(c[1]) + unit * (2 * fabs(c[2]) + unit * 6 * fabs(c[3]))) > most)
         unit /= 2;
     return unit;
 }
