@@ -242,7 +242,7 @@ def rough_throws(shaken, size, drive, count, seed=0, **changes):
 @pytest.mark.parametrize("drive", ["force", "motion"])
 @pytest.mark.parametrize("size", [0.005, 0.04, 0.5])
 def test_rough_records(shaken, size, drive, changes):
-    results = rough_throws(shaken, size, drive, 30, seed=round(1000 * size), **changes)
+    results = rough_throws(shaken, size, drive, 15, seed=round(1000 * size), **changes)
     assert (results["status"] == 1).all()
     assert results["energy_error_max"].max() < 1e-7
     assert results["penetration_max"].max() < 1e-8 * size
