@@ -93,7 +93,7 @@ def test_reuse_knows_a_curve_by_its_points(sweep, tmp_path):
         output = fresh.with_suffix(".again")
         said = rollsweep("run", fresh.with_suffix(".yaml"), "-o", output, "--reuse", old).stdout
         assert_same_bits(output, fresh)
-        return re.search("^reused (.*) from [^:\n]*(.*)", said, re.M).groups()
+        return re.search("^reused (.*?) from [^:\n]*(.*)", said, re.M).groups()
 
     old = sweep(BOTH)
     renamed = ball({"new": {**ROUGH, "seed": 5}, "hills": ROUGH, "bumps": HILLS},
