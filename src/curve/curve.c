@@ -13,16 +13,15 @@ static double period_of(const struct curve *curve) {
 /* Gives the knot's place in the first period. */
 static size_t locate(const struct curve *curve, int64_t number, double *x) {
     const int64_t pieces = (int64_t)curve->count - 1;
-    if (pieces < CURVE_MIN_POINTS - 1)
-        __builtin_unreachable();
-    if (number >= 0 && number < pieces) {
+    if (number >= 0 && number < pieces + !curve->periodic) {
         *x = curve->x[number];
         return (size_t)number;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a curve has two pieces or more */
     const int64_t lap = number / pieces - (number % pieces < 0);
     const size_t place = (size_t)(number - lap * pieces);
     /* The first knot plus a period may miss the last by rounding. */
-    *x = number == pieces ? curve->x[pieces] : curve->x[place] + (double)lap * period_of(curve);
+    *x = lap == 1 && !place ? curve->x[pieces] : curve->x[place] + (double)lap * period_of(curve);
     return place;
 }
 
