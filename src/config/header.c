@@ -14,7 +14,6 @@ struct reading {
     struct header header;
     size_t filled, names, numbers;
     size_t figures; /* cells that start like a number */
-    size_t units;   /* among the first cells, if columns go by their place */
     bool counted;   /* the first cell is a number, or marks a missing one */
     bool worded;    /* some cell starts with a letter */
     bool year;      /* it is one cell of four digits */
@@ -48,7 +47,6 @@ static struct reading read_as(const struct search *search, char delimiter) {
         reading.names += reading.wanted[c];
         reading.numbers += is_plain_number(cell);
         reading.figures += strchr("+-.0123456789", *cell) && strpbrk(cell, "0123456789");
-        reading.units += search->vocabulary->by_place && c < 3 && unit_find(cell);
         reading.counted |= reading.filled == 1 && (reading.numbers || strcasecmp(cell, "nan") == 0);
         reading.worded |= isalpha((unsigned char)*cell) != 0;
         reading.year = reading.filled == 1 && strlen(cell) == 4 && cell_is_digits(cell);
@@ -194,6 +192,13 @@ static struct reading read_above(const struct search *search, size_t number,
     return fits && !row.numbers && row.figures < row.filled ? row : (struct reading){0};
 }
 
+static bool has_unit(const struct csv *csv) {
+    for (size_t c = 0; c < csv->count; c++)
+        if (unit_find(csv->cells[c]))
+            return true;
+    return false;
+}
+
 /* With no names to go by, the header is the last row of words above the numbers and their units. */
 static bool find_above_numbers(const struct search *search, struct header *header) {
     struct csv *csv = search->csv;
@@ -207,14 +212,17 @@ static bool find_above_numbers(const struct search *search, struct header *heade
     if (!data.filled)
         return find_likeliest(search, header);
     size_t first = csv->number;
+    bool units = false; /* the best row so far may be one of those */
     for (size_t number = first - 1; number > 0; number--) {
         const struct reading row = read_above(search, number, &data);
         /* A comment yields to a header that is none. */
         const bool remark = best.header.commented && !row.header.commented;
-        if (best.filled && (!(best.units || remark) || row.filled < best.filled))
+        if (best.filled && (!(units || remark) || row.filled < best.filled))
             break;
-        if (row.filled && (!best.filled || best.header.commented || !row.header.commented))
+        if (row.filled && (!best.filled || best.header.commented || !row.header.commented)) {
             best = row;
+            units = has_unit(csv);
+        }
         csv_return_to(csv, number);
         /* A first point with a gap or a slip is no title. */
         const struct reading point = read_as(search, data.header.delimiter);

@@ -71,7 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         {.name = "fuzz.csv", .columns = {"duration", "2"}},
         {.name = "fuzz.AT2"},
     };
-    for (size_t w = 0; size && w < COUNT_OF(ways); w++)
-        read_curve(&ways[w], data, size);
+    if (size)
+        read_curve(&ways[size % COUNT_OF(ways)], data, size);
     return 0;
 }

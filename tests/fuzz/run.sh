@@ -35,6 +35,8 @@ printf '\xef\xbb\xbfTitle;\r\n;\r\nDuration (s);Gravity\r\n1,5;1,234\r\n' >"$wor
 printf 'duration\tmax_steps\n0.5\t1000\n' | iconv -t UTF-16 >"$work/table/tabs"
 printf '# duration gravity id\n# ms [cm s^-2] -\n1e3 981 7\n# end\n' >"$work/table/spaces"
 printf ',Shake Phase (\xb0),note\n0,90,"a, b"\n1,45,n/a\n' >"$work/table/index"
+printf '"Time (s)",a_mg\n0,1\n0.1,-2\n0.25,3E0\n0.3,1\n0.5,0\n0.7,2\n' >"$work/table/curve"
+printf 'a\nb\nUNITS OF G\nNPTS= 8, DT= .01 SEC\n.1E-02-.2D0 3 4 5\n6 7 8\n' >"$work/table/record"
 printf 'sweep,case,gravity,status,steps,impacts\nball,0,1,ok,5,\n' >"$work/table/export"
 printf 'road(x) + max(quake(2 * road(t, 1), 2)) - b(1, 3)' >"$work/formula/curves"
 printf '2pi * -x^2 / (1_0 + 1e-3) ** .5 - 90 * deg' >"$work/formula/arithmetic"
