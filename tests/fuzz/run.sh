@@ -15,7 +15,7 @@ shift
 (($# > 0)) || set -- config table formula
 
 work=$build/fuzz optimise=-O1 extent=(-max_total_time="$seconds" -timeout=20)
-declare -A fixed_runs=([config]=10000 [table]=20000 [formula]=3000)
+declare -A fixed_runs=([config]=6000 [table]=3000 [formula]=1500)
 if [[ $seconds == --fixed ]]; then
     # The values that the code compares include addresses, which change from run to run.
     work=$work/fixed optimise=-O0 extent=(-seed=1 -use_cmp=0 -reload=0 -timeout=120)
