@@ -9,11 +9,11 @@
 
 #include "solve/events.h"
 
-#ifdef SYSTEM_KNOTS
-
 /* Each knot that is passed allows this many steps beyond max_steps, up to as many knots as the
  * curves have. So a whole table fits at any length, and laps of one cannot go on for ever. */
 #define STEPS_PER_KNOT 8.0
+
+#ifdef SYSTEM_KNOTS
 
 static inline wide knots_spare_steps(const struct batch *batch) {
     return STEPS_PER_KNOT * wide_min(batch->knots, batch->scales.knots);
@@ -245,7 +245,7 @@ static struct verdict knots_events(const struct batch *batch, wide_mask lanes,
 #endif
 
 #else
-#define knots_spare_steps(batch) wide_all(0)
+#define knots_spare_steps(batch) (STEPS_PER_KNOT * system_knots_passed(&(batch)->system))
 #define knots_limit(batch) (batch)->params.duration
 #define knots_horizon(batch, needs, t, y, rate) wide_all(INFINITY)
 #define knots_judge(verdict, batch, lanes, segment, start, end, stiff) ((void)0)

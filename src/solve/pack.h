@@ -102,7 +102,15 @@ static wide pack_offset_error2(const struct pack *pack, struct needs needs, cons
         error.all[i] = pack->step.segment.h * (error.all[i] - own->all[i]);
     const wide allowed = NEIGHBOUR_DISTANCE * lyapunov_tolerance(batch->params.tolerance) +
                          DBL_EPSILON * wide_sqrt(lyapunov_norm2(batch, y, *y));
-    return lyapunov_length2(batch, y, true, error) / (allowed * allowed);
+    wide length2 = lyapunov_length2(batch, y, true, error);
+    if (SURVEYS) { /* the step ends on a knot, which the neighbour may have passed */
+        const state late = step_sum(&pack->step, &verner_end_error, 0, CORE_STATES),
+                    its = step_sum(&pack->neighbour, &verner_end_error, 0, CORE_STATES);
+        for (int i = 0; i < CORE_STATES; i++)
+            error.all[i] = pack->step.segment.h * (its.all[i] - late.all[i]);
+        length2 += lyapunov_length2(batch, y, true, error);
+    }
+    return length2 / (allowed * allowed);
 }
 
 /* Gives the lanes whose step is good, and sets the length of the next. */
@@ -334,6 +342,7 @@ static bool pack_settle(struct pack *pack, struct needs needs) {
                               &step->rates[VERNER_END]) == INFINITY;
         step->end.work += wide_only(
             good, system_sudden_work(&pack->batch.system, segment->t + segment->h, &step->end));
+        pack_set_limits(pack);
     }
     struct verdict verdict = events_judge(&pack->batch, good, pack->aim < INFINITY, segment,
                                           &step->end, &step->rates[VERNER_END]);

@@ -243,8 +243,11 @@ static wide system_review(struct system *system, wide_mask lanes, wide t, wide h
                           const state *rate);
 /* Done by a jump of the energy within the step, which ends at t. */
 static wide system_sudden_work(struct system *system, wide t, const state *end);
+/* So far, and no more than its curves have. */
+static inline wide system_knots_passed(const struct system *system);
 #else
 #define SURVEYS 0
+#define system_knots_passed(system) wide_all(0)
 #define system_survey(system, t, y, rate) wide_all(INFINITY)
 #define system_review(system, lanes, t, h, end, rate) wide_all(INFINITY)
 #define system_sudden_work(system, t, end) wide_all(0)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.integrate import solve_ivp
 from scipy.interpolate import CubicSpline
 
-from own_support import INTEGRATORS, OK, close, config_of
+from own_support import INTEGRATORS, OK, STEP_LIMIT, close, config_of
 from support import CONFIGS, assert_same_bits, read, rollsweep, write_config
 
 # x moves as it is told. The three sums have closed forms, and z hangs on the road by a spring.
@@ -196,6 +196,20 @@ def test_the_jump_at_a_tables_end_fires_an_event(probe):
     assert (results["touch_count"] == 1).all()
     close(results["touch_time"], (KNOTS[0] + 4) / np.array([1, 3]), 1e-8)
     assert results["energy_error_max"].max() < 1e-7
+
+
+def test_an_offset_grows_by_the_jump_at_a_tables_end(probe):
+    """A neighbour that meets the jump a little later gets a little less of its push."""
+    results = probe(road="even", integrator=["native", "rk8pd"], lyapunov="on", initial_x=-5,
+                    initial_v=2, k=400, duration=0.7)
+    assert_allclose(*results["lyapunov_exponent"], rtol=0.01)
+
+
+def test_knots_allow_further_steps_but_not_without_end(sweep, tmp_path):
+    config = config_of(tmp_path, PROBE, {
+        "road": "iso", "max_steps": 20, "integrator": ["native", "rk8pd"], "initial_v": [10, 200],
+        "duration": 1, "step_max": 1}, curves={"iso": {"iso8608": "A", "length": 10, "seed": 1}})
+    assert_array_equal(read(sweep(config), "own")["status"], [[OK, STEP_LIMIT]] * 2)
 
 
 def test_a_sprung_mass_follows_scipy_and_an_argument_may_wrap(probe):

@@ -18,6 +18,8 @@ struct piece {
 struct track {
     struct piece below, here, above;
     wide number;   /* of `here` */
+    wide knots;    /* that the curve has */
+    wide passed;   /* in this pass, up to as many */
     wide x, slope; /* at the start of the step */
     wide bend;     /* the slope's rate, as the last step foretells it */
 };

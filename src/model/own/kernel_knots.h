@@ -37,6 +37,7 @@ static void track_find(struct track *track, wide addresses, wide_mask lanes) {
         const struct curve *curve = own_curve_of(addresses[i]);
         const int64_t number = curve ? curve_find(curve, track->x[i]) : 0;
         track->number[i] = (double)number;
+        track->knots[i] = curve ? (double)curve->count : 0;
         piece_load(&track->below, i, curve, number - 1);
         piece_load(&track->here, i, curve, number);
         piece_load(&track->above, i, curve, number + 1);
@@ -132,7 +133,10 @@ static wide system_survey(struct system *system, wide t, const state *y, const s
         struct track *track = track_of(system, i);
         track->x = x[i];
         track->slope = finite_or_0(slopes[i]);
+        const wide before = track->number;
         track_place(system, track, own_orders[i], addresses[i]);
+        const wide passed = track->passed + own_truth(track->number != before);
+        track->passed = wide_only(t > 0, wide_min(passed, track->knots));
         for (int side = -1; side <= 1; side += 2) {
             const struct border border = track_border(system, track, own_orders[i], side);
             const wide distance = border_reach(border, track, t).aim;
@@ -249,6 +253,13 @@ static wide system_sudden_work(struct system *system, wide t, const state *end) 
         wide_update(&track->above.to, crossed[i], track->above.from);
     }
     return wide_only(any, own_energy(system->k, t, end->all) - own_energy(unbroken.k, t, end->all));
+}
+
+static inline wide system_knots_passed(const struct system *system) {
+    wide passed = wide_all(0);
+    for (int i = 0; i < OWN_TRACKS; i++)
+        passed += OWN_TRACK(system->k, i)->passed;
+    return passed;
 }
 
 /* A lane may have got another curve. */
