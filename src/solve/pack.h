@@ -278,6 +278,28 @@ __attribute__((noinline)) static void pack_pass_knots(struct pack *pack, struct 
 #define pack_pass_knots(pack, needs, verdict, progress) ((void)0)
 #endif
 
+/* Very short steps take the pair over a jump of the rates, one after the other. Scaling the offset
+ * while they are on two sides would change how long that lasts, so it waits for a longer step.
+ * Gives the lanes that do not wait. */
+static inline wide_mask pack_defer_offset(struct pack *pack, wide_mask lanes,
+                                          const struct progress *progress) {
+    const struct batch *batch = &pack->batch;
+    const struct step *step = &pack->step;
+    const wide h = step->segment.h, duration = batch->params.duration;
+    wide_mask waits =
+        lanes & ~progress->stopped & (progress->end < duration) & (h < 1e-5 * duration);
+    if (!wide_any(waits))
+        return lanes;
+    state offset = {0};
+    for (int i = 0; i < MOVING_STATES; i++)
+        offset.all[i] = (pack->neighbour.end.all[i] - step->end.all[i]) / NEIGHBOUR_DISTANCE;
+    const wide length2 = lyapunov_norm2(batch, &step->end, offset);
+    waits &= (length2 > 1e-2) & (length2 < 1e6) &
+             (h * batch_turning(batch, &step->end, &step->rates[VERNER_END]) < 1e-3);
+    WIDE_UPDATE_ALL(&pack->neighbour.y, waits, &pack->neighbour.end);
+    return lanes & ~waits;
+}
+
 /* Takes in the step of the lanes that have advanced, and the first values of those that open. */
 static void pack_watch(struct pack *pack, struct needs needs, struct verdict *verdict,
                        struct progress *progress) {
@@ -299,9 +321,12 @@ static void pack_watch(struct pack *pack, struct needs needs, struct verdict *ve
     pack_jump(pack, needs, verdict, progress);
     if (wide_any(advanced & pack_knotted(pack)))
         pack_pass_knots(pack, needs, verdict, progress);
-    if (wide_any(advanced & pack->paired))
-        lyapunov_follow(batch, advanced & pack->paired, segment->t, segment->h, &step->end,
-                        &pack->neighbour.end, &pack->neighbour.y);
+    wide_mask followed = advanced & pack->paired;
+    if (SURVEYS)
+        followed = pack_defer_offset(pack, followed, progress);
+    if (wide_any(followed))
+        lyapunov_follow(batch, followed, segment->t, segment->h, &step->end, &pack->neighbour.end,
+                        &pack->neighbour.y);
     if (wide_any(opening & pack->paired))
         lyapunov_place(batch, opening, &step->end, &pack->neighbour.y);
 }

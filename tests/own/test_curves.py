@@ -202,7 +202,7 @@ def test_an_offset_grows_by_the_jump_at_a_tables_end(probe):
     """A neighbour that meets the jump a little later gets a little less of its push."""
     results = probe(road="even", integrator=["native", "rk8pd"], lyapunov="on", initial_x=-5,
                     initial_v=2, k=400, duration=0.7)
-    assert_allclose(*results["lyapunov_exponent"], rtol=0.01)
+    assert_allclose(*results["lyapunov_exponent"], rtol=1e-3)
 
 
 def test_knots_allow_further_steps_but_not_without_end(sweep, tmp_path):
