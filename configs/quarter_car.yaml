@@ -3,16 +3,16 @@
 # wheel would hop.
 model: models/quarter_car.yaml
 curves:
-  a: {iso8608: A, length: 200, seed: 1}
-  b: {iso8608: B, length: 200, seed: 1}
-  c: {iso8608: C, length: 200, seed: 1}
-  d: {iso8608: D, length: 200, seed: 1}
-  e: {iso8608: E, length: 200, seed: 1}
-  f: {iso8608: F, length: 200, seed: 1}
-  g: {iso8608: G, length: 200, seed: 1}
-  h: {iso8608: H, length: 200, seed: 1}
+  A: {iso8608: A, length: 200, seed: 1}
+  B: {iso8608: B, length: 200, seed: 1}
+  C: {iso8608: C, length: 200, seed: 1}
+  D: {iso8608: D, length: 200, seed: 1}
+  E: {iso8608: E, length: 200, seed: 1}
+  F: {iso8608: F, length: 200, seed: 1}
+  G: {iso8608: G, length: 200, seed: 1}
+  H: {iso8608: H, length: 200, seed: 1}
 parameters:
-  road: [a, b, c, d, e, f, g, h]
+  road: [A, B, C, D, E, F, G, H]
   speed: {from: 5, to: 40, step: 1}
   duration: 8 + 200 / speed                     # the start dies away, and then one lap follows
 measure:

@@ -260,10 +260,10 @@ def responses(omega):
 
 def test_the_quarter_car_follows_its_transfer_function(sweep):
     speeds = np.array([7, 30])
-    path = sweep(CONFIGS / "quarter_car.yaml", "--set", "speed=[7, 30]", "--set", "road=[a, d]")
+    path = sweep(CONFIGS / "quarter_car.yaml", "--set", "speed=[7, 30]", "--set", "road=[A, D]")
     results = read(path, "quarter_car")
     assert results["energy_error_max"].max() < 1e-8
-    for i, name in enumerate("ad"):
+    for i, name in enumerate("AD"):
         with h5py.File(path, locking=False) as file:
             x, y = (file[f"quarter_car/curves/{name}/{part}"][()] for part in "xy")
         fine = CubicSpline(x, y, bc_type="periodic")(np.arange(2**15) * 200 / 2**15)
