@@ -8,6 +8,9 @@ enum {
     GRADES = 1024 /* of steepness */
 };
 
+/* Of equal waves, only one is listed. */
+static const double ROUND_OFF = 1e-9;
+
 /* Within a piece the bend is linear, and its square is `level2` + 2 `jerk` p. */
 struct hollow {
     double slope[2], bend[2]; /* at the two knots */
@@ -84,7 +87,7 @@ size_t hollows_list(const struct curve *curve, double sign, uint32_t *pieces) {
             continue;
         const size_t grade = grade_of(curve, hollow_least_slope(&h));
         const struct record rival = records[grade - (grade > 0)];
-        if (hollow_deepest(&h) > rival.bend || rival.piece == i)
+        if (hollow_deepest(&h) > (1 + ROUND_OFF) * rival.bend || rival.piece == i)
             pieces[count++] = (uint32_t)i;
     }
     return count;
@@ -109,7 +112,7 @@ static double hollow_curvature(const struct hollow *h) {
 }
 
 double hollows_curvature(const struct curve *curve, double scale) {
-    /* A circle's arc, or many equal waves, have many pieces on the list. */
+    /* A circle's arc has many pieces on the list. */
     static _Thread_local struct {
         uint64_t checksum;
         double scale, curvature;

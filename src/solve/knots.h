@@ -141,6 +141,13 @@ static void knots_judge(struct verdict *verdict, const struct batch *batch, wide
     const wide_mask strays = lanes & course_strays(&course, &bounds);
     if (wide_any(strays))
         knots_retake(verdict, batch, strays, segment, &course, &bounds);
+    /* An event just beyond the knot may never come, since its guard may turn there. */
+    const wide_mask beyond = lanes & verdict->fires & (verdict->delay > 0) &
+                             bounds_left(&bounds, wide_fma(verdict->delay, speed, course.last));
+    wide_update(&verdict->aim, beyond,
+                wide_max(verdict->delay, 16 * DBL_EPSILON * (segment->t + h)));
+    verdict->fires &= ~beyond;
+    verdict->delay = wide_only(~beyond, verdict->delay);
     if (stiff)
         return;
 
