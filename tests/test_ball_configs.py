@@ -99,6 +99,7 @@ def test_names_choose_the_quick_starts_sweep(results, tmp_path, capsys, options,
 
 
 @pytest.mark.parametrize("name", ["quickstart", "glued_or_free", "period_doubling", "tippe_top",
+                                  "road_classes", "recorded_shaking",
                                   "sympy_script"])
 def test_the_plot_commands_in_a_config_work(results, monkeypatch, name):
     monkeypatch.chdir(results(name).parent)
@@ -108,3 +109,17 @@ def test_the_plot_commands_in_a_config_work(results, monkeypatch, name):
     assert lines
     for line in lines:
         assert cli.main([*shlex.split(line), "--dpi", "20"]) == 0
+
+
+def test_the_ball_hops_sooner_on_each_rougher_road(results):
+    ball = read(results("road_classes"), "ball")
+    assert (ball["status"] == 1).all() and ball["energy_error_max"].max() < 1e-8
+    first = ball["speed"][(ball["flight_fraction"] > 0).argmax(axis=0)]
+    assert (np.diff(first) <= 0).all()
+    assert_allclose(first[[0, 3, 7]], [8, 3.5, 1], atol=0.3)
+
+
+def test_the_marble_climbs_highest_in_a_bowl_that_keeps_time_with_the_record(results):
+    ball = read(results("recorded_shaking"), "ball")
+    assert (ball["status"] == 1).all()
+    assert_allclose(ball["bowl_radius"][ball["height_max"][:, -1].argmax()], 0.1, rtol=0.1)

@@ -3,14 +3,14 @@
 #
 #   tests/bench/run.sh [PART]...
 #
-# The parts are ball, cup, throw, own, release, formulas, measure, threshold, reuse, scaling, writer,
-# dispatcher, curve_load, record and plots.
+# The parts are ball, cup, throw, own, release, formulas, measure, threshold, reuse, curves,
+# scaling, writer, dispatcher, curve_load, record and plots.
 #
 # throw needs Siconos, which apt installs. release builds the first release from the Git history,
 # unless ROLLSWEEP_BENCH_RELEASE names that program. It, formulas, measure, threshold, reuse,
-# writer, dispatcher, curve_load and record need h5py. The others need a Python with heyoka.py, h5py and
-# matplotlib, and for own SciPy and SymPy too. Name one in ROLLSWEEP_BENCH_PYTHON, or micromamba
-# installs one from conda-forge into the build folder.
+# curves, writer, dispatcher, curve_load and record need h5py. The others need a Python with
+# heyoka.py, h5py and matplotlib, and for own SciPy and SymPy too. Name one in
+# ROLLSWEEP_BENCH_PYTHON, or micromamba installs one from conda-forge into the build folder.
 set -eu
 
 # shellcheck source=jobs/lib/build.sh
@@ -71,7 +71,7 @@ for script in "${scripts[@]}"; do
         provide_release
         ;;
     bench_formulas.py | bench_measure.py | bench_threshold.py | bench_reuse.py | \
-        bench_writer.py | bench_dispatcher.py | bench_curve_load.py | bench_record.py)
+        bench_curves.py | bench_writer.py | bench_dispatcher.py | bench_curve_load.py | bench_record.py)
         provide "for the benchmarks" plain_needs || exit 1
         ;;
     bench_own.py) provide_heyoka "scipy, sympy" ;;
