@@ -44,7 +44,9 @@ def run(sweep):
         path = sweep(config(*arguments, **more), "--threads", 1)
         ball = read(path, "ball")
         assert status is None or (ball["status"] == status).all(), ball["status"]
-        return {**ball, "frames": read(path, "ball/trajectories")} if "trajectories" in more else ball
+        if "trajectories" in more:
+            ball["frames"] = read(path, "ball/trajectories")
+        return ball
 
     return results
 
@@ -323,7 +325,7 @@ def test_noise_that_makes_every_ball_too_large_is_named(table, tmp_path, command
     ({"shake_curve": "c", "shake_acceleration": 1, "shake_omega": 2}, "needs shake_curve: none"),
     ({"shake_curve": "c", "shake_acceleration": 1, "shake_phase": 2}, "needs shake_curve: none"),
     ({"shake_curve": "c", "shake_acceleration": 1, "street_curve_scale": 2}, "needs street_curve"),
-    ({"street_curve": "c", "initial_x": 5}, "initial_x is 5 m, and street_curve goes from 0 m to 2"),
+    ({"street_curve": "c", "initial_x": 5}, "is 5 m, and street_curve goes from 0 m to 2 m"),
 ])
 def test_what_makes_no_sense_is_refused(table, tmp_path, parameters, said):
     curves = {"c": table([0, 1, 2], [0, 0, 0])}

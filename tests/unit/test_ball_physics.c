@@ -215,8 +215,9 @@ static void check_extreme_values(int integrator) {
             struct trial trial = solved(WITH(base, {param->name, sizes[i]}), 3);
             const bool ok = trial.status == STATUS_OK;
             const bool lifted = ok && !isnan(trial_result(&trial, "liftoff_time"));
-            const int only_if_free = 8;
-            const int expected = (int)trial.model->result_count - only_if_free - !lifted;
+            const int only_if_free = 8, only_off_curve = 1;
+            const int expected =
+                (int)trial.model->result_count - only_if_free - only_off_curve - !lifted;
             if (!CHECK(trial.status != STATUS_PENDING) ||
                 !CHECK(ok ? count_values(&trial) == expected && trial.recorded[SERIES_FRAMES] == 3
                           : count_values(&trial) <= 4 + (trial.status == STATUS_STEP_LIMIT)))
