@@ -71,7 +71,8 @@ for script in "${scripts[@]}"; do
         provide_release
         ;;
     bench_formulas.py | bench_measure.py | bench_threshold.py | bench_reuse.py | \
-        bench_curves.py | bench_writer.py | bench_dispatcher.py | bench_curve_load.py | bench_record.py)
+        bench_curves.py | bench_writer.py | bench_dispatcher.py | bench_curve_load.py | \
+        bench_record.py)
         provide "for the benchmarks" plain_needs || exit 1
         ;;
     bench_own.py) provide_heyoka "scipy, sympy" ;;
