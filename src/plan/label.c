@@ -20,7 +20,9 @@ struct phrase label_allowed(const struct param *param) {
     const char *whole = range->whole ? "a whole number " : "";
     const struct phrase min = text_number(range->min), max = text_number(range->max);
     struct phrase phrase = {""};
-    if (param->choices)
+    if (param->takes_curve && !param->choices[1])
+        text_append(&phrase, "none, or a name under curves");
+    else if (param->choices)
         text_append(&phrase, "one of %s", text_list(param->choices).text);
     else if (isfinite(range->max))
         text_append(&phrase, "%s%s %s %s %s", whole, range->above_min ? "above" : "from", min.text,

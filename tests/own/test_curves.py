@@ -287,3 +287,11 @@ def test_the_quarter_car_on_a_tabulated_sine(sweep, tmp_path):
     slowest = np.roots(np.polysub(np.polymul([300, 1500, 20000], [40, 1500, 200000]),
                                   np.polymul([1500, 20000], [1500, 20000]))).real.max()
     assert_allclose(results["lyapunov_exponent"], slowest, rtol=0.1)
+
+
+def test_a_curve_that_its_namesake_does_not_choose_gets_a_warning(tmp_path):
+    config = {"model": str(CONFIGS / "models" / "quarter_car.yaml"),
+              "curves": {"road": {"iso8608": "A", "length": 10}}}
+    path = write_config(tmp_path / "car.yaml", config)
+    assert "add 'road: road'" in rollsweep("check", path).stderr
+    assert rollsweep("check", path, "--set", "road=none").stderr == ""
