@@ -199,7 +199,7 @@ CUP_SHAKING = ("shake_force shake_omega shake_phase shake_elevation "
 
 @pytest.mark.parametrize("model, typed, meant", [
     ("ball", "shake_amplitude",
-     "shake_acceleration shake_omega shake_phase shake_azimuth shake_elevation"),
+     "shake_acceleration shake_curve shake_omega shake_phase shake_azimuth shake_elevation"),
     ("cup", "shake_amplitude", CUP_SHAKING),
     ("cup", "shaking_frequency", CUP_SHAKING),
     ("cup", "die_radius", "die_size die_mass die_inertia"),
