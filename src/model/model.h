@@ -59,15 +59,15 @@ struct param {
     double preset; /* NaN: has no value unless the config gives one */
     struct range range;
     const char *const *choices; /* NULL-terminated; NULL for a number */
-    bool takes_curve;           /* its choices are "none", and then the sweep's curves */
     const char *replaces;       /* given instead of that parameter, which is then NaN */
     struct condition needs;
     struct condition required_with; /* a sweep in which any case meets it must give the parameter */
     const char *preset_formula; /* of other parameters, in place of a preset, which is then NaN */
+    bool takes_curve;           /* its choices are "none", and then the sweep's curves */
     /* These are set by study/, for one sweep. */
+    bool searched; /* a threshold varies it, so a case has no value for it */
     const char *formula;
     const int *sources; /* of a formula: the parameters without one that it rests on; ends in -1 */
-    bool searched;      /* a threshold varies it, so a case has no value for it */
 };
 
 /* A case that is not ok has NaN for the results that it does not keep. */

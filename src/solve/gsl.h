@@ -46,7 +46,7 @@ static bool take_step(struct gsl_case *c, const struct moment *from, struct mome
     const double limit = step_limit(c, from);
     drop_stale_jacobian(c, *from, *h);
     for (;;) {
-        const double wanted = *h;
+        UNUSED const double wanted = *h;
         *h = fmin(*h, longest_h);
         if (!(*h > 4 * DBL_EPSILON * from->t))
             return false;

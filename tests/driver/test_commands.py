@@ -194,7 +194,7 @@ def test_a_config_from_a_pipe(tmp_path):
 
 
 CUP_SHAKING = ("shake_force shake_omega shake_phase shake_elevation "
-               "shake_acceleration shake_duration")
+               "shake_acceleration shake_duration shake_curve")
 
 
 @pytest.mark.parametrize("model, typed, meant", [
