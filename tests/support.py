@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tarfile
 from pathlib import Path
 
 import h5py
@@ -52,6 +53,16 @@ def write_config(path, config):
         return config
     path.write_text(config if isinstance(config, str) else json.dumps(config, indent=1))
     return path
+
+
+def unpack(name, folder):
+    """Gives a results file of tests/formats/, with its tables and, as name.yaml, its config."""
+    with tarfile.open(ROOT / "tests" / "formats" / f"{name}.tar.xz") as archive:
+        for member in archive.getnames():
+            (folder / member).write_bytes(archive.extractfile(member).read())
+    with h5py.File(folder / f"{name}.h5") as file:
+        write_config(folder / f"{name}.yaml", file.attrs["config"])
+    return folder / f"{name}.h5"
 
 
 def reference(name):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from support import ROOT, assert_same_bits, bits, read, rollsweep, write_config
+from support import ROOT, assert_same_bits, bits, read, rollsweep, unpack, write_config
 
 BALL = {"model": "ball", "trajectories": {"cases": "all", "frames": 4},
         "parameters": {"duration": 1, "ball_radius": [1, 2], "max_steps": [2, 1e6]}}
@@ -159,12 +159,9 @@ def test_a_value_that_cannot_be_read_is_not_taken_for_the_default(older, tmp_pat
 
 def test_a_stopped_file_of_the_second_format_resumes_and_replays(tmp_path, sweep):
     """It has a study of each kind, and a reduced point with some members in its checkpoint."""
-    with tarfile.open(ROOT / "tests" / "formats" / "format_2.tar.xz") as archive:
-        path = tmp_path / "format_2.h5"
-        path.write_bytes(archive.extractfile(path.name).read())
+    path, config = unpack("format_2", tmp_path), tmp_path / "format_2.yaml"
     with h5py.File(path) as file:
         assert file.attrs["format_version"] == 2 and not file["throws/status"][()].all()
-        config = write_config(tmp_path / "format_2.yaml", file.attrs["config"])
     assert rollsweep("status", path, "--count").stdout.split() == ["87727", "200010"]
     rollsweep("replay", path, "--sweep", "study", "--case", 4, "-o", tmp_path / "one.h5")
     assert read(tmp_path / "one.h5", "study")["sway"] == pytest.approx(
@@ -175,3 +172,15 @@ def test_a_stopped_file_of_the_second_format_resumes_and_replays(tmp_path, sweep
                          ("throws", "members_ok final_face_share work_mean work_std")]:
         for name in names.split():
             assert read(path, group)[name] == pytest.approx(read(today, group)[name], rel=1e-5)
+
+
+def test_a_file_with_curves_resumes_and_replays(tmp_path):
+    path = unpack("format_2_curves", tmp_path)
+    stored = {name: read(path, name)["work"] for name in ("ball", "cup")}
+    with h5py.File(path, "r+") as file:
+        file["cup/status"][0], file["cup/work"][0] = 0, 7
+    rollsweep("run", path.with_suffix(".yaml"), "-o", path, "--resume")
+    assert read(path, "cup")["work"] == pytest.approx(stored["cup"], rel=1e-5)
+    (tmp_path / "jolt.csv").unlink()
+    rollsweep("replay", path, "--sweep", "ball", "--case", 0, "-o", tmp_path / "one.h5")
+    assert read(tmp_path / "one.h5", "ball")["work"] == pytest.approx(stored["ball"].flat[0], 1e-5)

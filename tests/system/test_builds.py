@@ -8,7 +8,7 @@ import tarfile
 import h5py
 import pytest
 
-from support import BUILD, ROOT, assert_same_bits, command, read, write_config
+from support import BUILD, ROOT, assert_same_bits, command, read, unpack, write_config
 from system.running import call, needs, progress
 
 SANITIZED = BUILD / "sanitized"
@@ -50,17 +50,21 @@ def test_the_program_under_sanitizers(small, output):
 @needs_sanitized
 def test_studies_and_reduced_sweeps_under_sanitizers(tmp_path):
     """The stopped file of format 2 has one of each, and a checkpoint to take up."""
-    with tarfile.open(ROOT / "tests" / "formats" / "format_2.tar.xz") as archive:
-        old = tmp_path / "format_2.h5"
-        old.write_bytes(archive.extractfile(old.name).read())
-    with h5py.File(old) as file:
-        text = file.attrs["config"]
-    config = write_config(tmp_path / "whole.yaml", text)
+    old, config = unpack("format_2", tmp_path), tmp_path / "format_2.yaml"
     sanitized("run", config, "-o", old, "--resume", ranks=2)
     sanitized("replay", old, "--sweep", "balls", "--worst", "-o", tmp_path / "worst.h5")
-    config = write_config(tmp_path / "few.yaml", text.replace("100000", "100"))
+    config = write_config(tmp_path / "few.yaml", config.read_text().replace("100000", "100"))
     sanitized("run", config, "-o", tmp_path / "new.h5", "--reuse", old)
     assert progress(old) == (200010, 200010) and progress(tmp_path / "new.h5") == (210, 210)
+
+
+@needs_sanitized
+def test_curves_under_sanitizers(tmp_path, output):
+    old = unpack("format_2_curves", tmp_path)
+    sanitized("run", old.with_suffix(".yaml"), "-o", output, ranks=2)
+    sanitized("replay", output, "--sweep", "ball", "--case", 2, "-o", tmp_path / "one.h5")
+    for name in ("ball", "cup"):
+        assert (read(output, name)["status"] == read(old, name)["status"]).all()
 
 
 @needs_sanitized
