@@ -103,6 +103,8 @@ static bool read_sweep(const struct draft *blank, const char *name, const struct
     draft.map = map;
     draft.model_file.sweep = name;
     const bool ok = read_draft(&draft, name);
+    if (ok)
+        curves_warn(&draft);
     model_file_free(&draft.model_file);
     recipe_free(&draft.recipe);
     free(draft.written);

@@ -5,12 +5,12 @@
 #include "config/record.h"
 #include "curve/curve.h"
 
-/* A step is a gap if it is JUMP times as long as each of the steps around it. Among a million
- * points at random places, that happens in fewer than one of a thousand tables. */
+/* A step is a gap if it is JUMP times as long as the steps around it, but for a few that may be
+ * gaps too. Among points at random places, that happens to one step in 20 million. */
 enum {
     JUMP = 10,
     AROUND = 16,
-    LEAST_AROUND = 4,
+    OTHER_GAPS = 2,
 };
 
 struct reader {
@@ -76,12 +76,14 @@ static bool read_point(struct reader *reader) {
 /* Of the step that ends at a point. */
 static bool is_jump(const struct points *points, size_t end) {
     const double *x = points->x;
-    if (end <= LEAST_AROUND || end + LEAST_AROUND >= points->count)
-        return false;
-    for (size_t i = end - size_min(end - 1, AROUND); i <= end + AROUND && i < points->count; i++)
-        if (i != end && x[end] - x[end - 1] <= JUMP * (x[i] - x[i - 1]))
+    size_t around = 0, alike = 0;
+    for (size_t i = end - size_min(end - 1, AROUND); i <= end + AROUND && i < points->count; i++) {
+        around += i != end;
+        alike += i != end && x[end] - x[end - 1] <= JUMP * (x[i] - x[i - 1]);
+        if (alike > OTHER_GAPS)
             return false;
-    return true;
+    }
+    return around >= AROUND;
 }
 
 static bool refuse_jumps(struct reader *reader) {
@@ -116,8 +118,13 @@ static bool read_table(struct reader *reader) {
     if (count < CURVE_MIN_POINTS)
         return FAIL(reader->error, "too few points: the table ends after %zu, and a curve needs %d",
                     count, CURVE_MIN_POINTS);
-    if (!cell_settle_marks(&reader->marks, sheet_usual_mark(sheet), &csv->number, reader->error) ||
-        !refuse_jumps(reader))
+    const char given = reader->how->decimal_mark;
+    if (!cell_settle_marks(&reader->marks, (char)(given ? given : sheet_usual_mark(sheet)),
+                           &csv->number, reader->error)) {
+        error_append(reader->error, "; or give the curve 'decimal: point' or 'decimal: comma'");
+        return false;
+    }
+    if (!refuse_jumps(reader))
         return false;
     curve_columns_warn(sheet, reader->how, reader->columns);
     return true;

@@ -19,6 +19,7 @@ struct curve_file {
     const char *columns[CURVE_AXES]; /* a heading, or a number from 1 */
     const struct unit *units[CURVE_AXES];
     double max_step;
+    char decimal_mark; /* settles numbers such as 1,234 */
 };
 
 /* Gives enough points for a spline, in SI units and with rising x. An error starts with the name

@@ -23,10 +23,11 @@ struct source {
 };
 
 static bool check_keys(const struct source *source) {
-    static const char *const all[] = {"table", "x",      "y",       "x_unit", "y_unit", "max_step",
-                                      "start", "smooth", "iso8608", "length", "seed",   NULL};
-    static const char *const of_table[] = {"table",    "x",     "y",      "x_unit", "y_unit",
-                                           "max_step", "start", "smooth", NULL};
+    static const char *const all[] = {"table",    "x",       "y",     "x_unit", "y_unit",
+                                      "max_step", "decimal", "start", "smooth", "iso8608",
+                                      "length",   "seed",    NULL};
+    static const char *const of_table[] = {"table",    "x",       "y",     "x_unit", "y_unit",
+                                           "max_step", "decimal", "start", "smooth", NULL};
     static const char *const of_road[] = {"iso8608", "length", "seed", "smooth", NULL};
     const struct node *map = source->map;
     if (map->kind == NODE_MAP && !node_require_map(map, source->what.text, all, source->error))
@@ -97,11 +98,15 @@ static void move(const struct source *source, const char *name, double start) {
 
 static bool read_table(struct source *source) {
     struct curve_file how = {0};
-    double start = NAN;
+    static const char *const marks[] = {"point", "comma", NULL};
+    double start = NAN, mark = NAN;
     if (!read_axis(source, CURVE_X, &how) || !read_axis(source, CURVE_Y, &how) ||
         !read_value(source, (struct param){"max_step", .range = RANGE_POSITIVE}, &how.max_step) ||
+        !read_value(source, (struct param){"decimal", .choices = marks}, &mark) ||
         !read_value(source, (struct param){"start", .range = RANGE_ANY}, &start))
         return false;
+    if (!isnan(mark))
+        how.decimal_mark = ".,"[(size_t)mark];
     const struct node *table = node_get(source->map, "table");
     char *path = path_beside(source->config->path, table->text);
     how.name = path;
@@ -129,6 +134,19 @@ static bool read_points(struct source *source) {
     return false;
 }
 
+/* A steep slope between two close points carries on into the longer steps beside them. */
+static void warn_of_overshoot(const struct source *source, const struct curve *curve) {
+    double least = INFINITY, most = -INFINITY;
+    for (size_t i = 0; i < source->points.count; i++) {
+        least = fmin(least, source->points.y[i]);
+        most = fmax(most, source->points.y[i]);
+    }
+    if (fmax(curve->most[0] - most, least - curve->least[0]) > 0.5 * (most - least))
+        error_warn("%s swings from %.3g to %.3g between points that lie within %.3g and %.3g; "
+                   "their steps are too uneven for a spline, so use 'smooth', or even them out",
+                   source->what.text, curve->least[0], curve->most[0], least, most);
+}
+
 static const struct curve *make_curve(struct source *source) {
     const struct points *points = &source->points;
     if (!read_points(source))
@@ -140,7 +158,9 @@ static const struct curve *make_curve(struct source *source) {
                   "the steps of %s are too small or its values too large for a double",
                   source->what.text);
         node_locate(source->map, source->error);
+        return NULL;
     }
+    warn_of_overshoot(source, curve);
     return curve;
 }
 

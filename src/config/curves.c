@@ -75,3 +75,34 @@ bool curves_check_names(const struct draft *draft) {
     }
     return true;
 }
+
+static void warn_of_namesake(const struct draft *draft, size_t index) {
+    const struct param *param = &draft->sweep->model->params[index];
+    if (param->takes_curve && !draft->given[index] && text_find(param->name, param->choices) > 0)
+        error_warn("sweep '%s': the parameter %s is none; for the curve of that name, add '%s: %s' "
+                   "under parameters",
+                   draft->sweep->name, param->name, param->name, param->name);
+}
+
+static void warn_of_silence(const struct sweep *sweep, size_t index) {
+    const struct model *model = sweep->model;
+    const double duration = sweep->fixed[model_param_index(model, "duration")];
+    for (size_t i = 0; model->params[index].of_time && i < model->curves->count; i++) {
+        const struct curve *curve = model->curves->each[i];
+        const double first = curve->x[0], last = curve->x[curve->count - 1];
+        if ((sweep->words[index] & word_set_of((double)i + 1)) && !curve->periodic &&
+            (last <= 0 || first >= duration))
+            error_warn("sweep '%s': %s %s plays from %.9g to %.9g s, which is outside the run; "
+                       "'start: 0' in the curve moves it",
+                       sweep->name, model->params[index].name, model->curves->words[i + 1], first,
+                       last);
+    }
+}
+
+void curves_warn(const struct draft *draft) {
+    const struct model *model = draft->sweep->model;
+    for (size_t p = 0; model->curves && p < model->param_count; p++) {
+        warn_of_namesake(draft, p);
+        warn_of_silence(draft->sweep, p);
+    }
+}

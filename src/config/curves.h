@@ -8,5 +8,7 @@
 bool curves_read(struct draft *draft);
 /* Once the model has its variables and results: refuses a curve with the name of one. */
 bool curves_check_names(const struct draft *draft);
+/* Of curves that will have no effect, once the parameters are read. */
+void curves_warn(const struct draft *draft);
 
 #endif

@@ -189,7 +189,9 @@ static struct reading read_above(const struct search *search, size_t number,
     const bool fits = commented || row.header.delimiter == ' '
                           ? row.filled == data->filled || indexed
                           : csv->count >= 2;
-    return fits && !row.numbers && row.figures < row.filled ? row : (struct reading){0};
+    const char *first = csv_cell(csv, 0);
+    const bool remark = *first && strchr(":=", first[strlen(first) - 1]); /* as in "units: mm" */
+    return fits && !remark && !row.numbers && row.figures < row.filled ? row : (struct reading){0};
 }
 
 static bool has_unit(const struct csv *csv) {

@@ -58,19 +58,10 @@ static bool check_required(const struct draft *draft, size_t index) {
                    param->name, label_condition(with).text, param->help);
 }
 
-static void warn_of_namesake(const struct draft *draft, size_t index) {
-    const struct param *param = &draft->sweep->model->params[index];
-    if (param->takes_curve && !draft->given[index] && text_find(param->name, param->choices) > 0)
-        error_warn("sweep '%s': the parameter %s is none; for the curve of that name, add '%s: %s' "
-                   "under parameters",
-                   draft->sweep->name, param->name, param->name, param->name);
-}
-
 bool switches_apply(const struct draft *draft) {
     struct sweep *sweep = draft->sweep;
     const struct model *model = sweep->model;
     for (size_t p = 0; p < model->param_count; p++) {
-        warn_of_namesake(draft, p);
         if (!check_required(draft, p))
             return false;
         if (sweep_meets(sweep, model->params[p].needs))

@@ -64,6 +64,7 @@ struct param {
     struct condition required_with; /* a sweep in which any case meets it must give the parameter */
     const char *preset_formula; /* of other parameters, in place of a preset, which is then NaN */
     bool takes_curve;           /* its choices are "none", and then the sweep's curves */
+    bool of_time;               /* that curve is played from 0 to `duration` */
     /* These are set by study/, for one sweep. */
     bool searched; /* a threshold varies it, so a case has no value for it */
     const char *formula;

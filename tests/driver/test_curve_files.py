@@ -124,6 +124,11 @@ HOLE = as_table([*range(20), *range(40, 60)], [0] * 40)
     ("0 NaN\n1 1\n2 2\n3 3\n", {}, "row 1: column 2: 'NaN'"),
     ("x;y\n0;0\n;\n2;2\n3;3\n", {}, "row 3: x and y are empty"),
     (HOLE, {}, "row 21: x jumps by 21"),
+    (as_table([*range(20), 40, 41, *range(70, 90)], [0] * 42), {}, "row 21: x jumps by 21"),
+    (as_table([0, *range(40, 60)], [0] * 21), {}, "row 2: x jumps by 40"),
+    (as_table([*range(20), 40], [0] * 21), {}, "row 21: x jumps by 21"),
+    ("# units: mm\n0 0\n", {}, "row 1: this row mentions the unit mm"),
+    ("0;1.234\n1;2\n2;3\n", {"decimal": "comma"}, "row 1: '1.234' is ambiguous"),
     ("0,0\n0.1,0\n0.3,0\n0.4,0\n", {"max_step": 0.1}, "row 3: x jumps by 0.2"),
     ("x,y\n0,0\n1,1\n", {}, "row 3: too few points"),
     ("", {}, "row 1: there are no points"),
@@ -153,9 +158,28 @@ def test_faulty_files(refusal, tmp_path, content, keys, message):
 
 
 def test_long_steps_that_are_meant(load):
-    sketch = [-100, *np.linspace(0, 1, 30), 100]
+    sketch = [-100, *np.linspace(0, 1, 10), 100]
     curves = load({"bridged": (HOLE, {"max_step": 21}), "sketch": (as_table(sketch, sketch), {})})
     assert curves["bridged"][0].size == 40 and curves["sketch"][0].tolist() == sketch
+
+
+def test_a_named_decimal_mark_settles_three_decimals(load):
+    curves = load({"comma": ("0\t12,000\n1\t12,111\n2\t12,220\n", {"decimal": "comma"}),
+                   "point": ("0;12.000\n1;12.111\n2;12.220\n", {"decimal": "point"})})
+    assert curves["comma"][1].tolist() == curves["point"][1].tolist() == [12, 12.111, 12.22]
+
+
+@pytest.mark.parametrize("x, keys, warning", [
+    (np.repeat(np.arange(50) / 50, 2) + np.tile([0, 1e-5], 50), {}, "too uneven for a spline"),
+    (np.repeat(np.arange(50) / 50, 2) + np.tile([0, 1e-5], 50), {"smooth": 0.2}, ""),
+    (np.linspace(1, 2, 100), {}, "plays from 1 to 2 s, which is outside the run"),
+    (np.linspace(-2, 0, 100), {}, "outside the run"), (np.linspace(1, 2, 100), {"start": 0}, "")])
+def test_records_that_would_mislead_get_a_warning(tmp_path, x, keys, warning):
+    (tmp_path / "f").write_text(as_table(x, np.sin(7 * x) + 0.05 * (-1) ** np.arange(100)))
+    config = {"model": "ball", "curves": {"c": {"table": "f", **keys}},
+              "parameters": {"duration": 0.01, "shake_curve": "c", "shake_acceleration": 1}}
+    said = rollsweep("run", write_config(tmp_path / "c.yaml", config), cwd=tmp_path).stderr
+    assert warning in said if warning else said == ""
 
 
 ROAD = "{iso8608: A, length: 10}"

@@ -70,7 +70,7 @@ def tables(folder, points=TABLES):
     for name, columns in points.items():
         np.savetxt(folder / f"{name}.csv", np.transpose(columns), "%.17g", ",", header="x,y",
                    comments="")
-    return {name: {"table": f"{name}.csv"} for name in points}
+    return {name: {"table": f"{name}.csv", "max_step": 100} for name in points}
 
 
 @pytest.fixture

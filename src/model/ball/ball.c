@@ -59,7 +59,7 @@ static void blame_table(const struct curve *curve, double scale, double radius, 
     const bool noisy = spacing * curve_peak(curve, 3) > curve_peak(curve, 2);
     const size_t length = strlen(reason);
     snprintf(reason + length, MODEL_REASON_SIZE - length,
-             "; %s: give the curve 'smooth', the shortest wavelength to keep",
+             "; %s: set or raise its 'smooth', the shortest wavelength to keep",
              noisy ? "street_curve bends sharply from point to point, as noise does"
                    : "the hollows of street_curve may be noise");
 }

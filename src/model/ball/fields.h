@@ -75,7 +75,8 @@ enum {
     X(shake_acceleration, .unit = "m/s^2", .preset = 0, .range = RANGE_ANY,                        \
       .required_with = UNLESS(shake_curve, none),                                                  \
       .help = "amplitude of the street's acceleration, or the factor on shake_curve")              \
-    X(shake_curve, CURVE_CHOICE, .help = "curve of time that takes the place of the cosine")       \
+    X(shake_curve, CURVE_CHOICE, .of_time = true,                                                  \
+      .help = "curve of time that takes the place of the cosine")                                  \
     X(shake_omega, .unit = "rad/s", .preset = 1, .range = RANGE_NON_NEGATIVE, IF_COSINE,           \
       .help = "angular frequency of the shaking")                                                  \
     X(shake_phase, .unit = "rad", .preset = 0, .range = RANGE_ANY, IF_COSINE,                      \

@@ -57,7 +57,8 @@ enum drive {
       .help = "amplitude of the cup's acceleration, or the factor of a record")                    \
     X(shake_duration, .unit = "s", .preset = NAN, .range = RANGE_NON_NEGATIVE,                     \
       .help = "time at which the shaking ends")                                                    \
-    X(shake_curve, CURVE_CHOICE, .help = "record that takes the place of the shaking's cosine")    \
+    X(shake_curve, CURVE_CHOICE, .of_time = true,                                                  \
+      .help = "record that takes the place of the shaking's cosine")                               \
     CUP_INITIAL_PARAMS(X, cup, 0)                                                                  \
     CUP_INITIAL_PARAMS(X, die, 0.3)                                                                \
     COMMON_PARAMS(X, 9.81, 1e7)
