@@ -32,8 +32,9 @@ static inline double interpret(enum operation operation, double a, double b) {
         FORMULA_OPERATIONS(X)
 #undef X
     default:
-        return NAN;
+        break;
     }
+    return NAN;
 }
 
 static __attribute__((noinline)) wide by_lane(enum operation operation, wide a, wide b,
