@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
+from analysis.browsing import browser, visit  # noqa: F401
 from rollsweep import cli
 from rollsweep.figures import style
 from support import BINARY, ENVIRONMENT, THROW, rollsweep, write_config
