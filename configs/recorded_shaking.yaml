@@ -7,7 +7,7 @@
 # from 0.5 to 2.5 Hz in T = 4 s. Along y it is a tenth of that, and each axis has 0.03 m/s^2 of noise.
 model: ball
 curves:
-  hand: {table: data/tray.csv}  # the first two columns
+  hand: {table: data/tray.csv, x: Time, y: Acceleration x}
 variables:
   bowl_radius: {from: 0.03, to: 1, count: 41, scale: log}
 parameters:
