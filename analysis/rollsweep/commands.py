@@ -164,7 +164,7 @@ def run_export(sweeps: Sweeps, options: Namespace) -> None:
 
 
 def run(options: Namespace) -> None:
-    options.run(ResultsFile(options.file).sweeps, options)
+    options.run(models.labelled(ResultsFile(options.file).sweeps), options)
     if options.remark:
         note(options.remark)
     if options.output != "-":

@@ -2,15 +2,25 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from .reading.sweep import Sweep
-from .reading.variables import MASKED, OK, Value, Variable
+from .reading.variables import MASKED, OK, ROUNDING, Array, Value, Variable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+# For a result with both signs, as (place, colour). Zero is at 0.5, and each side is stretched to
+# its own extreme. The step at zero shows the sign of the smallest value, and leaves out white,
+# which is a cell without a case.
+DIVERGING = ((0.0, "#40004b"), (0.125, "#762a83"), (0.25, "#9970ab"), (0.375, "#c2a5cf"),
+             (0.5, "#e2cbe4"), (0.5, "#d3edcc"), (0.625, "#a6dba0"), (0.75, "#5aae61"),
+             (0.875, "#1b7837"), (1.0, "#00441b"))
+ROUND_OFF = 1e-12  # a side of zero that is this much shorter than the other is no change of sign
 LONGEST_LABEL = 120
+SHORT_DIGITS = 8  # a number that needs no more was probably typed
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,15 @@ def status_marks(sweep: Sweep) -> dict[int, Mark]:
             for status, name in enumerate(sweep.statuses) if status != OK}
 
 
+def changes_sign(low: float, high: float) -> bool:
+    return min(-low, high) > ROUND_OFF * max(-low, high) > 0
+
+
+def class_colour(place: int) -> str:
+    """Of the class at this place in its list, on a map and as a curve."""
+    return PALETTE[place % len(PALETTE)]
+
+
 def words(name: str) -> str:
     return name.replace("_", " ")
 
@@ -77,6 +96,50 @@ def value_text(value: Value, digits: int = 4) -> str:
     return str(int(value)) if whole else f"{value:.{digits}g}"
 
 
+def _text_within(value: float, gap: float, digits: int) -> str:
+    """Within a tenth of the gap to the next value, so that it reads back as the nearest."""
+    texts = (value_text(value, more) for more in range(digits, 17))
+    return next((text for text in texts if not abs(float(text) - value) > gap / 10), repr(value))
+
+
+def value_texts(values: Sequence[Value], digits: int = 4, among: Array | None = None) -> list[str]:
+    """With more than `digits` where it takes more to tell a value from the others, or from those
+    `among` which it is."""
+    others = np.unique(values if among is None else among)
+    if others.dtype.kind == "U":
+        return [value_text(value, digits) for value in values]
+    ends = np.concatenate([[-np.inf], others[np.isfinite(others)], [np.inf]])
+
+    def text(value: float) -> str:
+        if not math.isfinite(value):
+            return value_text(value)
+        below, above = ends[ends.searchsorted(value) - 1], ends[ends.searchsorted(value, "right")]
+        return _text_within(value, min(value - below, above - value), digits)
+
+    return [text(float(value)) for value in values]
+
+
+def parameter_texts(variable: Variable, values: Sequence[Value], digits: int = 4) -> list[str]:
+    """Each text tells its value from all others that the parameter has, and selects it."""
+    among = np.unique(variable.among() if variable.among else values)
+    if among.dtype.kind == "U" or any(isinstance(value, str) for value in values):
+        return [value_text(value, digits) for value in values]
+    if among.size == 1:  # a selection may have dropped its neighbours
+        typed = value_text(values[0], SHORT_DIGITS) if len(values) else "nan"
+        if math.isclose(float(typed), among[0], rel_tol=ROUNDING):
+            digits = max(digits, SHORT_DIGITS)
+    if variable.formula:
+        among = among[np.diff(among, prepend=-np.inf) > ROUNDING * np.abs(among)]
+        if among.size:  # each value as the first of those that are one with it
+            firsts = among[(among.searchsorted(values, "right") - 1).clip(0)]
+            values = np.where(np.isclose(firsts, values, 4 * ROUNDING, 0), firsts, values).tolist()
+    return value_texts(values, digits, among)
+
+
+def parameter_text(variable: Variable, value: Value, digits: int = 4) -> str:
+    return parameter_texts(variable, [value], digits)[0]
+
+
 def interval_text(value: float, low: float, high: float) -> str:
     """Such as "0.2503 (0.2476 to 0.253)", with the digits that show the interval's width."""
     if not high > low or not math.isfinite(high - low):
@@ -87,7 +150,7 @@ def interval_text(value: float, low: float, high: float) -> str:
 
 def setting(variable: Variable, value: Value) -> str:
     """Such as "duration = 2 s", with spaces at which no line is broken."""
-    text = f"{words(variable.name)} = {value_text(value)} {unit(variable)}".strip()
+    text = f"{words(variable.name)} = {parameter_text(variable, value)} {unit(variable)}".strip()
     return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
@@ -99,7 +162,7 @@ def search_text(sweep: Sweep) -> str:
     search = sweep.study.search
     return "" if search is None else (
         f"where {search.condition} first changes, as {words(search.vary)} goes from "
-        f"{value_text(search.start)} to {value_text(search.end)}")
+        + " to ".join(value_texts([search.start, search.end])))
 
 
 def counted(number: int, noun: str) -> str:

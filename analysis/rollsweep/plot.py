@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from . import cli
+from . import cli, models
 from .messages import InputError, for_python, note
 from .reading.results import ResultsFile
 from .reading.sweep import Sweep
@@ -83,7 +83,7 @@ def _run(command: str, source: Source, **keywords: Any) -> Any:
         words = [word for name, value in keywords.items() for word in _words(name, value)]
         options = cli.parse([command, "source", *words])
         options.figure_only = True
-        figure = options.run(_sweeps(source), options)
+        figure = options.run(models.labelled(_sweeps(source)), options)
         if options.remark:
             note(options.remark)
     return Path(options.output) if figure is None else figure

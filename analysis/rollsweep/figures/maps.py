@@ -127,8 +127,8 @@ def _panel_titles(panels: Sequence[Dimension]) -> list[str]:
     def title(panel: Dimension, cell: int) -> str:
         if panel.values:
             return labels.setting(panel.variable, panel.values[cell])
-        low, high = panel.edges[cell:cell + 2]
-        return labels.setting(panel.variable, f"{low:.3g} to {high:.3g}")
+        ends = labels.value_texts(panel.edges[cell:cell + 2].tolist(), 3)
+        return labels.setting(panel.variable, " to ".join(ends))
 
     return ["\n".join(map(title, panels, cells))
             for cells in np.ndindex(*(panel.size for panel in panels))]
@@ -148,8 +148,9 @@ def _classes(selection: Selection, result: str, where: str | None) -> dict[str, 
     if values.size > FEW_VALUES:
         raise InputError(f"{result} has too many values for a share of each; "
                          "give a condition, such as --where '<1e-8' or --where finite")
-    return {f"{name} = {labels.value_text(value)}": parse_condition(f"={value!r}")
-            for value in values.tolist()} or {name: np.isfinite}
+    texts = labels.value_texts(values.tolist())
+    return {f"{name} = {text}": parse_condition(f"={value!r}")
+            for value, text in zip(values.tolist(), texts)} or {name: np.isfinite}
 
 
 def _hidden(selection: Selection, shown: Sequence[str]) -> list[str]:

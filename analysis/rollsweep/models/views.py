@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import abc
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from ..labels import INFINITE, NO_VALUE, Mark
 from ..reading.cases import Case
-from ..reading.variables import Array
+from ..reading.study import FAILED_AT, THRESHOLD
+from ..reading.sweep import Sweep
+from ..reading.variables import MOMENTS, Array
 
 Movie = tuple[Any, Callable[[int], None]]  # a figure, and the function that sets it to a frame
 
@@ -60,6 +63,34 @@ class View:
     methods: tuple[str, ...] = ("integrator",)  # choices that change the energy error
     limit: Limit | None = None
     quantities: tuple[str, ...] = ()  # of a trajectory, without which its pictures cannot be drawn
+    # What it means that an ok case has NaN, or infinity, for a result.
+    if_missing: Mapping[str, str] = dict.fromkeys(("lyapunov_exponent", "predictable_time"),
+                                                  "not measured")
+    if_infinite: Mapping[str, str] = {"predictable_time": "predictable to the end"}
+    factors: Mapping[str, str] = {}  # parameters that lose their unit if this choice names a curve
+
+    def missing_meanings(self, sweep: Sweep) -> Mapping[str, str]:
+        search = {THRESHOLD: "no threshold in range", FAILED_AT: "no run of the search failed"}
+        return {**self.if_missing, **(search if sweep.study.search else {})}
+
+    def value_marks(self, sweep: Sweep, result: str) -> tuple[Mark, Mark]:
+        """For an ok case whose result is NaN, and for one whose result is infinite."""
+        stem, _, part = result.rpartition("_")
+        if stem in sweep.pooled and part in MOMENTS and result not in sweep.pooled:
+            result = stem
+        if result in sweep.study.own_results:  # a measure, whatever it is called
+            return NO_VALUE, INFINITE
+        missing, infinite = self.missing_meanings(sweep).get(result), self.if_infinite.get(result)
+        if result in sweep.pooled:  # whose figures leave out the infinite members too
+            missing = infinite or missing
+        return (replace(NO_VALUE, label=missing or NO_VALUE.label),
+                replace(INFINITE, label=infinite or INFINITE.label))
+
+    def class_values(self, sweep: Sweep, result: str) -> tuple[int, ...]:
+        """All the values that a class can have, and none for any other result."""
+        if result in self.classes:
+            return self.classes[result].values
+        return tuple(sweep.classes.get(result, ()))
 
     def can_draw(self, case: Case) -> bool:
         return all(name in case.series for name in self.quantities)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..labels import value_text
-from .selection import ROUNDING, Block, Selection
-from .variables import OK, Array, Value, Variable
+from ..labels import value_texts
+from .selection import Block, Selection
+from .variables import OK, ROUNDING, Array, Value, Variable
 
 FEW_VALUES = 12  # so many can each have a label
 
@@ -38,9 +38,7 @@ class Dimension:
 
     @property
     def ticks(self) -> list[str]:
-        """With the fewest digits that tell the values apart."""
-        options = ([value_text(value, digits) for value in self.values] for digits in range(3, 18))
-        return next(texts for texts in options if len(set(texts)) == len(texts))
+        return value_texts(self.values, 3)
 
 
 def looks_logarithmic(ascending: Array) -> bool:

@@ -62,6 +62,7 @@ class HeldSweep(Sweep):
         coordinates = [name for name in on_grid if name in dataset.coords]
         self.varied = {name: self._variable(name, dataset[name].dims)
                        for name in (*self.axes, *coordinates)}
+        self._link_values()
         self.results = {name: self._variable(name, None) for name, item in on_grid.items()
                         if name not in self.varied and item.dtype.kind in "biuf"}
         self.shares, self._columns = {}, {}

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..labels import value_text
+from ..labels import value_texts
 from ..messages import InputError, choose, listing, progress
 from .study import SAMPLE
 from .sweep import Sweep
-from .variables import PENDING, Array, Value
+from .variables import PENDING, ROUNDING, Array, Value
 
 BLOCK_CASES = 1 << 19
-TYPED_PRECISION = 1e-3  # values are printed with four digits, and those must select them
-ROUNDING = 1e-12  # values of a formula that differ by less, such as 3 * 0.1 and 0.3, are one
+TYPED_PRECISION = 1e-3  # values are printed with four digits or more, which must select them
 
 
 def parse_number(text: str) -> float:
@@ -53,7 +52,7 @@ def _find(name: str, text: str, values: Array) -> Value:
     distinct = np.unique(values)
     shown = distinct if distinct.size <= 24 else np.append(distinct[:24], distinct[-1])
     raise InputError(f"{name} has no value {text!r}; choose from: "
-                     + listing([value_text(value, 6) for value in shown.tolist()], 24))
+                     + listing(value_texts(shown.tolist(), 6, distinct), 24))
 
 
 def _aligned(values: Array, places: Sequence[int], axes: int) -> Array:

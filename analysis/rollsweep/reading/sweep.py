@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import h5py
@@ -47,6 +47,7 @@ class Sweep:
         for key in sorted(named, key=self.study.formulas.__contains__):
             if key not in self.varied:
                 self.varied[key] = variable_of(group, key, self._axes_of(key))
+        self._link_values()
         self.results: dict[str, Variable] = {}
         self.shares: dict[str, Shares] = {}
         self._columns: dict[str, tuple[str, int]] = {}
@@ -55,6 +56,10 @@ class Sweep:
                        for key in ("method", "seed", "scramble", "ranges")
                        if SAMPLE in self.axes and key in group[SAMPLE].attrs}
         self._name_statuses(group["status"].attrs)
+
+    def _link_values(self) -> None:
+        for name, variable in self.varied.items():
+            self.varied[name] = replace(variable, among=partial(self.read, name))
 
     def _find_results(self, group: Any) -> None:
         for key, item in group.items():

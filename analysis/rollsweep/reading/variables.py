@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ Array = NDArray[Any]
 Key = tuple[int | slice, ...]
 Value = float | str
 
+ROUNDING = 1e-12  # values of a formula that differ by less, such as 3 * 0.1 and 0.3, are one
+
 # A file names its own statuses. `Sweep.statuses` lists them, always beginning with these two.
 PENDING, OK = 0, 1
 MASKED = "masked"  # in no file: a case that a Dataset's `where` has taken out
@@ -24,13 +27,15 @@ REJECTIONS = ("radius_too_large", "invalid", MASKED)  # any other is of a run th
 
 @dataclass(frozen=True)
 class Variable:
-    """What a dataset's attributes say of it. `axes` are those that a parameter varies along."""
+    """What a dataset's attributes say of it. `axes` are those that a parameter varies along,
+    and `among` reads all its values, from which a label must tell the one that it names."""
 
     name: str
     units: str
     long_name: str
     axes: tuple[str, ...] = ()
     formula: str = ""
+    among: Callable[[], Array] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

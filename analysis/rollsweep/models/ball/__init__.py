@@ -10,10 +10,18 @@ from ..views import AnimatedView, Limit, Movie, Scene, View
 from . import geometry, modes, street
 
 SCENE_CELLS = 100**2
+ONLY_IF_FREE = ("flight_fraction", "slip_fraction", "bounces", "jams", "clearance_max",
+                "impulse_max", "penetration_max")
 
 
 class Ball(AnimatedView):
     often_infinite = (*View.often_infinite, "friction_required")
+    if_missing = {**View.if_missing, "liftoff_time": "never lifts off", "slip_time": "never slides",
+                  "off_curve_time": "never leaves the street's table",
+                  **dict.fromkeys(ONLY_IF_FREE, "glued to the street")}
+    if_infinite = {**View.if_infinite, "friction_required": "lifts off, so no friction is enough",
+                   "min_osculating_radius": "the street has no hollow"}
+    factors = {"shake_acceleration": "shake_curve"}
     methods = (*View.methods, "kinematics")
     limit = Limit(result="radius_ratio", parameter="ball_radius_ratio",
                   depends_on=lambda name: name.startswith(("street_", "ball_radius")),

@@ -26,6 +26,10 @@ FACES = Classes((0, 1, 2, 3), (
 class Cup(AnimatedView):
     errors = (*View.errors, "penetration_max")
     classes = {"final_face": FACES}
+    if_missing = {**View.if_missing, "rest_time": "never comes to rest",
+                  "first_impact_time": "never hits a wall",
+                  "first_contact_time": "never in lasting contact"}
+    factors = dict.fromkeys(("shake_force", "shake_acceleration"), "shake_curve")
     quantities = ("kinetic", "potential", "work", "dissipated", "energy_error", "position",
                   "impact_time", "impact_corner", "impact_wall", "impact_impulse",
                   "impact_position")
