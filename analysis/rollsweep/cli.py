@@ -71,11 +71,25 @@ def _add_map_options(add: Callable[..., Any]) -> None:
     add("--limits", type=float, nargs=2, metavar=("LOW", "HIGH"), help="ends of the scale")
 
 
-def _add_case_options(add: Callable[..., Any]) -> None:
+def _add_diagram_options(add: Callable[..., Any]) -> None:
+    add("-y", required=True, metavar="QUANTITY", help="of the frames or impacts, such as centre.y")
+    add("--after", type=_within(float, 0, 1e300), default=0, metavar="SECONDS",
+        help="leave out the transient before this time")
+    add("--wrap", action="append", default=[], metavar="QUANTITY[=PERIOD]",
+        help="bring an angle into -pi to pi, or a quantity into 0 to PERIOD; may be repeated")
+    add("--colour", metavar="NAME", help="colour by a parameter, by a result, or by `case`")
+    add("--panels", type=_names, action="extend", default=[], metavar="NAME,...",
+        help="a panel for each value of these parameters")
+    for axis in "xy":
+        add(f"--{axis}-limits", type=float, nargs=2, metavar=("LOW", "HIGH"),
+            help=f"only this part of the {axis} axis")
+
+
+def _add_case_options(add: Callable[..., Any], most_frames: int = 1_000_000) -> None:
     add("--case", type=_case_index, metavar="INDEX", help="the case with this index")
     add("--worst", action="store_true",
         help="the selected case with the largest energy error (the default, if there is one)")
-    add("--frames", type=_within(int, 2, 1_000_000), metavar="N",
+    add("--frames", type=_within(int, 2, most_frames), metavar="N",
         help="recompute the trajectory with this many frames")
 
 
@@ -103,7 +117,17 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     _add_map_options(command("map", "a result over one or two axes", pictures, 200))
     add = command("energy", "the energy errors and what they depend on", pictures, 200)
     add("--against", metavar="NAME", help="only the panel of the error against this")
-    _add_case_options(command("case", "one case against time", pictures, 150))
+    add = command("bifurcation", "stored frames or impacts along a parameter", pictures, 200)
+    add("-x", metavar="NAME", help="the parameter (default: the only axis that varies)")
+    _add_diagram_options(add)
+    add = command("section", "two quantities of stored frames or impacts", pictures, 200)
+    add("-x", required=True, metavar="QUANTITY", help="of the same table as -y")
+    _add_diagram_options(add)
+    add = command("sensitivity", "Sobol indices of a result, with intervals", pictures, 200)
+    add("-r", "--result", metavar="NAME", help="whose variance to explain (default: as for map)")
+    add("-x", metavar="NAME", help="the axis to draw them along (default: the one that varies)")
+    add("--drop", action="store_true", help="leave out the rows in which a case has no value")
+    _add_case_options(command("case", "one case against time", pictures, 150), 10_000_000)
     add = command("animate", "one case in motion", ".gif, .mp4, .html", 100)
     _add_case_options(add)
     add("--fps", type=_within(float, 0.1, 240), help="frames a second (default: real time)")

@@ -113,6 +113,31 @@ def run_energy(sweeps: Sweeps, options: Namespace) -> Any:
     return _picture(sweeps, options, lambda: energy.draw(selection, options.against))
 
 
+def run_bifurcation(sweeps: Sweeps, options: Namespace) -> Any:
+    from .figures import diagram_figure, diagrams
+
+    request = diagrams.Request(options.command == "section", options.x, options.y, options.panels,
+                               options.colour, options.after, options.wrap, options.x_limits,
+                               options.y_limits)
+    selection = _selection(sweeps, options, None if request.is_section else options.x,
+                           options.colour, *options.panels)
+    return _picture(sweeps, options,
+                    lambda: diagram_figure.draw(diagrams.compute(selection, request)))
+
+
+run_section = run_bifurcation
+
+
+def run_sensitivity(sweeps: Sweeps, options: Namespace) -> Any:
+    from .figures import sensitivity
+
+    designs = {name: sweep for name, sweep in sweeps.items() if sweep.is_saltelli}
+    selection = _selection(sweeps if options.sweep else designs or sweeps, options, options.result,
+                           options.x)
+    return _picture(sweeps, options,
+                    lambda: sensitivity.draw(selection, options.result, options.x, options.drop))
+
+
 def run_case(sweeps: Sweeps, options: Namespace) -> Any:
     def draw() -> Any:
         case = _case(sweeps, options, CASE_FRAMES)

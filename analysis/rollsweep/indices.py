@@ -77,7 +77,7 @@ class Design:
         return np.asarray(array.variable.isel(key).values).transpose(order)
 
 
-def _ranges(sweep: xarray.Dataset) -> list[str]:
+def saltelli_ranges(sweep: xarray.Dataset) -> list[str]:
     about = sweep[SAMPLE].attrs if SAMPLE in sweep.coords else {}
     if about.get("method") != "saltelli":
         found = (f"its sample has method {about['method']}" if "method" in about
@@ -118,7 +118,7 @@ def _design(sweep: xarray.Dataset, result: str | xarray.DataArray) -> Design:
     if not isinstance(sweep, xarray.Dataset) or "status" not in sweep:
         raise InputError("sensitivity takes one sweep with its status, as in "
                          "sensitivity(sweeps[NAME], RESULT)")
-    return Design(_ranges(sweep), _values(sweep, result), sweep["status"])
+    return Design(saltelli_ranges(sweep), _values(sweep, result), sweep["status"])
 
 
 def _require_values(design: Design, name: str) -> None:

@@ -12,10 +12,10 @@ from typing import Any, TextIO
 
 LONGEST_LIST = 60
 LOG_SECONDS = 5
-SWITCHES = ("resume", "overwrite", "worst", "intervals")
+SWITCHES = ("resume", "overwrite", "drop", "worst", "intervals")
 VALUED = ("set", "threads", "time-limit", "sweep", "select", "case", "frames", "result", "results",
           "x", "y", "o", "panels", "reduce", "where", "bins", "scale", "limits", "against", "dpi",
-          "fps", "reuse")
+          "after", "wrap", "colour", "fps", "reuse")
 _warning = ContextVar("warning", default=False)
 
 

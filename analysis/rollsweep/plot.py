@@ -32,7 +32,8 @@ if TYPE_CHECKING:
     Source = xarray.Dataset | Mapping[str, xarray.Dataset] | File
     Select = Mapping[str, float | str]
 
-__all__ = ["animate", "case", "energy", "export", "map", "report"]
+__all__ = ["animate", "bifurcation", "case", "energy", "export", "map", "report", "section",
+           "sensitivity"]
 
 
 def _sweeps(source: Any) -> Mapping[str, Sweep]:
@@ -54,20 +55,20 @@ def _sweeps(source: Any) -> Mapping[str, Sweep]:
 
 def _words(name: str, value: Any) -> list[str]:
     """A keyword as the command takes it, so that both check it in one way."""
-    option = f"-{name}" if len(name) == 1 else f"--{name}"
+    option = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
     if value is None or value is False:
         return []
-    if name in ("worst", "intervals"):
+    if name in ("worst", "drop", "intervals"):
         return [option] * bool(value)
     if name == "select":
         if not isinstance(value, Mapping):
             raise InputError(f"select must be a dict of names and values, not {value!r}")
         return [f"{option}={key}={np.asarray(item)}" for key, item in value.items()]
-    if name == "limits":
+    if name.endswith("limits"):
         if np.shape(value) != (2,):
-            raise InputError(f"limits must be a pair of numbers, not {value!r}")
+            raise InputError(f"{name} must be a pair of numbers, not {value!r}")
         return [option, *(str(end) for end in value)]
-    if name in ("panels", "results") and np.ndim(value):
+    if name in ("panels", "results", "wrap") and np.ndim(value):
         return [f"{option}={item}" for item in value]
     if np.ndim(value):
         raise InputError(f"{name} takes one name or value, not this {type(value).__name__}; to "
@@ -117,6 +118,52 @@ def energy(source: Source, *, against: str | None = None, select: Select | None 
     """The energy errors and what they depend on, or only the panel `against` one cause."""
     figure: Figure = _run("energy", source, against=against, select=select, sweep=sweep,
                           output=output, dpi=dpi)
+    return figure
+
+
+def bifurcation(source: Source, *, x: str | None = None, y: str,
+                panels: str | Sequence[str] = (), colour: str | None = None,
+                after: float | None = None, wrap: str | Sequence[str] = (),
+                x_limits: Sequence[float] | None = None, y_limits: Sequence[float] | None = None,
+                select: Select | None = None, sweep: str | None = None, output: File | None = None,
+                dpi: int | None = None) -> Figure:
+    """The quantity `y` at each stored frame or impact, against the parameter `x`.
+
+    `y` is named as in a formula, such as "centre.y" or "impact_speed". `x` defaults to the only
+    axis that varies. `after` leaves out the transient before that time. `wrap` names an angle to
+    bring into -pi to pi, or is "NAME=PERIOD" for 0 to PERIOD. `colour` is a parameter, a result or
+    "case". `panels` gives a panel for each value of some parameters. The limits zoom in.
+    Only ok cases with a stored trajectory are drawn, and the title counts the others.
+    """
+    figure: Figure = _run("bifurcation", source, x=x, y=y, panels=panels, colour=colour,
+                          after=after, wrap=wrap, x_limits=x_limits, y_limits=y_limits,
+                          select=select, sweep=sweep, output=output, dpi=dpi)
+    return figure
+
+
+def section(source: Source, *, x: str, y: str,
+            panels: str | Sequence[str] = (), colour: str | None = None,
+            after: float | None = None, wrap: str | Sequence[str] = (),
+            x_limits: Sequence[float] | None = None, y_limits: Sequence[float] | None = None,
+            select: Select | None = None, sweep: str | None = None, output: File | None = None,
+            dpi: int | None = None) -> Figure:
+    """Two quantities against each other, at each stored frame or at each impact, with the keywords
+    of `bifurcation`. Frames give a Poincaré section only if they are whole periods of the drive
+    apart, and the title says whether they are."""
+    figure: Figure = _run("section", source, x=x, y=y, panels=panels, colour=colour,
+                          after=after, wrap=wrap, x_limits=x_limits, y_limits=y_limits,
+                          select=select, sweep=sweep, output=output, dpi=dpi)
+    return figure
+
+
+def sensitivity(source: Source, result: str | None = None, *, x: str | None = None,
+                drop: bool = False, select: Select | None = None, sweep: str | None = None,
+                output: File | None = None, dpi: int | None = None) -> Figure:
+    """The indices of `rollsweep.sensitivity` with their 95% intervals: bars at one grid point, or
+    curves along the axis `x`, by default the one that varies. `drop` leaves out the rows of the
+    design in which a case has no value."""
+    figure: Figure = _run("sensitivity", source, result=result, x=x, drop=drop, select=select,
+                          sweep=sweep, output=output, dpi=dpi)
     return figure
 
 

@@ -11,6 +11,7 @@ from ..labels import INFINITE, NO_VALUE, Mark
 from ..reading.cases import Case
 from ..reading.study import FAILED_AT, THRESHOLD
 from ..reading.sweep import Sweep
+from ..reading.sweep import Sweep
 from ..reading.variables import MOMENTS, Array
 
 Movie = tuple[Any, Callable[[int], None]]  # a figure, and the function that sets it to a frame
@@ -102,6 +103,10 @@ class View:
     def rows_wanted(self, case: Case) -> dict[str, int]:
         """The tables that are too coarse to draw, by their keys in a config."""
         return {}
+
+    def drive_omegas(self, sweep: Sweep) -> list[str]:
+        """The parameters that may be the angular frequency of a drive."""
+        return [name for name in ("shake_omega",) if name in sweep.fixed or name in sweep.varied]
 
     def is_error(self, result: str) -> bool:
         """Errors span decades, and their worst is what counts."""

@@ -66,11 +66,16 @@ class HeldSweep(Sweep):
         self.results = {name: self._variable(name, None) for name, item in on_grid.items()
                         if name not in self.varied and item.dtype.kind in "biuf"}
         self.shares, self._columns = {}, {}
+        self.design = dict(dataset[SAMPLE].attrs) if SAMPLE in dataset.coords else {}
         self._name_statuses(dataset["status"].attrs)
         if self.study.is_reduced:
             self._take_reduced()
         if dataset["status"].dtype.kind == "f":  # as `where` leaves it
             self.statuses.append(MASKED)
+
+    @property
+    def dataset(self) -> xarray.Dataset:
+        return self._dataset
 
     def _take_reduced(self) -> None:
         for key, item in self._dataset.data_vars.items():

@@ -50,6 +50,11 @@ class Study:
         return {key.removeprefix(prefix): entry for key, entry in self._entries.items()
                 if key.startswith(prefix)}
 
+    def parameter_unit(self, name: str) -> str | None:
+        """Of a parameter that a model file declares."""
+        return self._entries.get(f"model.unit.{name}") if (
+            f"model.parameter.{name}" in self._entries) else None
+
     def varies_by_member(self, name: str) -> bool:
         """Whether it is a parameter or a variable that a reduced sample varies."""
         return self.is_reduced and not {name, *self.sources(name)}.isdisjoint(

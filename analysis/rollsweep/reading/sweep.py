@@ -101,6 +101,10 @@ class Sweep:
     def members(self) -> int:
         return self.study.members
 
+    @property
+    def is_saltelli(self) -> bool:
+        return self.design.get("method") == "saltelli"
+
     def _axes_of(self, coordinate: str) -> tuple[str, ...]:
         """By its formula, since a copy of the file may have lost the names of the dimensions."""
         if coordinate not in self.study.formulas:
