@@ -2,6 +2,7 @@
 # Below that it bounces once a period, always alike. Above, high and low bounces take turns, and
 # the height of the highest rises like a square root. With restitution e the threshold, in g, is
 # sqrt(G1^2 + 4 (1 + e^2)^2 / (1 + e)^4), where G1 = pi (1 - e) / (1 + e).
+#   rollsweep-plot bifurcation period_doubling.h5 -y impact_speed --after 90
 #   rollsweep-plot map period_doubling.h5 -r clearance_max
 #   rollsweep-plot case period_doubling.h5 -s shake_acceleration=15.6 --frames 20000
 model: ball
@@ -25,3 +26,4 @@ parameters:
   initial_u1: 0
   initial_u2: 0
   initial_u3: 0
+trajectories: {cases: all, contacts: 1100}

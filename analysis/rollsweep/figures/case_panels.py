@@ -9,19 +9,27 @@ import numpy as np
 from .. import labels
 from ..reading.cases import Case
 from ..reading.variables import ERROR, Array
-from . import style
+from . import envelope, style
 
 
 def against_time(axes: Any, case: Case, label: str, curves: Mapping[str, Array]) -> None:
     time = case.series["time"]
     for name, values in curves.items():
-        axes.plot(time, values, label=name, linewidth=1, marker="." if time.size < 10 else "")
+        kept = envelope.of_curve(time, values)
+        axes.plot(time[kept], values[kept], label=name, linewidth=1,
+                  marker="." if time.size < 10 else "")
     axes.set(xlabel="time (s)", ylabel=label)
     axes.grid(True)
     if time[-1] > time[0]:
         axes.set_xlim(time[0], time[-1])
     if len(curves) > 1:
         style.legend_above(axes)
+
+
+def marks(axes: Any, x: Array, y: Array, *symbol: str, **look: Any) -> Any:
+    """Of very many, only those that others do not cover."""
+    kept = envelope.of_marks(x, y)
+    return axes.plot(x[kept], y[kept], *symbol, rasterized=kept.size > envelope.FEW, **look)[0]
 
 
 def energies(axes: Any, case: Case, label: str = "energy (J)") -> None:
@@ -46,7 +54,8 @@ def shaking(axes: Any, case: Case) -> None:
     straight lines would not be the spline."""
     record, time = case.curves["shake_curve"], case.series["time"]
     x, y = record.within(time[0], time[-1])
-    axes.plot(x, y, "." if x.size < 200 else "-", linewidth=0.8, gid="record")
+    kept = envelope.of_curve(x, y)
+    axes.plot(x[kept], y[kept], "." if x.size < 200 else "-", linewidth=0.8, gid="record")
     against_time(axes, case, f"record {record.name}", {})
 
 

@@ -13,16 +13,17 @@ CELLS = 500  # along each side of a panel with a path or with marks
 BLOCK = 1 << 18
 
 
-def column_edges(count: int) -> Array:
-    """The first frame of each column, and then `count`. Frames are evenly spaced."""
-    return np.linspace(0, count, min(COLUMNS, count) + 1).astype(int)
+def column_edges(places: Array) -> Array:
+    """Where each column starts among the ascending places, and then their number."""
+    starts = np.searchsorted(places, np.linspace(places[0], places[-1], COLUMNS, endpoint=False))
+    return np.append(np.unique(starts), places.size)
 
 
-def of_curve(values: Array) -> Array:
+def of_curve(places: Array, values: Array) -> Array:
     """The first, lowest, highest and last value of each column. One without any is a gap."""
     if values.size <= FEW:
         return np.arange(values.size)
-    kept, edges = [], column_edges(values.size)
+    kept, edges = [], column_edges(places)
     for start, stop in zip(edges, edges[1:]):
         finite = start + np.flatnonzero(np.isfinite(values[start:stop]))
         column = values[finite]

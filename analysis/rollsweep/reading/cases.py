@@ -186,7 +186,10 @@ def _reached(stored: dict[str, Quantity]) -> dict[str, Array]:
         filled = np.isfinite(quantity.values).any(axis=tuple(range(1, quantity.values.ndim)))
         rows[quantity.table] = rows.get(quantity.table, False) | filled
     rows[stored["time"].table] = np.isfinite(stored["time"].values)
-    return {name: quantity.values[rows[quantity.table]] for name, quantity in stored.items()}
+    # Leading rows are taken as a view, since a copy would double a long trajectory's memory.
+    keys = {table: slice(filled.sum()) if filled[:filled.sum()].all() else filled
+            for table, filled in rows.items()}
+    return {name: quantity.values[keys[quantity.table]] for name, quantity in stored.items()}
 
 
 def _read(sweep: Sweep, index: int, stored_in: Sweep, stored_as: int) -> Case | None:

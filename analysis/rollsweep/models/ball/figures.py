@@ -10,7 +10,7 @@ from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
 from mpl_toolkits.mplot3d import Axes3D
 
-from ...figures import case_panels, style
+from ...figures import case_panels, envelope, style
 from ...figures.case_panels import against_time
 from ...labels import PALETTE
 from ...reading.cases import Case
@@ -21,6 +21,7 @@ from . import free_figures, geometry, modes, street
 HEIGHT_LABEL = "height $y$ of the contact point (m)"
 OBSERVER_COLOUR = PALETTE[1]
 CONTOUR_CELLS, SURFACE_CELLS = 400**2, 100**2
+SHADES = 128
 
 
 def _components(values: Array, pattern: str, names: str = "xyz") -> dict[str, Array]:
@@ -32,9 +33,10 @@ def _forces(axes: Any, case: Case) -> None:
 
 
 def _normal_force(axes: Any, case: Case) -> None:
-    time, force = case.series["time"], case.series["normal_force"]
+    force = case.series["normal_force"]
     against_time(axes, case, "normal force (N)", {"_normal force": force})
     if (force < 0).any() and not modes.is_free(case):
+        time, force = axes.lines[0].get_data()
         axes.fill_between(time, force, where=force < 0, interpolate=True, color=PALETTE[1],
                           alpha=0.4, linewidth=0, label="street pulls")
 
@@ -49,7 +51,20 @@ def _mark_liftoff(axes: Any, case: Case) -> None:
         style.legend_above(axes)
 
 
-def _from_above(axes: Any, case: Case) -> tuple[Any, Array]:
+def _segments(contact: Array, thin: bool) -> tuple[Any, Array]:
+    """The path's lines in x and z, and the height of each. Thinned, a line has all steps of a shade."""
+    if not thin:
+        return (np.stack([contact[:-1, ::2], contact[1:, ::2]], axis=1),
+                (contact[:-1, 1] + contact[1:, 1]) / 2)
+    steps = envelope.of_path(contact[:, ::2])
+    heights = contact[steps, 1].mean(axis=1)
+    shades = envelope.cells([heights], [(heights.min(), heights.max())], SHADES)
+    lines = [(line, heights[shades == shade].mean()) for shade in np.unique(shades)
+             for line in envelope.strokes(contact[:, ::2], steps[shades == shade])]
+    return [line for line, _ in lines], np.array([height for _, height in lines])
+
+
+def _from_above(axes: Any, case: Case, thin: bool = False) -> tuple[Any, Array]:
     """Draws the street's contours and the path. Returns the path and its segments."""
     x, z, height = street.surface(case, CONTOUR_CELLS)
     if height.size and np.ptp(height) > 0:
@@ -58,8 +73,8 @@ def _from_above(axes: Any, case: Case) -> tuple[Any, Array]:
     contact = geometry.contact(case)
     low, high = contact[:, 1].min(), contact[:, 1].max()
     margin = 0.5 * (high - low < 1e-12)
-    segments = np.stack([contact[:-1, ::2], contact[1:, ::2]], axis=1)
-    path = LineCollection(list(segments), array=(contact[:-1, 1] + contact[1:, 1]) / 2,
+    segments, heights = _segments(contact, thin)
+    path = LineCollection(list(segments), array=heights, rasterized=thin,
                           cmap=style.COLOURS, norm=colors.Normalize(low - margin, high + margin),
                           linewidths=1.6, capstyle="round", gid="path")
     axes.add_collection(path)
@@ -74,7 +89,7 @@ def _from_above(axes: Any, case: Case) -> tuple[Any, Array]:
 
 
 def _path(axes: Any, case: Case) -> None:
-    _from_above(axes, case)
+    _from_above(axes, case, thin=case.series["time"].size > envelope.FEW)
     if modes.is_free(case):
         free_figures.bounce_marks(axes, case)
     for name, frame, symbol in (("start", 0, "o"), ("end", -1, "s")):
@@ -89,7 +104,11 @@ def _surface(axes: Any, case: Case) -> None:
     if height.size:
         axes.plot_surface(*np.meshgrid(x, z), height, cmap="cividis", rstride=1, cstride=1,
                           linewidth=0, antialiased=False, rasterized=True, gid="street", zorder=1)
-    axes.plot(*geometry.underside(case)[:, [0, 2, 1]].T, color=PALETTE[1], linewidth=1, zorder=2)
+    points = geometry.underside(case)[:, [0, 2, 1]]
+    thin = len(points) > envelope.FEW
+    for line in envelope.strokes(points, envelope.of_path(points)) if thin else [points]:
+        axes.plot(*line.T, color=PALETTE[1], linewidth=1, zorder=2, rasterized=thin,
+                  solid_capstyle="round")
     axes.set(xlabel="$x$ (m)", ylabel="$z$ (m)", zlabel="$y$ (m)")
     axes.set_title("\n".join(filter(None, ("street and path (height not to scale)",
                                            street.caveat(case, SURFACE_CELLS)))))
@@ -106,10 +125,11 @@ def _from_the_side(axes: Any, case: Case) -> None:
     if not along_x.places.size:
         return
     x, y, z = geometry.underside(case).T
-    axes.plot(along_x.places, along_x.heights, color="#555555", linewidth=0.8, gid="profile",
-              label=case.curves["street_curve"].name)
-    axes.plot(x, y - np.interp(z, along_z.places, along_z.heights), ".", color=PALETTE[1],
-              markersize=1.5, label="ball's underside")
+    kept = envelope.of_curve(along_x.places, along_x.heights)
+    axes.plot(along_x.places[kept], along_x.heights[kept], color="#555555", linewidth=0.8,
+              gid="profile", label=case.curves["street_curve"].name)
+    case_panels.marks(axes, x, y - np.interp(z, along_z.places, along_z.heights), ".",
+                      color=PALETTE[1], markersize=1.5, label="ball's underside")
     axes.set(xlabel="$x$ (m)", ylabel="height (m)")
     axes.set_title("from the side", loc="left")
     style.legend_above(axes)

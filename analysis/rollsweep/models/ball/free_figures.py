@@ -6,27 +6,48 @@ from typing import Any
 import numpy as np
 from matplotlib.patches import Circle, Patch
 
-from ...figures import style
-from ...figures.case_panels import against_time
+from ...figures import envelope, style
+from ...figures.case_panels import against_time, marks
 from ...labels import PALETTE, counted
 from ...reading.cases import Case
+from ...reading.variables import Array
 from . import geometry, modes
 
 BOUNCE_LOOK = {"linestyle": "", "marker": "x", "markersize": 4, "markeredgewidth": 0.8,
                "color": "black"}
+LEAST_SHARE = 0.1
+
+
+def _stacked_modes(case: Case) -> tuple[Array, Array]:
+    """The edges of the columns, and the levels in each between which the modes lie. A mode has its
+    share of a column's frames, and at least enough to be seen."""
+    time = case.series["time"]
+    edges = envelope.column_edges(time)
+    shares = np.array([np.add.reduceat(case.series["mode"] == mode, edges[:-1], dtype=int)
+                       for mode in range(len(modes.NAMES))]) / np.diff(edges)
+    levels = np.cumsum(np.where(shares > 0, np.maximum(shares, LEAST_SHARE), 0), axis=0)
+    levels = np.pad(levels / levels[-1], ((1, 0), (0, 0)))
+    return time[edges.clip(max=time.size - 1)], 0.3 + 0.7 * np.hstack([levels, levels[:, -1:]])
 
 
 def mode_strip(axes: Any, case: Case) -> None:
-    """A band of colour for each mode, and under it a tick for each bounce."""
+    """A band of colour for each mode, and under it a tick for each bounce. Modes that change
+    faster than the picture can show are stacked."""
+    crowded = np.count_nonzero(np.diff(case.series["mode"])) > envelope.COLUMNS // 4
+    stacked = _stacked_modes(case) if crowded else None
     # The shares are of the whole run, so they would not describe a strip that starts late.
     for mode, share in enumerate(np.full(3, np.nan) if case.starts_late else modes.shares(case)):
         name = modes.NAMES[mode]
-        axes.broken_barh(modes.spans(case, mode), (0.3, 0.7), color=modes.COLOURS[mode], gid=name,
-                         linewidth=0, label=f"{name} {share:.1%}" if np.isfinite(share) else name)
+        look = {"color": modes.COLOURS[mode], "gid": name, "linewidth": 0,
+                "label": f"{name} {share:.1%}" if np.isfinite(share) else name}
+        if stacked:
+            axes.fill_between(stacked[0], *stacked[1][mode:mode + 2], step="post", **look)
+        else:
+            axes.broken_barh(modes.spans(case, mode), (0.3, 0.7), **look)
     times = case.series["impact_time"]
     if times.size:
-        axes.plot(times, np.full(times.size, 0.14), "|", color="black", markersize=5,
-                  markeredgewidth=0.6, label="bounce", gid="bounces")
+        marks(axes, times, np.full(times.size, 0.14), "|", color="black", markersize=5,
+              markeredgewidth=0.6, label="bounce", gid="bounces")
     axes.set(ylim=(0, 1), yticks=[])
     style.legend_above(axes)
 
@@ -48,7 +69,7 @@ def slip(axes: Any, case: Case) -> None:
 
 def impulses(axes: Any, case: Case) -> None:
     times = case.series["impact_time"]
-    axes.plot(times, case.series["impact_impulse"], ".", color="black", markersize=3)
+    marks(axes, times, case.series["impact_impulse"], ".", color="black", markersize=3)
     axes.set(xlabel="time (s)", ylabel="normal impulse (N s)")
     axes.grid(True)
     axes.set_title(modes.log_note(case) or counted(times.size, "bounce"), loc="right")
@@ -59,7 +80,7 @@ def impulses(axes: Any, case: Case) -> None:
 def bounce_marks(axes: Any, case: Case) -> Any:
     """For a view from above."""
     x, z = case.series["impact_x"], case.series["impact_z"]
-    return axes.plot(x, z, **BOUNCE_LOOK, gid="bounces", label="bounce" if x.size else None)[0]
+    return marks(axes, x, z, **BOUNCE_LOOK, gid="bounces", label="bounce" if x.size else None)
 
 
 def side_view(axes: Any, case: Case) -> Callable[[int], None]:

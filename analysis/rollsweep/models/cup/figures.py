@@ -22,9 +22,9 @@ def _impacts(axes: Any, case: Case) -> None:
     series = case.series
     for number, wall in enumerate(WALLS):
         here = series["impact_wall"] == number
-        axes.plot(series["impact_time"][here], series["impact_impulse"][here], WALL_SYMBOLS[number],
-                  color=PALETTE[number], markersize=3.5, label=wall, clip_on=False,
-                  in_layout=False)
+        case_panels.marks(axes, series["impact_time"][here], series["impact_impulse"][here],
+                          WALL_SYMBOLS[number], color=PALETTE[number], markersize=3.5, label=wall,
+                          clip_on=False, in_layout=False)
     axes.set(xlabel="time (s)", ylabel="impulse (N s)", ylim=(0, None))
     axes.grid(True)
     style.legend_above(axes)
