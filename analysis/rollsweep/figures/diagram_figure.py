@@ -50,7 +50,7 @@ def _colours(figure: Any, diagram: Diagram, legend: dict[str, Any]) -> tuple[Arr
     norm = colors.LogNorm if name != CASE and looks_logarithmic(distinct) else colors.Normalize
     scale = ScalarMappable(norm(distinct[0], distinct[-1]), style.COLOURS)
     figure.colorbar(scale, ax=figure.axes, label=style.plain(labels.axis_label(variable)), pad=0.02)
-    share = np.nan_to_num(np.ma.filled(scale.norm(values.astype(float)), 0))
+    share = np.nan_to_num(scale.norm(values.astype(float)).filled(0))
     shade = np.where(np.isfinite(values), (share * SHADES).clip(0, SHADES - 1), SHADES)
     return shade.astype(int), [*scale.cmap((np.arange(SHADES) + 0.5) / SHADES), "#999999"]
 

@@ -172,7 +172,7 @@ def _spacing(stored: Trajectories, drawn: Array, omegas: Sequence[str]) -> tuple
         periods = np.abs(step * omega)[known] / (2 * math.pi)
         whole = np.rint(periods)
         if (whole > 0).all() and (np.abs(periods - whole) < DRIFT).all():
-            apart = labels.counted(int(whole[0]), "period") if np.ptp(whole) == 0 else "whole periods"
+            apart = "whole periods" if np.ptp(whole) else labels.counted(int(whole[0]), "period")
             return f"stroboscopic: frames {apart} of {labels.words(name)} apart", True
     ends = dict.fromkeys(labels.value_text(end) for end in (step[known].min(), step[known].max()))
     drive = (f"not whole periods of {' or '.join(map(labels.words, omegas))}" if omegas
@@ -203,7 +203,7 @@ def _remarks(stored: Trajectories, column: Column, counts: Array,
     missing = ", ".join(filter(None, [stored.left_out, f"{empty:,} without a point" * bool(empty)]))
     search = stored.sweep.study.search
     return [about, stored.shortfall, f"cases not drawn: {missing}" * bool(missing),
-            f"each case is its run at the threshold of {labels.words(search.vary)}" if search else ""]
+            f"each case is its run at the threshold of {search.vary}" if search else ""]
 
 
 def _check(stored: Trajectories, columns: Sequence[Column], request: Request) -> None:

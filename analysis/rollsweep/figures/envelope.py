@@ -13,9 +13,9 @@ CELLS = 500  # along each side of a panel with a path or with marks
 BLOCK = 1 << 18
 
 
-def column_edges(places: Array) -> Array:
+def column_edges(places: Array, count: int = COLUMNS) -> Array:
     """Where each column starts among the ascending places, and then their number."""
-    starts = np.searchsorted(places, np.linspace(places[0], places[-1], COLUMNS, endpoint=False))
+    starts = np.searchsorted(places, np.linspace(places[0], places[-1], count, endpoint=False))
     return np.append(np.unique(starts), places.size)
 
 
@@ -28,7 +28,7 @@ def of_curve(places: Array, values: Array) -> Array:
         finite = start + np.flatnonzero(np.isfinite(values[start:stop]))
         column = values[finite]
         kept += list(finite[[0, column.argmin(), column.argmax(), -1]]) if finite.size else [start]
-    return np.unique(kept)
+    return np.asarray(np.unique(kept))
 
 
 def cells(columns: Sequence[Array], ranges: Sequence[tuple[float, float]], count: int) -> Array:

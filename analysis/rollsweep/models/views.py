@@ -11,7 +11,6 @@ from ..labels import INFINITE, NO_VALUE, Mark
 from ..reading.cases import Case
 from ..reading.study import FAILED_AT, THRESHOLD
 from ..reading.sweep import Sweep
-from ..reading.sweep import Sweep
 from ..reading.variables import MOMENTS, Array
 
 Movie = tuple[Any, Callable[[int], None]]  # a figure, and the function that sets it to a frame

@@ -187,8 +187,8 @@ def _reached(stored: dict[str, Quantity]) -> dict[str, Array]:
         rows[quantity.table] = rows.get(quantity.table, False) | filled
     rows[stored["time"].table] = np.isfinite(stored["time"].values)
     # Leading rows are taken as a view, since a copy would double a long trajectory's memory.
-    keys = {table: slice(filled.sum()) if filled[:filled.sum()].all() else filled
-            for table, filled in rows.items()}
+    keys: dict[str, Any] = {table: slice(filled.sum()) if filled[:filled.sum()].all() else filled
+                            for table, filled in rows.items()}
     return {name: quantity.values[keys[quantity.table]] for name, quantity in stored.items()}
 
 

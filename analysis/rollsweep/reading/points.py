@@ -83,8 +83,8 @@ class Trajectories:
             at = order[np.searchsorted(numbers, points[rows], sorter=order)]
             found.append([rows, block.status[chosen][at],
                           *(block.values(name)[chosen][at] for name in names)])
-        rows, status, *values = map(np.concatenate, zip(*found))
-        self.rows, order = np.unique(rows, return_index=True)
+        every, status, *values = map(np.concatenate, zip(*found))
+        self.rows, order = np.unique(every, return_index=True)
         if not self.rows.size:
             raise InputError(f"no selected case has a stored trajectory; {STORE_ALL}")
         self.numbers, self.status = stored[self.rows], status[order]
@@ -143,7 +143,8 @@ class Trajectories:
                 stop = int(np.searchsorted(rows, rows[done] + step))
                 window, wanted = slice(rows[done], rows[stop - 1] + 1), rows[done:stop] - rows[done]
                 for at in range(0, length, BLOCK_POINTS):
-                    time, *values = (column.read(group, window, slice(at, at + BLOCK_POINTS))[wanted]
+                    entries = slice(at, at + BLOCK_POINTS)
+                    time, *values = (column.read(group, window, entries)[wanted]
                                      for column in (clock, *columns))
                     late = time >= start - 1e-12 * start  # a frame at `start` may round down
                     yield [places[done:stop][np.nonzero(late)[0]], *(part[late] for part in values)]

@@ -52,7 +52,7 @@ def _mark_liftoff(axes: Any, case: Case) -> None:
 
 
 def _segments(contact: Array, thin: bool) -> tuple[Any, Array]:
-    """The path's lines in x and z, and the height of each. Thinned, a line has all steps of a shade."""
+    """The path's lines in x and z, and the height of each. Thinned, a line has a shade's steps."""
     if not thin:
         return (np.stack([contact[:-1, ::2], contact[1:, ::2]], axis=1),
                 (contact[:-1, 1] + contact[1:, 1]) / 2)

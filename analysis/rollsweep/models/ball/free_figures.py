@@ -15,6 +15,7 @@ from . import geometry, modes
 
 BOUNCE_LOOK = {"linestyle": "", "marker": "x", "markersize": 4, "markeredgewidth": 0.8,
                "color": "black"}
+STRIP_COLUMNS = 400  # each is over a pixel wide
 LEAST_SHARE = 0.1
 
 
@@ -22,7 +23,7 @@ def _stacked_modes(case: Case) -> tuple[Array, Array]:
     """The edges of the columns, and the levels in each between which the modes lie. A mode has its
     share of a column's frames, and at least enough to be seen."""
     time = case.series["time"]
-    edges = envelope.column_edges(time)
+    edges = envelope.column_edges(time, STRIP_COLUMNS)
     shares = np.array([np.add.reduceat(case.series["mode"] == mode, edges[:-1], dtype=int)
                        for mode in range(len(modes.NAMES))]) / np.diff(edges)
     levels = np.cumsum(np.where(shares > 0, np.maximum(shares, LEAST_SHARE), 0), axis=0)
@@ -31,10 +32,9 @@ def _stacked_modes(case: Case) -> tuple[Array, Array]:
 
 
 def mode_strip(axes: Any, case: Case) -> None:
-    """A band of colour for each mode, and under it a tick for each bounce. Modes that change
-    faster than the picture can show are stacked."""
-    crowded = np.count_nonzero(np.diff(case.series["mode"])) > envelope.COLUMNS // 4
-    stacked = _stacked_modes(case) if crowded else None
+    """A band of colour for each mode, and under it a tick for each bounce. With more frames than
+    the strip has pixels, the modes of each column are stacked."""
+    stacked = _stacked_modes(case) if case.series["time"].size > STRIP_COLUMNS else None
     # The shares are of the whole run, so they would not describe a strip that starts late.
     for mode, share in enumerate(np.full(3, np.nan) if case.starts_late else modes.shares(case)):
         name = modes.NAMES[mode]

@@ -6,7 +6,6 @@ from typing import Any
 from ...labels import words
 from ...reading.cases import Case
 from ...reading.sweep import Sweep
-from ...reading.sweep import Sweep
 from ..views import View
 
 
