@@ -60,6 +60,10 @@ def _add_map_options(add: Callable[..., Any]) -> None:
     add("-y", metavar="NAME", help="vertical axis")
     add("--panels", type=_names, action="extend", default=[], metavar="NAME,...",
         help="a panel for each value of these parameters")
+    add("--lines", metavar="NAME",
+        help="a curve for each value of this parameter, or for the share of each class")
+    add("--threshold", metavar="SOURCE",
+        help="draw the threshold of another sweep over the map: SWEEP, FILE or FILE:SWEEP")
     add("--reduce", choices=[*REDUCERS, "share"], type=str.lower,
         help="how to combine the cases in a cell (default: max for errors, otherwise mean)")
     add("--where", metavar="CONDITION", help="show the share of cases with '<1e-8', =2, finite...")

@@ -6,13 +6,14 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from . import export, models, output
-from .figures import maps
+from .figures import boundary, maps
 from .messages import InputError, choose, listing, note
 from .pages import report, scene
 from .reading import cases
@@ -96,14 +97,35 @@ def _picture(sweeps: Sweeps, options: Namespace, draw: Callable[[], Any]) -> Any
         return figure
 
 
+def _threshold_source(sweeps: Sweeps, source: str | Sweeps) -> Sweeps:
+    """From SWEEP, FILE or FILE:SWEEP."""
+    if not isinstance(source, str):
+        return source
+    if source in sweeps:
+        return {source: sweeps[source]}
+    path, _, name = (source, "", "") if Path(source).exists() else source.rpartition(":")
+    if not Path(path).is_file():
+        raise InputError(f"no sweep or file {source!r} for --threshold; the sweeps are: "
+                         + listing(list(sweeps)))
+    others = ResultsFile(path).sweeps
+    return {name: others[choose(name, others, "sweep")]} if name else others
+
+
 def run_map(sweeps: Sweeps, options: Namespace) -> Any:
     from .figures import map_figure
 
     request = maps.MapRequest(options.result, options.x, options.y, options.panels, options.reduce,
-                              options.where, options.bins, options.scale, options.intervals)
-    selection = _selection(sweeps, options, options.result, options.x, options.y, *options.panels)
-    return _picture(sweeps, options,
-                    lambda: map_figure.draw(maps.compute(selection, request), options.limits))
+                              options.where, options.bins, options.scale, options.intervals,
+                              options.lines)
+    names = (options.result, options.x, options.y, options.lines, *options.panels)
+    if options.threshold is None:
+        compute = partial(maps.compute, _selection(sweeps, options, *names), request)
+    else:
+        searched = boundary.searching(_threshold_source(sweeps, options.threshold))
+        plain = {name: sweep for name, sweep in sweeps.items() if not sweep.study.search}
+        sweep = _sweep(sweeps if options.sweep else plain or sweeps, options, *names)
+        compute = partial(boundary.compute, sweep, options.select, request, searched)
+    return _picture(sweeps, options, lambda: map_figure.draw(compute(), options.limits))
 
 
 def run_energy(sweeps: Sweeps, options: Namespace) -> Any:

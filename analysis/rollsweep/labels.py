@@ -47,6 +47,8 @@ INFINITE = Mark("ok, infinite", "#f7b6d2", "*")
 # A threshold has no value if its condition is the same at every value of the scan.
 ALWAYS = Mark("holds over the whole scan", "#d9c2f0", "D")
 NEVER = Mark("holds nowhere in the scan", "#eadfc8", "_")
+SEVERAL = Mark("changes more than once", "#e4002b", "o")
+FROM_START = Mark("holds from the start up to the threshold", "#e4002b", "s")
 ZERO = Mark("ok, exactly 0", "#cfe6fa", "o")
 NEGATIVE = Mark("ok, negative", "#c9a27e", "s")
 

@@ -81,9 +81,11 @@ def _words(name: str, value: Any) -> list[str]:
 def _run(command: str, source: Source, **keywords: Any) -> Any:
     """The figure, or else the path that was written."""
     with for_python():
+        held = {name: _sweeps(keywords.pop(name)) for name in ["threshold"]
+                if not isinstance(keywords.get(name), (str, os.PathLike, type(None)))}
         words = [word for name, value in keywords.items() for word in _words(name, value)]
         options = cli.parse([command, "source", *words])
-        options.figure_only = True
+        vars(options).update(held, figure_only=True)
         figure = options.run(models.labelled(_sweeps(source)), options)
         if options.remark:
             note(options.remark)
@@ -91,7 +93,8 @@ def _run(command: str, source: Source, **keywords: Any) -> Any:
 
 
 def map(source: Source, result: str | None = None, *, x: str | None = None, y: str | None = None,
-        panels: str | Sequence[str] = (),
+        panels: str | Sequence[str] = (), lines: str | None = None,
+        threshold: Source | None = None,
         reduce: Literal["max", "min", "mean", "median", "std", "share"] | None = None,
         where: str | None = None, intervals: bool = False, bins: int | None = None,
         scale: Literal["linear", "log"] | None = None, limits: Sequence[float] | None = None,
@@ -106,10 +109,13 @@ def map(source: Source, result: str | None = None, *, x: str | None = None, y: s
     the cases that meet it. `intervals` adds the 95% interval of a share or a mean. `bins` divides a
     sampled parameter. `scale` and `limits` are those of the result. A reduced sweep shows the
     shares or the mean of its members, with their intervals.
+    `lines` gives a curve for each value of a parameter, or for the share of each class. `threshold`
+    draws another sweep's threshold over the map: its Dataset, its name in `source`, or its file.
     """
     figure: Figure = _run("map", source, result=result, x=x, y=y, panels=panels, reduce=reduce,
                           where=where, intervals=intervals, bins=bins, scale=scale, limits=limits,
-                          select=select, sweep=sweep, output=output, dpi=dpi)
+                          lines=lines, threshold=threshold, select=select, sweep=sweep,
+                          output=output, dpi=dpi)
     return figure
 
 

@@ -9,7 +9,7 @@ import pytest
 from matplotlib.colors import LogNorm
 from numpy.testing import assert_allclose, assert_array_equal
 
-from rollsweep.figures import maps
+from rollsweep.figures import map_layout
 from rollsweep.reading import selection
 from support import read
 
@@ -86,7 +86,7 @@ def test_reductions_of_random_values_for_any_block_size(files, draw, monkeypatch
 
 
 def test_too_many_cells_are_merged_without_losing_the_worst(files, draw, monkeypatch):
-    monkeypatch.setattr(maps, "MOST_CELLS", 9)
+    monkeypatch.setattr(map_layout, "MOST_CELLS", 9)
     errors = ok_only(read(files("grid"), "ball"))[..., 0, 0]
     pairs = np.pad(errors, ((0, 0), (0, 1)), constant_values=np.nan).reshape(3, 2, 3, 2)
     assert_array_equal(draw("map", files("grid"), *ONE_BALL).cells(), reduced("max", pairs, (1, 3)))
@@ -134,7 +134,7 @@ def test_sampled_cases_are_binned(files, draw):
 
 
 def test_points_that_would_hide_each_other_are_reduced(files, draw, monkeypatch):
-    monkeypatch.setattr(maps, "FEW_VALUES", 1)  # no room for panels
+    monkeypatch.setattr(map_layout, "FEW_VALUES", 1)  # no room for panels
     picture = draw("map", files("ensemble"), "-x", "initial_die_angle", "-y", "duration")
     errors = read(files("ensemble"), "cup")["energy_error_max"]
     assert "maximum over shake force, the cases in each cell" in picture.title

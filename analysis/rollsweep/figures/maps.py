@@ -1,137 +1,40 @@
-"""Decides what a map shows, and computes it. map_figure.py draws it."""
+"""Computes what a map shows, and says so in its title. map_figure.py draws it."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 
 from .. import labels, models
-from ..messages import InputError, listing
-from ..reading.dimensions import FEW_VALUES, Dimension, divide, finite_values
+from ..messages import InputError
+from ..reading.dimensions import FEW_VALUES, Dimension, finite_values
 from ..reading.intervals import wilson_interval
 from ..reading.members import cells_of
 from ..reading.reduce import Cells, Condition, parse_condition
 from ..reading.selection import Selection
-from ..reading.study import CROSSINGS, HOLDS_AT_START, SAMPLE, THRESHOLD
+from ..reading.study import CROSSINGS, HOLDS_AT_START, SAMPLE, THRESHOLD, Search
 from ..reading.sweep import Sweep
-from ..reading.variables import OK, Array, Variable
-from . import remarks
+from ..reading.variables import OK, Variable
+from . import map_layout, remarks
+from .map_data import Map, MapRequest, Points, Scan
 
-MOST_CELLS = 1_000_000  # about the pixels of a figure; beyond that, neighbours are reduced
+__all__ = ["MapRequest", "compute", "scan_of", "search_of"]
+
 MOST_POINTS = 20_000  # more would hide each other
-MOST_PANELS = 36
 REDUCTION_WORDS = {"max": "maximum", "min": "minimum", "std": "standard deviation"}
 
 
-@dataclass
-class MapRequest:
-    result: str | None = None
-    x: str | None = None
-    y: str | None = None
-    panels: Sequence[str] = ()
-    reduce: str | None = None
-    where: str | None = None
-    bins: int | None = None
-    scale: str | None = None
-    intervals: bool = False
+def search_of(sweep: Sweep) -> Search | None:
+    """If the sweep has its results."""
+    whole = {THRESHOLD, CROSSINGS, HOLDS_AT_START} <= {*sweep.results, *sweep.pooled}
+    return sweep.study.search if whole else None
 
 
-@dataclass
-class Points:
-    """Single cases. `places` holds where each is drawn along x, and along y if there is one."""
-
-    panel: Array
-    places: list[Array]
-    status: Array
-    values: Array
-    ratio: Array | None
-    holds: Array | None  # see Map
-
-
-@dataclass
-class Map:
-    """Arrays are shaped (panel, x, y), without the axes that the map lacks. There is a layer for
-    each class whose share is shown, and otherwise one."""
-
-    title: list[str]
-    label: str
-    log: bool
-    axes: list[Dimension]
-    panel_titles: list[str]
-    panel_columns: int
-    counts: Array
-    marks: dict[int, labels.Mark]  # by status
-    layers: dict[str, Array] = field(default_factory=dict)
-    intervals: dict[str, tuple[Array, Array]] = field(default_factory=dict)  # by layer
-    equal_share: float | None = None  # what each layer would be if no class were favoured
-    is_share: bool = False
-    is_class: bool = False
-    points: Points | None = None  # drawn instead of the layers
-    limit: models.Limit | None = None
-    ratio: Array | None = None  # the largest ratio to the limit in each cell
-    ratio_varies: bool = False  # within a cell
-    holds: Array | None = None  # of a threshold: the share whose condition holds at the start
-
-
-def _choose_axes(selection: Selection, request: MapRequest) -> list[str]:
-    sweep = selection.sweep
-    given = [name for name in (request.x, request.y) if name]
-    for name in given:
-        if name in sweep.pooled and name not in sweep.results:
-            raise InputError(f"{name} as an axis needs each member's value, and this sweep is "
-                             "reduced; take what a grid point stores: "
-                             + listing([key for key in sweep.results if key.startswith(name)]))
-        sweep.choose(name, [*sweep.varied, *sweep.results], "axis")
-    for name in request.panels:
-        sweep.choose(name, sweep.varied, "axis")
-    used = [*given, *request.panels, *selection.values]
-    for name in used:
-        if used.count(name) > 1:
-            raise InputError(f"{name} is given twice; use it in one of -x, -y, --panels, --select")
-    if request.x:
-        return given
-    taken = {axis for name in used if sweep.is_gridded(name) for axis in sweep.varied[name].axes}
-    free = [name for name, variable in sweep.varied.items()
-            if selection.varies(name) and name not in (SAMPLE, *used, *taken)
-            and not variable.formula and len(variable.axes) == 1]
-    # A formula of several axes that is selected ties the last of them to the others.
-    tied = {sweep.varied[name].axes[-1] for name in selection.values
-            if len(sweep.varied[name].axes) > 1}
-    free = [name for name in free if name not in tied] or free
-    on_grid = [name for name in free if name in sweep.axes]
-    numbers = [name for name in free if sweep.read(name, (0,)).dtype.kind != "U"]
-    # An ensemble is reduced over, and a choice is better as panels than as rows.
-    best = [name for name in on_grid if name in numbers] or numbers or free
-    return [*best[:2 - len(given)], *given]
-
-
-def _choose_panels(selection: Selection, request: MapRequest, axes: list[str]) -> list[str]:
-    if request.panels or request.reduce or request.where:
-        return list(request.panels)
-    panels: list[str] = []
-    count = 1
-    taken = {axis for name in (*axes, *selection.values)
-             for axis in selection.sweep.variable(name).axes}
-    for axis in selection.free_axes:
-        length = selection.shape[selection.sweep.axes.index(axis)]
-        if axis not in (*taken, SAMPLE) and len(panels) < 2 and count * length <= FEW_VALUES:
-            panels.append(axis)
-            count *= length
-    return panels
-
-
-def _panel_titles(panels: Sequence[Dimension]) -> list[str]:
-    def title(panel: Dimension, cell: int) -> str:
-        if panel.values:
-            return labels.setting(panel.variable, panel.values[cell])
-        ends = labels.value_texts(panel.edges[cell:cell + 2].tolist(), 3)
-        return labels.setting(panel.variable, " to ".join(ends))
-
-    return ["\n".join(map(title, panels, cells))
-            for cells in np.ndindex(*(panel.size for panel in panels))]
+def scan_of(cells: Cells, search: Search, shape: tuple[int, ...]) -> Scan:
+    return Scan(search, cells.reduce(HOLDS_AT_START, "mean").reshape(shape),
+                cells.reduce(CROSSINGS, "max").reshape(shape))
 
 
 def _classes(selection: Selection, result: str, where: str | None) -> dict[str, Condition]:
@@ -153,26 +56,8 @@ def _classes(selection: Selection, result: str, where: str | None) -> dict[str, 
             for value, text in zip(values.tolist(), texts)} or {name: np.isfinite}
 
 
-def _hidden(selection: Selection, shown: Sequence[str]) -> list[str]:
-    """What may vary within a cell. An axis does not if a formula that is shown tells its values
-    apart, nor does a formula of only such axes."""
-    sweep = selection.sweep
-    told = set(shown)
-    for name in shown:
-        free = [axis for axis in sweep.variable(name).axes if axis not in told]
-        if len(free) == 1 and free != [SAMPLE]:
-            values = np.sort(sweep.read(name), axis=sweep.varied[name].axes.index(free[0]))
-            values = np.moveaxis(values, sweep.varied[name].axes.index(free[0]), 0)
-            if not (values[1:] == values[:-1]).any():
-                told.add(free[0])
-    return [name for name, variable in sweep.varied.items()
-            if selection.varies(name) and name not in told
-            and not (variable.formula and all(axis in told or not selection.varies(axis)
-                                              for axis in variable.axes))]
-
-
 def _points(cells: Cells, axes: Sequence[Dimension], result: str, ratio_name: str | None,
-            holds_name: str | None) -> Points:
+            search: Search | None) -> Points:
     panels = cells.dimensions[:len(cells.dimensions) - len(axes)]
     parts = []
     for block in cells.selection.blocks("reading"):
@@ -183,37 +68,92 @@ def _points(cells: Cells, axes: Sequence[Dimension], result: str, ratio_name: st
         places = [cell if axis.categorical else block.values(axis.name)
                   for axis, cell in zip(axes, located[len(panels):])]
         columns = [panel, block.status, block.values(result), block.values(ratio_name or result),
-                   block.values(holds_name or result), *places]
+                   *(block.values(name if search else result)
+                     for name in (HOLDS_AT_START, CROSSINGS)), *places]
         placed = block.chosen & np.isfinite(places).all(axis=0)
         for dimension, cell in zip((*panels, *axes), located):
-            if dimension.name in block.sweep.varied:
+            if dimension.name in block.sweep.varied or dimension.categorical:
                 placed = placed & (cell >= 0)
         parts.append([column[placed] for column in columns])
-    panel, status, values, ratio, holds, *places = map(np.concatenate, zip(*parts))
+    panel, status, values, ratio, holds, crossings, *places = map(np.concatenate, zip(*parts))
     return Points(panel, places, status, values, ratio if ratio_name else None,
-                  holds if holds_name else None)
+                  Scan(search, holds, crossings) if search else None)
 
 
-def _divide_all(selection: Selection, request: MapRequest, names: list[str]) -> Cells:
-    panels = [divide(selection, name, 1 << 31, 4)
-              for name in _choose_panels(selection, request, names)]
-    count = math.prod(panel.size for panel in panels)
-    if count > MOST_PANELS:
-        raise InputError(f"{listing([panel.name for panel in panels])} would give {count} panels, "
-                         f"and the most is {MOST_PANELS}; use -x, -y, --select or --reduce")
-    limit = int(math.sqrt(MOST_CELLS / count))
-    about_eight_a_bin = (selection.size / count / 8) ** (1 / max(len(names), 1))
-    bins = min(request.bins or int(np.clip(about_eight_a_bin, 4, 64)), limit)
-    return cells_of(selection, [*panels, *(divide(selection, name, limit, bins, len(names) == 2)
-                                           for name in names)])
-
-
-def _choose_result(sweep: Sweep, name: str | None, derived: Sequence[str]) -> Variable:
-    name = name or sweep.main_result
+def _choose_result(sweep: Sweep, request: MapRequest) -> Variable:
+    is_class = request.lines and models.view(sweep).class_values(sweep, request.lines)
+    name = request.result or (request.lines if is_class else None) or sweep.main_result
     if name in sweep.shares:
         name = name.removesuffix("_share")
+    derived = [key for key, variable in sweep.varied.items() if variable.formula]
     names = dict.fromkeys([*sweep.pooled, *sweep.results, *derived])
     return sweep.variable(sweep.choose(name, names, "result"))
+
+
+def _settle(selection: Selection, request: MapRequest,
+            result: str) -> tuple[MapRequest, list[str]]:
+    """The request in terms of what the file holds, and the names of the axes."""
+    sweep = selection.sweep
+    if request.where and request.reduce not in (None, "share"):
+        raise InputError(f"--where gives a share, so it cannot go with --reduce {request.reduce}")
+    most = 1 if request.lines else 2
+    if request.lines == result and models.view(sweep).class_values(sweep, result):
+        if request.where or request.reduce not in (None, "share"):
+            raise InputError(f"--lines {result} draws the share of each value, so it cannot go "
+                             "with --where or another --reduce")
+        request = replace(request, lines=None, reduce="share")
+    request = map_layout.without_vary(selection, request, result)
+    if request.y and most == 1:
+        raise InputError("--lines is for curves; give -x without -y")
+    return request, map_layout.choose_axes(selection, request, most)
+
+
+def _suits_points(selection: Selection, names: list[str], hidden: list[str]) -> bool:
+    sweep = selection.sweep
+    # Cases that differ only along a hidden grid axis would be drawn on top of each other.
+    spanned = {SAMPLE, *(axis for name in names if not sweep.is_gridded(name)
+                         for axis in sweep.variable(name).axes)}
+    stacked = (len(names) == 2 and set(names) <= set(sweep.varied)
+               and any(name in sweep.axes and name not in spanned for name in hidden))
+    return not all(map(sweep.is_gridded, names)) and selection.size <= MOST_POINTS and not stacked
+
+
+def _counted(sweep: Sweep, result: str) -> str:
+    return "grid points" if sweep.study.is_reduced and result not in sweep.pooled else "cases"
+
+
+def _check_intervals(found: Map, sweep: Sweep, result: str, how: str) -> None:
+    if _counted(sweep, result) != "cases":
+        raise InputError(f"--intervals is for a result of the members, not for {result}")
+    if not (how == "share" or (how == "mean" and found.is_combined)):
+        raise InputError("--intervals is for shares and means of several cases; give --where, "
+                         "--reduce share or --reduce mean")
+    if len(found.axes) > 1 and result not in sweep.pooled:
+        raise InputError("--intervals is for curves; give -x without -y")
+
+
+def _reduction_text(cells: Cells, axes: Sequence[Dimension], hidden: list[str], result: str,
+                    how: str) -> str:
+    sweep = cells.selection.sweep
+    pooled = result in sweep.pooled
+    over = [labels.words(name) for name in hidden if name in sweep.axes and name != SAMPLE]
+    if SAMPLE in hidden and all(sweep.is_gridded(axis.name) for axis in axes):
+        over.append(labels.counted(cells.selection.shape[-1], "sample"))
+    if pooled:
+        over.append(labels.counted(sweep.members, "sample"))
+    if not over or not all(axis.values for axis in axes):
+        over.append(f"the {_counted(sweep, result)} in each cell")
+    gaps = how != "share" and (cells.reduce(result, "mean", np.isnan) > 0).any()
+    return (f"{REDUCTION_WORDS.get(how, how)} over {', '.join(over)}"
+            + f", where there is a {'finite ' * pooled}value" * bool(gaps))
+
+
+def _left_out(found: Map, cells: Cells) -> str:
+    sweep = cells.selection.sweep
+    count = cells.selection.size * sweep.members - int(found.counts.sum())
+    results = " or ".join(labels.words(dimension.name) for dimension in cells.dimensions
+                          if dimension.name in sweep.results or dimension.variable.formula)
+    return f"not shown: {labels.counted(count, 'case')} without a place on {results}" * bool(count)
 
 
 def _widest(found: Map) -> str:
@@ -224,102 +164,90 @@ def _widest(found: Map) -> str:
     return f"95% intervals reach up to ±{reach.max():.2g}" if reach.size else ""
 
 
-def compute(selection: Selection, request: MapRequest) -> Map:
+def _add_shares(found: Map, cells: Cells, result: str, where: str | None, intervals: bool) -> None:
+    sweep, shape = cells.selection.sweep, found.counts.shape[:-1]
+    found.label, found.is_share = f"share of the ok {_counted(sweep, result)}", True
+    found.layers = {name: cells.reduce(result, "mean", condition).reshape(shape)
+                    for name, condition in _classes(cells.selection, result, where).items()}
+    if intervals:
+        found.intervals = {name: wilson_interval(shares, found.counts[..., OK])
+                           for name, shares in found.layers.items()}
+        if models.view(sweep).class_values(sweep, result) and not where:
+            found.equal_share = 1 / len(found.layers)
+
+
+def _add_values(found: Map, cells: Cells, result: str, how: str, intervals: bool) -> None:
+    shape = found.counts.shape[:-1]
+    found.layers = {"": cells.reduce(result, how).reshape(shape)}
+    if intervals:
+        low, high = cells.interval_of_mean(result)
+        found.intervals = {"": (low.reshape(shape), high.reshape(shape))}
+    if found.is_combined and how in ("mean", "std") and np.isinf(found.layers[""]).any():
+        found.title.append("a cell is infinite if any of its cases is")
+
+
+def _add_limit(found: Map, cells: Cells, hidden: list[str], as_points: bool) -> None:
+    sweep, names = cells.selection.sweep, [axis.name for axis in found.axes]
+    limit = models.view(sweep).limit
+    if not (limit and limit.result in sweep.results and names):
+        return
+    found.ratio_varies = limit.result not in names and any(map(limit.depends_on, hidden))
+    if found.ratio_varies and not all(map(sweep.is_gridded, names)):
+        return
+    found.limit = limit
+    if not as_points:
+        found.ratio = cells.reduce(limit.result, "max" if found.ratio_varies else "mean",
+                                   statuses=range(OK, len(sweep.statuses))
+                                   ).reshape(found.counts.shape[:-1])
+
+
+def compute(selection: Selection, asked: MapRequest) -> Map:
     sweep, view = selection.sweep, models.view(selection.sweep)
-    derived = [name for name, variable in sweep.varied.items() if variable.formula]
-    result = _choose_result(sweep, request.result, derived)
-    pooled = result.name in sweep.pooled
-    unit = "grid points" if sweep.study.is_reduced and not pooled else "cases"
-    if request.where and request.reduce not in (None, "share"):
-        raise InputError(f"--where gives a share, so it cannot go with --reduce {request.reduce}")
-    names = _choose_axes(selection, request)
-    cells = _divide_all(selection, request, names)
-    split = len(cells.dimensions) - len(names)
-    panels, axes = cells.dimensions[:split], list(cells.dimensions[split:])
-    shape = (-1, *cells.shape[split:])
-    counts = cells.counts().reshape(*shape, len(sweep.statuses))
-
-    shown = [dimension.name for dimension in cells.dimensions]
-    hidden = _hidden(selection, shown)
-    scattered = not all(map(sweep.is_gridded, names))
-    # Cases that differ only along a hidden grid axis would be drawn on top of each other.
-    spanned = {SAMPLE, *(axis for name in names if not sweep.is_gridded(name)
-                         for axis in sweep.variable(name).axes)}
-    stacked = (len(names) == 2 and set(names) <= set(sweep.varied)
-               and any(name in sweep.axes and name not in spanned for name in hidden))
-    as_points = (scattered and selection.size <= MOST_POINTS and not stacked
+    result = _choose_result(sweep, asked)
+    name, pooled = result.name, result.name in sweep.pooled
+    request, names = _settle(selection, asked, name)
+    panels, lines, axes = map_layout.divide_all(selection, request, names)
+    cells = cells_of(selection, [*panels, *lines, *axes])
+    counts = cells.counts().reshape(-1, *(axis.size for axis in axes), len(sweep.statuses))
+    hidden = map_layout.hidden(selection, [dimension.name for dimension in cells.dimensions])
+    as_points = (_suits_points(selection, names, hidden)
                  and not (request.bins or request.reduce or request.where or pooled))
-    reduces = pooled or (not as_points and counts.sum(axis=-1).max() > sweep.members)
-    is_class = result.name in view.classes or result.name in sweep.classes
-    how = request.reduce or ("share" if request.where or (is_class and reduces) else
-                             view.usual_reduction(result.name, pooled))
+    combined = pooled or (not as_points and counts.sum(axis=-1).max() > sweep.members)
+    classes = view.class_values(sweep, name)
+    how = request.reduce or ("share" if request.where or (classes and combined) else
+                             view.usual_reduction(name, pooled))
     intervals = how in ("share", "mean") if pooled else request.intervals
-    if request.intervals and unit != "cases":
-        raise InputError(f"--intervals is for a result of the members, not for {result.name}")
-    if request.intervals and not (how == "share" or (how == "mean" and reduces)):
-        raise InputError("--intervals is for shares and means of several cases; give --where, "
-                         "--reduce share or --reduce mean")
-    if request.intervals and len(axes) > 1 and not pooled:
-        raise InputError("--intervals is for curves; give -x without -y")
+    log = request.scale == "log" or (not request.scale and how != "share" and view.is_error(name))
+    found = Map([f"{sweep.name}: {name}", labels.settings(sweep.varied, selection.settings)],
+                labels.result_label(result), log, axes, panels, next(iter(lines), None), counts,
+                labels.status_marks(sweep), value_marks=view.value_marks(sweep, name),
+                is_combined=combined, has_set_scale=bool(request.scale))
+    if request.intervals:
+        _check_intervals(found, sweep, name, how)
+    if how in ("min", "max") or not (combined or how in ("share", "std")):
+        found.classes = classes
 
-    title = [f"{sweep.name}: {result.name}", labels.settings(sweep.varied, selection.settings)]
-    is_threshold = (result.name == THRESHOLD and sweep.study.search
-                    and {CROSSINGS, HOLDS_AT_START} <= {*sweep.results, *sweep.pooled})
-    if is_threshold:
-        title += [labels.search_text(sweep), remarks.about_crossings(cells)]
-    label = labels.result_label(result)
-    if reduces or how in ("share", "std"):
-        over = [labels.words(name) for name in hidden if name in sweep.axes and name != SAMPLE]
-        if SAMPLE in hidden and not scattered:
-            over.append(labels.counted(selection.shape[-1], "sample"))
-        if pooled:
-            over.append(labels.counted(sweep.members, "sample"))
-        if not over or not all(axis.values for axis in axes):
-            over.append(f"the {unit} in each cell")
-        gaps = how != "share" and (cells.reduce(result.name, "mean", np.isnan) > 0).any()
-        title.append(f"{REDUCTION_WORDS.get(how, how)} over {', '.join(over)}"
-                     + f", where there is a {'finite ' * pooled}value" * bool(gaps)
-                     + ", with 95% intervals" * (intervals and len(axes) < 2))
-    title.append(remarks.about_classes(cells, result.name))
-    if left_out := selection.size * sweep.members - int(counts.sum()):
-        results = " or ".join(labels.words(name) for name in shown
-                              if name in sweep.results or name in derived)
-        title.append(f"not shown: {labels.counted(left_out, 'case')} without a place on {results}")
-    log = request.scale == "log" or (not request.scale and how != "share"
-                                     and view.is_error(result.name))
-    found = Map(title, label, log, axes, _panel_titles(panels),
-                panels[-1].size if len(panels) > 1 else 0, counts, labels.status_marks(sweep),
-                is_class=is_class and how != "std" and not reduces)
-    if how == "share":
-        found.label, found.is_share, found.is_class = f"share of the ok {unit}", True, False
-        classes = _classes(selection, result.name, request.where)
-        found.layers = {name: cells.reduce(result.name, "mean", condition).reshape(shape)
-                        for name, condition in classes.items()}
-        if intervals:
-            found.intervals = {name: wilson_interval(shares, counts[..., OK])
-                               for name, shares in found.layers.items()}
-            found.equal_share = 1 / len(classes) if is_class and not request.where else None
-    elif not as_points:
-        found.layers = {"": cells.reduce(result.name, how).reshape(shape)}
-        if intervals:
-            low, high = cells.interval_of_mean(result.name)
-            found.intervals = {"": (low.reshape(shape), high.reshape(shape))}
-        if is_threshold:
-            found.holds = cells.reduce(HOLDS_AT_START, "mean").reshape(shape)
-        if reduces and how in ("mean", "std") and np.isinf(found.layers[""]).any():
-            title.append("a cell is infinite if any of its cases is")
-    if len(axes) == 2 and found.intervals:
-        title.append(_widest(found))
-
-    limit = view.limit
-    if limit and limit.result in sweep.results and axes:
-        found.limit = limit
-        found.ratio_varies = limit.result not in names and any(map(limit.depends_on, hidden))
+    search = search_of(sweep) if name == THRESHOLD else None
+    if search:
+        found.label = labels.with_unit(f"threshold of {labels.words(search.vary)}", result)
+        found.is_sideways = asked.x == search.vary
+        found.title += [labels.search_text(sweep), remarks.about_crossings(cells)]
+    if combined or how in ("share", "std"):
+        found.title.append(_reduction_text(cells, axes, hidden, name, how)
+                           + ", with 95% intervals" * (intervals and len(axes) < 2))
+    found.title += [remarks.about_classes(cells, name), _left_out(found, cells)]
+    _add_limit(found, cells, hidden, as_points)
     if as_points:
-        drawn = None if found.ratio_varies else found.limit
-        found.points = _points(cells, axes, result.name, drawn.result if drawn else None,
-                               HOLDS_AT_START if is_threshold else None)
-    elif found.limit and not (scattered and found.ratio_varies):
-        found.ratio = cells.reduce(found.limit.result, "max" if found.ratio_varies else "mean",
-                                   statuses=range(OK, len(sweep.statuses))).reshape(shape)
+        found.points = _points(cells, axes, name, found.limit.result if found.limit else None,
+                               search)
+        found.points.is_surface = set(hidden) <= {SAMPLE}
+    elif how == "share":
+        _add_shares(found, cells, name, request.where, intervals)
+    else:
+        _add_values(found, cells, name, how, intervals)
+        if search and how != "std":
+            found.scan = scan_of(cells, search, counts.shape[:-1])
+    if len(axes) == 2 and found.intervals:
+        found.title.append(_widest(found))
+    found.title = list(filter(None, found.title))
     return found

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
-from ..labels import PALETTE, Mark, axis_label
+from ..labels import PALETTE, Mark, axis_label, value_texts
 from ..reading.dimensions import FEW_VALUES, Dimension
 
 COLOURS = "viridis"
@@ -95,6 +95,23 @@ def _label_between_decades(axis: Any, short: str, long: str) -> None:
     axis.set_minor_formatter(label)
 
 
+def tell_ticks_apart(axis: Any) -> None:
+    """Over a narrow range, a log axis repeats its labels, and those of a linear x axis grow into
+    each other."""
+    low, high = sorted(axis.get_view_interval())
+    if high - low > 0.01 * max(-low, high) or isinstance(axis.get_major_locator(), FixedLocator):
+        return
+    if axis.get_scale() == "log" or axis.axis_name == "x":
+        ticks = MaxNLocator(3 if axis.axis_name == "x" else 5).tick_values(low, high)
+        ticks = ticks[(low <= ticks) & (ticks <= high)].tolist()
+        axis.set_ticks(ticks, number_ticks(ticks))
+        axis.set_minor_locator(NullLocator())
+
+
+def number_ticks(values: Sequence[float]) -> list[str]:
+    return [text.replace("-", "\N{MINUS SIGN}") for text in value_texts(values)]
+
+
 def finish(figure: Any) -> Any:
     for axes in figure.axes:
         _label_between_decades(axes.xaxis, "235", "3")
@@ -124,6 +141,11 @@ def set_axis(axes: Any, which: str, dimension: Dimension, cells: bool = False) -
             axis.set_tick_params(labelrotation=45)
     if cells or dimension.categorical:
         axes.set(**{f"{which}lim": (dimension.edges[0], dimension.edges[-1])})
+
+
+def point_area(count: int) -> float:
+    """For `scatter`: smaller where there are more."""
+    return min(max(12000 / max(count, 1), 3), 30)
 
 
 def mark_style(mark: Mark, size: float = 5) -> dict[str, Any]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..labels import value_texts
+from ..labels import setting, value_texts
 from .selection import Block, Selection
 from .variables import OK, ROUNDING, Array, Value, Variable
 
@@ -39,6 +39,12 @@ class Dimension:
     @property
     def ticks(self) -> list[str]:
         return value_texts(self.values, 3)
+
+    def title(self, cell: int) -> str:
+        if self.values:
+            return setting(self.variable, self.values[cell])
+        return setting(self.variable,
+                       " to ".join(value_texts(self.edges[cell:cell + 2].tolist(), 3, self.edges)))
 
 
 def looks_logarithmic(ascending: Array) -> bool:
@@ -102,6 +108,17 @@ def _by_choice(selection: Selection, name: str, values: Array) -> Dimension:
     dimension.locate = lambda block: order[alphabetical(block)]
     dimension.values = words
     return dimension
+
+
+def by_class(variable: Variable, classes: Sequence[int]) -> Dimension:
+    """A cell for each value that a result can have."""
+    def locate(block: Block) -> Array:
+        matches = block.values(variable.name)[..., None] == classes
+        return np.where(matches.any(axis=-1), matches.argmax(axis=-1), -1)
+
+    centres = np.arange(len(classes), dtype=float)
+    return Dimension(variable, locate, centres, _edges_around(centres, False), categorical=True,
+                     values=list(classes))
 
 
 def _by_bin(variable: Variable, ascending: Array, bins: int) -> Dimension:

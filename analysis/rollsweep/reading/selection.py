@@ -171,6 +171,10 @@ class Selection:
     def free_axes(self) -> list[str]:
         return [axis for axis in self.sweep.axes if self.varies(axis)]
 
+    def first(self, place: int) -> int:
+        """The first position along an axis that a selected case has."""
+        return self._box[place].start
+
     def coordinate(self, name: str) -> Array:
         """The values of a parameter that runs along one axis at most, but for those ruled out."""
         values = self.sweep.read(name)

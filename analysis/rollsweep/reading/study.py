@@ -26,7 +26,8 @@ class Study:
         lines = (line.partition(":") for line in text.split("\n"))
         self._entries = {key: entry.strip() for key, _, entry in lines}
         self.formulas = self._section("formula.")  # by the parameter or variable that they give
-        self.curves = list(self._section("curve."))
+        self.curve_texts = self._section("curve.")
+        self.curves = list(self.curve_texts)
         self.own_results = list(self._section("result."))
         self.drops_quantities = "keep.quantities" in self._entries  # of its trajectories
         kept = self._entries.get("keep.results")
