@@ -1,6 +1,8 @@
 # At what energy do the orbits of the Hénon-Heiles potential turn chaotic? chaotic_mean is the share
 # of chaotic ones, among starts that cover the plane x = 0 evenly in y and in vy's share of the speed.
 #   rollsweep-plot map henon_heiles_chaos.h5 -r chaotic_mean
+# The Poincaré section of six of the orbits, where they pass x = 0 with vx > 0:
+#   rollsweep-plot section henon_heiles_chaos.h5 -x y -y vy --crossing x -s level=0.12 --colour case
 model: models/henon_heiles.yaml
 variables:
   level: {from: 0.06, to: 0.165, count: 22}     # the energy; above 1/6 orbits escape
@@ -29,4 +31,5 @@ measure:
     chaotic:                                    # a regular orbit has about ln(t) / t = 0.007
       formula: if(lyapunov_exponent > 0.015, 1, 0)
       help: 1 for a chaotic orbit, else 0
+trajectories: {cases: 132, frames: 4001, keep: [x, y, vy]}
 keep: [chaotic, lyapunov_exponent]

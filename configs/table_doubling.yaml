@@ -1,6 +1,8 @@
 # At what shaking does a ball on a vibrating table double its period? With restitution e, at an
 # acceleration of sqrt(onset^2 + 4 (1 + e^2)^2 / (1 + e)^4) times gravity: 1.526824 for e = 0.5.
 #   rollsweep-plot map table_doubling.h5 -r threshold
+# Each case's trajectory is its run at the threshold. For the two branches beyond it, see the
+# command `rollsweep-plot bifurcation` in period_doubling.yaml.
 # The ball starts just off the orbit with one bounce a period. Near the threshold that offset
 # changes very slowly, so waiting until it is large would overshoot. The search asks only whether
 # it is larger after 130 bounces than after 30, when its other, fast part has died away.

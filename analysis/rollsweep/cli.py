@@ -81,6 +81,8 @@ def _add_diagram_options(add: Callable[..., Any]) -> None:
         help="leave out the transient before this time")
     add("--wrap", action="append", default=[], metavar="QUANTITY[=PERIOD]",
         help="bring an angle into -pi to pi, or a quantity into 0 to PERIOD; may be repeated")
+    add("--crossing", metavar="QUANTITY[=LEVEL]",
+        help="interpolate the frames to where this rises through LEVEL (default: 0)")
     add("--colour", metavar="NAME", help="colour by a parameter, by a result, or by `case`")
     add("--panels", type=_names, action="extend", default=[], metavar="NAME,...",
         help="a panel for each value of these parameters")

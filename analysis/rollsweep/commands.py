@@ -16,7 +16,7 @@ from . import export, models, output
 from .figures import boundary, maps
 from .messages import InputError, choose, listing, note
 from .pages import report, scene
-from .reading import cases
+from .reading import cases, points
 from .reading.results import ResultsFile
 from .reading.selection import Selection
 from .reading.study import SAMPLE
@@ -140,8 +140,10 @@ def run_bifurcation(sweeps: Sweeps, options: Namespace) -> Any:
 
     request = diagrams.Request(options.command == "section", options.x, options.y, options.panels,
                                options.colour, options.after, options.wrap, options.x_limits,
-                               options.y_limits)
-    selection = _selection(sweeps, options, None if request.is_section else options.x,
+                               options.y_limits, options.crossing)
+    having = {name: sweep for name, sweep in sweeps.items()
+              if not options.sweep and points.stores(sweep, options.y)}
+    selection = _selection(having or sweeps, options, None if request.is_section else options.x,
                            options.colour, *options.panels)
     return _picture(sweeps, options,
                     lambda: diagram_figure.draw(diagrams.compute(selection, request)))

@@ -15,7 +15,7 @@ LOG_SECONDS = 5
 SWITCHES = ("resume", "overwrite", "drop", "worst", "intervals")
 VALUED = ("set", "threads", "time-limit", "sweep", "select", "case", "frames", "result", "results",
           "x", "y", "o", "panels", "reduce", "where", "bins", "scale", "limits", "against", "dpi",
-          "after", "wrap", "colour", "fps", "lines", "threshold", "reuse")
+          "after", "wrap", "colour", "crossing", "fps", "lines", "threshold", "reuse")
 _warning = ContextVar("warning", default=False)
 
 

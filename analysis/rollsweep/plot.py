@@ -130,6 +130,7 @@ def energy(source: Source, *, against: str | None = None, select: Select | None 
 def bifurcation(source: Source, *, x: str | None = None, y: str,
                 panels: str | Sequence[str] = (), colour: str | None = None,
                 after: float | None = None, wrap: str | Sequence[str] = (),
+                crossing: str | None = None,
                 x_limits: Sequence[float] | None = None, y_limits: Sequence[float] | None = None,
                 select: Select | None = None, sweep: str | None = None, output: File | None = None,
                 dpi: int | None = None) -> Figure:
@@ -139,26 +140,28 @@ def bifurcation(source: Source, *, x: str | None = None, y: str,
     axis that varies. `after` leaves out the transient before that time. `wrap` names an angle to
     bring into -pi to pi, or is "NAME=PERIOD" for 0 to PERIOD. `colour` is a parameter, a result or
     "case". `panels` gives a panel for each value of some parameters. The limits zoom in.
-    Only ok cases with a stored trajectory are drawn, and the title counts the others.
+    `crossing`, such as "x" or "x=0.5", interpolates the frames to where that rises through 0 or
+    the level. Only ok cases with a stored trajectory are drawn, and the title counts the others.
     """
     figure: Figure = _run("bifurcation", source, x=x, y=y, panels=panels, colour=colour,
                           after=after, wrap=wrap, x_limits=x_limits, y_limits=y_limits,
-                          select=select, sweep=sweep, output=output, dpi=dpi)
+                          crossing=crossing, select=select, sweep=sweep, output=output, dpi=dpi)
     return figure
 
 
 def section(source: Source, *, x: str, y: str,
             panels: str | Sequence[str] = (), colour: str | None = None,
             after: float | None = None, wrap: str | Sequence[str] = (),
+            crossing: str | None = None,
             x_limits: Sequence[float] | None = None, y_limits: Sequence[float] | None = None,
             select: Select | None = None, sweep: str | None = None, output: File | None = None,
             dpi: int | None = None) -> Figure:
     """Two quantities against each other, at each stored frame or at each impact, with the keywords
     of `bifurcation`. Frames give a Poincaré section only if they are whole periods of the drive
-    apart, and the title says whether they are."""
+    apart or with `crossing`, and the title says whether they do."""
     figure: Figure = _run("section", source, x=x, y=y, panels=panels, colour=colour,
                           after=after, wrap=wrap, x_limits=x_limits, y_limits=y_limits,
-                          select=select, sweep=sweep, output=output, dpi=dpi)
+                          crossing=crossing, select=select, sweep=sweep, output=output, dpi=dpi)
     return figure
 
 

@@ -22,11 +22,8 @@ SHADES = 64
 
 
 def _names(variable: Variable, values: list[Value]) -> list[str]:
-    """With the digits that tell the values apart."""
-    options = ([labels.value_text(value, digits) for value in values] for digits in range(4, 18))
-    texts = next(texts for texts in options if len(set(texts)) == len(set(map(str, values))))
     return [style.plain(f"{labels.words(variable.name)} = {text} {labels.unit(variable)}".strip())
-            for text in texts]
+            for text in labels.parameter_texts(variable, values)]
 
 
 def _colours(figure: Any, diagram: Diagram, legend: dict[str, Any]) -> tuple[Array, list[Any]]:

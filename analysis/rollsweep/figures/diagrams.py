@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import labels, models
 from ..messages import InputError, listing, note
+from ..reading.crossings import Crossing
 from ..reading.dimensions import looks_logarithmic
 from ..reading.points import STORE_ALL, Column, Trajectories
 from ..reading.selection import Selection, parse_number
@@ -20,7 +21,7 @@ CASE = "case"
 MOST_PANELS = 16
 EXACT_POINTS = 100_000  # so many are all drawn
 CELLS = 1000  # along each side of a single panel, which shows one point of each beyond that
-DRIFT = 1e-6  # of a period, from one frame to the next
+DRIFT = 1e-3  # of a period, by which stroboscopic frames may slip over a whole run
 
 Range = tuple[float, float]
 
@@ -38,6 +39,7 @@ class Request:
     wrap: Sequence[str] = ()
     x_limits: Sequence[float] | None = None
     y_limits: Sequence[float] | None = None
+    crossing: str | None = None
 
 
 @dataclass
@@ -73,11 +75,25 @@ def _periods(stored: Trajectories, columns: Sequence[Column],
     return found
 
 
-def _points(stored: Trajectories, columns: Sequence[Column],
-            request: Request) -> Iterator[list[Array]]:
+def _crossing(stored: Trajectories, columns: Sequence[Column], text: str) -> Crossing:
+    name, equals, level = (part.strip() for part in text.partition("="))
+    column = stored.column(name)
+    for each in (column, *columns):
+        if each.table != "frame":
+            raise InputError(f"a crossing lies between frames, and {each.variable.name} has a "
+                             f"value at each {each.table}")
+    try:
+        return Crossing(column, parse_number(level) if equals else 0)
+    except ValueError:
+        raise InputError(f"the level of {name} must be a number, not {level!r}") from None
+
+
+def _points(stored: Trajectories, columns: Sequence[Column], request: Request,
+            crossing: Crossing | None) -> Iterator[list[Array]]:
     """Each point's case, x and y."""
     periods = _periods(stored, columns, request.wrap)
-    for case, *values in stored.blocks(columns, request.after):
+    for case, *values in (crossing.blocks(stored, columns, request.after) if crossing
+                          else stored.blocks(columns, request.after)):
         for place, column in enumerate(columns):
             if column.variable.name in periods:
                 low, period = periods[column.variable.name]
@@ -127,7 +143,7 @@ def _thinned(blocks: Iterator[list[Array]], ranges: list[Range], panel: Array,
 
 
 def _with_axis(selection: Selection, request: Request) -> Request:
-    """A bifurcation diagram's axis, which must be all that sets apart the cases of a panel."""
+    """A bifurcation diagram's axis, by default the one that neither panels nor colours show."""
     sweep = selection.sweep
     taken = [*request.panels, *([request.colour] if request.colour else [])]
     covered = {axis for name in taken if name in sweep.varied for axis in sweep.varied[name].axes}
@@ -162,16 +178,18 @@ def _panels(stored: Trajectories, names: Sequence[str]) -> tuple[list[dict[str, 
 
 def _spacing(stored: Trajectories, drawn: Array, omegas: Sequence[str]) -> tuple[str, bool]:
     """How far apart the frames are, and whether that is whole periods of a drive."""
-    step = (stored.entry("time", 1) - stored.entry("time", 0))[drawn]
-    known = np.isfinite(step)
+    first, second, last = (stored.entry("time", place)[drawn] for place in (0, 1, -1))
+    step = second - first
+    known = step > 0
     if not known.any():
-        return "one frame of each case", True
+        return "one instant of each case", True
+    frames = np.fmax((last - first)[known] / step[known], 1)
     for name in omegas:
         omega = (stored.values[name][drawn] if name in stored.values
                  else float(stored.sweep.fixed[name]))
         periods = np.abs(step * omega)[known] / (2 * math.pi)
         whole = np.rint(periods)
-        if (whole > 0).all() and (np.abs(periods - whole) < DRIFT).all():
+        if (whole > 0).all() and (np.abs(periods - whole) * frames < DRIFT).all():
             apart = "whole periods" if np.ptp(whole) else labels.counted(int(whole[0]), "period")
             return f"stroboscopic: frames {apart} of {labels.words(name)} apart", True
     ends = dict.fromkeys(labels.value_text(end) for end in (step[known].min(), step[known].max()))
@@ -187,16 +205,20 @@ def _full_logs(stored: Trajectories, clock: str) -> str:
             f"{full.min():.4g} s" if full.size else "")
 
 
-def _remarks(stored: Trajectories, column: Column, counts: Array,
-             omegas: Sequence[str]) -> list[str]:
+def _remarks(stored: Trajectories, column: Column, counts: Array, omegas: Sequence[str],
+             crossing: Crossing | None) -> list[str]:
     """For the title. What the config can mend is also told as a note, with the way to do so."""
     if stored.shortfall:
         note(f"{stored.shortfall}; {STORE_ALL}")
-    if column.table == "frame":
+    if crossing:
+        about = (f"where {labels.words(crossing.column.variable.name)} rises through "
+                 f"{labels.value_text(crossing.level)}, interpolated to about "
+                 f"{100 * crossing.doubt:.1g}% of the range")
+    elif column.table == "frame":
         about, in_step = _spacing(stored, counts > 0, omegas)
         if not in_step:
-            note(f"{about}; for a section of a driven motion, let `from` and `frames` under "
-                 "`trajectories` put one frame in each period")
+            note(f"{about}; for a section, let `from` and `frames` under `trajectories` put one "
+                 "frame in each period of the drive, or store many and use --crossing")
     elif about := _full_logs(stored, column.clock):
         note(f"{about}; a later `from` or a longer log under `trajectories` holds later impacts")
     empty = int((stored.ok & (counts == 0)).sum())
@@ -224,6 +246,8 @@ def _check(stored: Trajectories, columns: Sequence[Column], request: Request) ->
 def _no_points(stored: Trajectories, column: Column, request: Request) -> InputError:
     where = (f" from {request.after:g} s on" * (request.after > 0)
              + " within the limits" * bool(request.x_limits or request.y_limits))
+    if request.crossing:
+        return InputError(f"the frames have no upward crossing of {request.crossing}{where}")
     full = _full_logs(stored, column.clock) if column.table == "impact" else ""
     return InputError(f"no stored {column.table}{where} has a value of {column.variable.name}"
                       + f"; {full}" * bool(full))
@@ -253,19 +277,21 @@ def compute(selection: Selection, request: Request) -> Diagram:
     columns = [stored.column(str(name)) for name in [request.x] * request.is_section + [request.y]]
     _check(stored, columns, request)
     panels, panel = _panels(stored, request.panels)
-    counts, ranges = _survey(_points(stored, columns, request), stored.rows.size)
+    crossing = _crossing(stored, columns, request.crossing) if request.crossing else None
+    counts, ranges = _survey(_points(stored, columns, request, crossing), stored.rows.size)
     if not (total := int(counts.sum())):
         raise _no_points(stored, columns[-1], request)
-    blocks = _points(stored, columns, request)
+    blocks = _points(stored, columns, request, crossing)
     case, x, y = (map(np.concatenate, zip(*blocks)) if total <= EXACT_POINTS
                   else _thinned(blocks, ranges, panel, is_logarithmic(stored, request)))
-    heading = (f"{sweep.name}: {labels.counted(total, columns[0].table)} of "
+    noun = "crossing" if crossing else columns[0].table
+    heading = (f"{sweep.name}: {labels.counted(total, noun)} of "
                + labels.counted(int((counts > 0).sum()), "case")
                + f", from {request.after:g} s on" * (request.after > 0))
     overlaid = ", ".join(map(labels.words, _overlaid(stored, selection, request)))
     title = [heading, labels.settings(sweep.varied, selection.settings),
              f"all values of {overlaid} together" * bool(overlaid),
-             *_remarks(stored, columns[0], counts, omegas)]
+             *_remarks(stored, columns[0], counts, omegas, crossing)]
     variables = [] if request.is_section else [sweep.variable(str(request.x))]
     wrapped = _periods(stored, columns, request.wrap)
     variables += [replace(item, name=item.name + ", wrapped" * (item.name in wrapped))

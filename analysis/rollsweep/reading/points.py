@@ -14,6 +14,7 @@ from ..labels import counted, words
 from ..messages import InputError, choose, listing, progress
 from . import hdf5
 from .selection import Selection
+from .sweep import Sweep
 from .variables import MASKED, OK, Array, Variable
 
 BLOCK_POINTS = 1 << 18
@@ -38,6 +39,10 @@ class Column:
         return values if self.part is None else values[..., self.part]
 
 
+def from_time(time: Array, start: float) -> Array:
+    return np.asarray(time >= start - 1e-12 * start)  # a frame at `start` may round down
+
+
 def _part(variable: Variable, label: str) -> Variable:
     """A vector of lengths and angles has a unit for each."""
     units = variable.units.split(", ")[-1 if label.endswith("angle") else 0]
@@ -56,6 +61,12 @@ def _columns(group: Any) -> dict[str, Column]:
             found += [Column(_part(hdf5.variable_of(group, name), str(label)), name, part,
                              clocks[table]) for part, label in enumerate(labels)]
     return {column.variable.name: column for column in found}
+
+
+def stores(sweep: Sweep, quantity: str) -> bool:
+    with sweep.file.opened() as file:
+        group = file[sweep.name].get("trajectories")
+        return group is not None and quantity in _columns(group)
 
 
 class Trajectories:
@@ -90,7 +101,7 @@ class Trajectories:
         self.numbers, self.status = stored[self.rows], status[order]
         self.values = {name: column[order] for name, column in zip(names, values)}
         self._stopped = np.zeros(self.rows.size, bool)
-        if sweep.study.is_reduced:  # which has no status for each member
+        if sweep.study.is_reduced and "time" in self.columns:  # a member has no status
             self._stopped = (self.status == OK) & np.isnan(self.entry("time", -1))
         self.ok = (self.status == OK) & ~self._stopped
 
@@ -130,9 +141,10 @@ class Trajectories:
                 f"{'has' if self.rows.size == 1 else 'have'} a stored trajectory"
                 if self.rows.size < self.selected else "")
 
-    def blocks(self, columns: Sequence[Column], start: float) -> Iterator[list[Array]]:
-        """The points of the ok cases from the time `start` on: for each, its case as a place in
-        `rows`, and its value in each column. The columns are of one table."""
+    def windows(self, columns: Sequence[Column],
+                overlap: int = 0) -> Iterator[tuple[Array, list[Array]]]:
+        """Some ok cases, as places in `rows`, and a stretch of their time and of each column,
+        shaped (case, entry). The columns are of one table."""
         places = np.flatnonzero(self.ok)
         rows, clock = self.rows[places], self.columns[columns[0].clock]
         with self.sweep.file.opened() as file, progress("reading", rows.size, "cases") as bar:
@@ -142,11 +154,15 @@ class Trajectories:
             while done < rows.size:
                 stop = int(np.searchsorted(rows, rows[done] + step))
                 window, wanted = slice(rows[done], rows[stop - 1] + 1), rows[done:stop] - rows[done]
-                for at in range(0, length, BLOCK_POINTS):
-                    entries = slice(at, at + BLOCK_POINTS)
-                    time, *values = (column.read(group, window, entries)[wanted]
-                                     for column in (clock, *columns))
-                    late = time >= start - 1e-12 * start  # a frame at `start` may round down
-                    yield [places[done:stop][np.nonzero(late)[0]], *(part[late] for part in values)]
+                for at in range(0, length - overlap, BLOCK_POINTS):
+                    entries = slice(at, at + BLOCK_POINTS + overlap)
+                    yield places[done:stop], [column.read(group, window, entries)[wanted]
+                                              for column in (clock, *columns)]
                 bar.update(stop - done)
                 done = stop
+
+    def blocks(self, columns: Sequence[Column], start: float) -> Iterator[list[Array]]:
+        """The points from the time `start` on: each one's case, and its value in each column."""
+        for places, (time, *values) in self.windows(columns):
+            late = from_time(time, start)
+            yield [places[np.nonzero(late)[0]], *(part[late] for part in values)]
