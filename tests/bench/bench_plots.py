@@ -1,8 +1,9 @@
-"""Time, peak memory and output size of rollsweep-plot on real files of 10 million cases.
+"""Time, peak memory and output size of rollsweep-plot on large real files.
 
-    tests/bench/bench_plots.py [LAYOUT]...    four-axes (the default), two-axes or sampled
+    tests/bench/bench_plots.py [LAYOUT]...    four-axes (the default), two-axes, sampled or long
 
-Each layout needs 3 GB of disk in the build folder.
+The first three have 10 million cases. `long` has 2 million frames of one free ball, and as many
+of 1000 cases. A layout needs up to 3 GB of disk in the build folder.
 """
 
 import json
@@ -35,6 +36,15 @@ LAYOUTS: dict[str, dict[str, object]] = {
 }
 COMMANDS = ("map -o out.png", "map --reduce median -o out.png", "energy -o out.png",
             "case -o out.png", "report -o out.html")
+SHAKEN: dict[str, object] = {"shake_omega": 3, "shake_elevation": 1.3, "tolerance": 1e-7}
+LONG: dict[str, object] = {"sweeps": {
+    "one": {"model": "ball", "trajectories": {"frames": 2_000_000}, "parameters": {
+        **SHAKEN, "contact": "free", "shake_acceleration": 6, "duration": 2000}},
+    "many": {"model": "ball", "trajectories": {"cases": "all", "frames": 2000, "keep": ["x", "z"]},
+             "parameters": {**SHAKEN, "shake_acceleration": {"from": 0, "to": 6, "count": 1000}}}}}
+LONG_COMMANDS = ("case --sweep one -o out.png", "case --sweep one -o out.pdf",
+                 "bifurcation --sweep many -y x -o out.pdf",
+                 "section --sweep many -x x -y z --colour case -o out.svg")
 
 
 def measure(command: list[str], folder: Path) -> tuple[float, float]:
@@ -48,16 +58,17 @@ def measure(command: list[str], folder: Path) -> tuple[float, float]:
 
 
 def main(layouts: list[str]) -> None:
-    if not set(layouts) <= set(LAYOUTS):
+    if not set(layouts) <= {*LAYOUTS, "long"}:
         sys.exit(__doc__)
-    print("| 10 million cases | Command | Time (s) | Peak memory (MB) | Output (MB) |")
+    print("| Layout | Command | Time (s) | Peak memory (MB) | Output (MB) |")
     print("|---|---|--:|--:|--:|")
     for layout in layouts:
         with tempfile.TemporaryDirectory(dir=BUILD) as name:
             folder = Path(name)
-            (folder / "big.yaml").write_text(json.dumps({"model": "ball", **LAYOUTS[layout]}))
+            config = LONG if layout == "long" else {"model": "ball", **LAYOUTS[layout]}
+            (folder / "big.yaml").write_text(json.dumps(config))
             measure([ENVIRONMENT["ROLLSWEEP"], "run", "big.yaml", "--quiet"], folder)
-            for command in COMMANDS:
+            for command in LONG_COMMANDS if layout == "long" else COMMANDS:
                 words = command.split()
                 seconds, memory = measure([sys.executable, "-m", "rollsweep", *words, "big.h5"],
                                           folder)
