@@ -2,6 +2,7 @@
 # 4096 rows of 6 + 2 cases. After the run, in Python:
 #   sweep = rollsweep.open("sensitivity.h5")["ball"]
 #   print(rollsweep.sensitivity(sweep, "normal_force_min").to_dataframe())
+#   rollsweep-plot sensitivity sensitivity.h5 -r normal_force_min
 model: ball
 sample:
   method: saltelli

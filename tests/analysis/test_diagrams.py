@@ -187,6 +187,8 @@ def test_curves_follow_an_axis_and_rows_are_dropped_on_request(path):
     ("dense", "sensitivity", "`method: saltelli`, but it has no sample"),
     ("saltelli", "sensitivity -s sample=3", "the whole sample"),
     ("saltelli", "sensitivity -x initial_u1", "an axis of the grid"),
+    ("saltelli", "sensitivity -r radius", "does not vary"),
+    ("cup", "bifurcation -y kinetic", "varies no parameter"),
     ("sampled", "sensitivity", "has method sobol"),
     ("cup", "section -x time -y impact_impulse", "frame, and impact_impulse at each impact"),
     ("cup", "section -x time -y position", "position.cup_x, position.cup_y"),

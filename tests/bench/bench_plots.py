@@ -36,12 +36,12 @@ LAYOUTS: dict[str, dict[str, object]] = {
 }
 COMMANDS = ("map -o out.png", "map --reduce median -o out.png", "energy -o out.png",
             "case -o out.png", "report -o out.html")
-SHAKEN: dict[str, object] = {"shake_omega": 3, "shake_elevation": 1.3, "tolerance": 1e-7}
 LONG: dict[str, object] = {"sweeps": {
     "one": {"model": "ball", "trajectories": {"frames": 2_000_000}, "parameters": {
-        **SHAKEN, "contact": "free", "shake_acceleration": 6, "duration": 2000}},
+        "contact": "free", "shake_acceleration": 6, "shake_omega": 3, "shake_elevation": 1.3,
+        "tolerance": 1e-7, "duration": 2000}},
     "many": {"model": "ball", "trajectories": {"cases": "all", "frames": 2000, "keep": ["x", "z"]},
-             "parameters": {**SHAKEN, "shake_acceleration": {"from": 0, "to": 6, "count": 1000}}}}}
+             "parameters": {"shake_acceleration": {"from": 0, "to": 6, "count": 1000}}}}}
 LONG_COMMANDS = ("case --sweep one -o out.png", "case --sweep one -o out.pdf",
                  "bifurcation --sweep many -y x -o out.pdf",
                  "section --sweep many -x x -y z --colour case -o out.svg")
@@ -65,7 +65,8 @@ def main(layouts: list[str]) -> None:
     for layout in layouts:
         with tempfile.TemporaryDirectory(dir=BUILD) as name:
             folder = Path(name)
-            config = LONG if layout == "long" else {"model": "ball", **LAYOUTS[layout]}
+            config: dict[str, object] = (LONG if layout == "long"
+                                         else {"model": "ball", **LAYOUTS[layout]})
             (folder / "big.yaml").write_text(json.dumps(config))
             measure([ENVIRONMENT["ROLLSWEEP"], "run", "big.yaml", "--quiet"], folder)
             for command in LONG_COMMANDS if layout == "long" else COMMANDS:

@@ -148,6 +148,9 @@ def _with_axis(selection: Selection, request: Request) -> Request:
     taken = [*request.panels, *([request.colour] if request.colour else [])]
     covered = {axis for name in taken if name in sweep.varied for axis in sweep.varied[name].axes}
     free = [axis for axis in selection.free_axes if axis not in covered]
+    if not sweep.varied:
+        raise InputError(f"sweep {sweep.name} varies no parameter; the command section draws "
+                         "the frames or impacts of one case")
     if request.x is None and len(free) != 1:
         raise InputError("give -x, the parameter along the diagram; choose from: "
                          + listing(list(sweep.varied)))
@@ -155,14 +158,15 @@ def _with_axis(selection: Selection, request: Request) -> Request:
     return replace(request, x=x)
 
 
-def _overlaid(stored: Trajectories, selection: Selection, request: Request) -> list[str]:
+def _overlaid(stored: Trajectories, drawn: Array, selection: Selection,
+              request: Request) -> list[str]:
     """The axes that differ among the cases of a panel, and that nothing in the picture shows."""
     sweep = stored.sweep
     shown = [*request.panels, request.colour, *([] if request.is_section else [request.x])]
     covered = {axis for name in shown if name in sweep.varied for axis in sweep.varied[name].axes}
     return [] if request.colour == CASE else [
         axis for axis in selection.free_axes
-        if axis not in covered and np.unique(stored.values[axis][stored.ok]).size > 1]
+        if axis not in covered and np.unique(stored.values[axis][drawn]).size > 1]
 
 
 def _panels(stored: Trajectories, names: Sequence[str]) -> tuple[list[dict[str, Value]], Array]:
@@ -288,7 +292,7 @@ def compute(selection: Selection, request: Request) -> Diagram:
     heading = (f"{sweep.name}: {labels.counted(total, noun)} of "
                + labels.counted(int((counts > 0).sum()), "case")
                + f", from {request.after:g} s on" * (request.after > 0))
-    overlaid = ", ".join(map(labels.words, _overlaid(stored, selection, request)))
+    overlaid = ", ".join(map(labels.words, _overlaid(stored, counts > 0, selection, request)))
     title = [heading, labels.settings(sweep.varied, selection.settings),
              f"all values of {overlaid} together" * bool(overlaid),
              *_remarks(stored, columns[0], counts, omegas, crossing)]

@@ -136,6 +136,9 @@ def draw(selection: Selection, result: str | None, x: str | None, drop: bool) ->
     found = _estimate(dataset, result, drop)
     dropped, rows = int(found["dropped"].sum()), found.attrs["rows"]
     blank = int(found["total"].isnull().all("parameter").sum())
+    if blank == found["dropped"].size:
+        raise InputError(f"{result} has no indices: it does not vary over the sample"
+                         + " in the rows that are left" * bool(dropped))
     title = [f"{sweep.name}: Sobol indices of {labels.result_label(sweep.variable(result))}",
              labels.settings(sweep.varied, selection.settings),
              f"{labels.counted(rows, 'row')}{' at each point' * bool(variable)}, with 95% intervals"
