@@ -1,8 +1,9 @@
 # How much of the spread of the smallest normal force does each of six parameters cause?
-# 4096 rows of 6 + 2 cases. After the run, in Python:
+# 4096 rows of 6 + 2 cases.
+#   rollsweep-plot sensitivity sensitivity.h5 -r normal_force_min
+# Or for the numbers, in Python:
 #   sweep = rollsweep.open("sensitivity.h5")["ball"]
 #   print(rollsweep.sensitivity(sweep, "normal_force_min").to_dataframe())
-#   rollsweep-plot sensitivity sensitivity.h5 -r normal_force_min
 model: ball
 sample:
   method: saltelli

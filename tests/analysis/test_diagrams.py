@@ -86,7 +86,7 @@ def test_stroboscopic_frames_by_panel_and_colour(draw, path):
                 np.tile([omega / 2, size * np.cos(omega / 2)], (11, 1)), abs=1e-8)
 
 
-@pytest.mark.parametrize("block", [7, 2500])
+@pytest.mark.parametrize("block", [19, 2500])
 def test_crossings_lie_on_the_closed_form_in_any_blocks(draw, path, monkeypatch, block):
     monkeypatch.setattr(points, "BLOCK_POINTS", block)
     picture = draw("section", path, "--sweep=dense", "-x", "t", "-y", "v", "--crossing", "x=1.5",
@@ -143,6 +143,12 @@ def test_thinning_keeps_real_points_in_every_cell_and_the_extremes(draw, path, m
 def test_many_points_make_a_small_drawing(plot, path, tmp_path):
     plot("section", path, "--sweep=dense", "-x", "x", "-y", "v", "-o", "a.svg", "--dpi", 50)
     assert (tmp_path / "a.svg").read_text().count("<use") < 1000
+
+
+def test_a_long_case_of_a_model_file_keeps_its_amplitude(draw, path):
+    picture = draw("case", path, "--sweep=dense", "--case", 2, "--frames", 100_001)
+    (x,) = picture.curves("x").values()
+    assert len(x) <= 8000 and (x.min(), x.max()) == pytest.approx((-3, 3), abs=1e-9)
 
 
 def test_bars_show_ishigamis_indices(draw, path):

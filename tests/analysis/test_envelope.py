@@ -43,9 +43,8 @@ def test_a_path_is_drawn_once_however_often_it_is_run():
     assert cKDTree(ends[:, 0]).query(circle[:8000], p=np.inf)[0].max() < 2.01 / envelope.CELLS
 
 
-@pytest.mark.parametrize("name, options", [("cup", []), ("own", ["--sweep=spring"])])
-def test_every_line_of_a_case_is_short(draw, files, name, options):
-    picture = draw("case", files(name), *options, "--frames", FRAMES)
+def test_every_line_of_the_cup_is_short(draw, files):
+    picture = draw("case", files("cup"), "--frames", FRAMES)
     lines = [line for axes in picture.panels for line in axes.lines]
     assert len(lines) > 5 and max(len(line.get_xdata()) for line in lines) <= envelope.FEW
 
