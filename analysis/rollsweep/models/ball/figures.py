@@ -125,9 +125,8 @@ def _from_the_side(axes: Any, case: Case) -> None:
     if not along_x.places.size:
         return
     x, y, z = geometry.underside(case).T
-    kept = envelope.of_curve(along_x.places, along_x.heights)
-    axes.plot(along_x.places[kept], along_x.heights[kept], color="#555555", linewidth=0.8,
-              gid="profile", label=case.curves["street_curve"].name)
+    axes.plot(along_x.places, along_x.heights, color="#555555", linewidth=0.8, gid="profile",
+              label=case.curves["street_curve"].name)
     case_panels.marks(axes, x, y - np.interp(z, along_z.places, along_z.heights), ".",
                       color=PALETTE[1], markersize=1.5, label="ball's underside")
     axes.set(xlabel="$x$ (m)", ylabel="height (m)")
