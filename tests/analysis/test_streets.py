@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.interpolate import CubicSpline
 
 from rollsweep.models.ball.street import Profile
-from support import read
+from support import read, rollsweep, write_config
 
 
 def road_of(path):
@@ -42,3 +42,11 @@ def test_a_thinned_profile_has_no_false_bumps(waves):
     x, height = profile.thinned(100)
     assert_allclose(height[2:-2], np.cos(2 * np.pi * x[2:-2]), atol=0.02)
     assert_array_equal(profile.thinned(places.size)[1], profile.heights)
+
+
+def test_a_road_is_selected_by_its_name_with_capitals(plot, tmp_path):
+    config = {"model": "ball", "curves": {name: {"iso8608": name, "length": 20} for name in "AB"},
+              "parameters": {"street_curve": ["A", "B"], "ball_radius": 0.03, "duration": 0.01}}
+    rollsweep("run", write_config(tmp_path / "a.yaml", config), "-o", "a.h5")
+    rows = plot("export", "a.h5", "-s", "street_curve=B", "-o", "-").out.splitlines()
+    assert len(rows) == 2 and ",B," in rows[1]

@@ -36,7 +36,8 @@ def parse_number(text: str) -> float:
 def _find(name: str, text: str, values: Array) -> Value:
     """The one of `values` that `text` stands for."""
     if values.dtype.kind == "U":
-        return choose(text.strip().lower(), dict.fromkeys(values.tolist()), f"value of {name}")
+        word, words = text.strip(), dict.fromkeys(values.tolist())  # curves may have capitals
+        return choose(word if word in words else word.lower(), words, f"value of {name}")
     values = values[np.isfinite(values)]
     if values.size == 0:
         raise InputError(f"{name} has no value in any case")
