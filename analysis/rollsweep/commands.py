@@ -15,6 +15,7 @@ import numpy as np
 from . import export, models, output
 from .figures import boundary, maps
 from .messages import InputError, choose, listing, note
+from .models.timing import Pace
 from .pages import report, scene
 from .reading import cases, points
 from .reading.results import ResultsFile
@@ -25,6 +26,8 @@ from .reading.sweep import Sweep
 PICTURES = (".png", ".pdf", ".svg")
 CASE_FRAMES = 2000
 MOVIE_FRAMES = 500
+MOST_FRAMES = {".gif": 2000, ".mp4": 5000, ".html": 20_000}  # that an animation takes unasked
+MOST_REPLAYED = 1_000_000
 
 Sweeps = Mapping[str, Sweep]  # those of a file, or of Datasets
 
@@ -61,7 +64,23 @@ def _writing(sweeps: Sweeps, options: Namespace,
                           str(file.attributes["config"]) if file else "")
 
 
-def _case(sweeps: Sweeps, options: Namespace, replay_frames: int) -> cases.Case:
+def _paced(case: cases.Case, most: int, stride: int) -> cases.Case:
+    """With enough frames for its fastest motion, as far as `most` allow."""
+    view = models.for_case(case)
+    while isinstance(view, models.AnimatedView):  # more frames may find a higher peak
+        pace = Pace.of(case, view.rates(case))
+        allowed = min(most * pace.frames // case.series["time"].size, MOST_REPLAYED)
+        needed = pace.needed(stride)
+        if pace.frames >= min(needed, allowed) or needed > 2 * allowed:  # no use, or no hope
+            break
+        case = cases.reframe(case, min(needed + needed // 4, allowed))
+        if case.capacity("time") <= pace.frames:
+            break
+    return case
+
+
+def _case(sweeps: Sweeps, options: Namespace, replay_frames: int,
+          paced: Callable[[cases.Case], cases.Case] | None = None) -> cases.Case:
     if options.case is not None and (options.select or options.worst):
         raise InputError("--case picks a case by itself; leave out --select and --worst")
     sweep = _sweep(sweeps, options)
@@ -72,6 +91,8 @@ def _case(sweeps: Sweeps, options: Namespace, replay_frames: int) -> cases.Case:
              else cases.pick(selection, options.case, options.worst))
     case = cases.load(sweep, index, options.frames, replay_frames,
                       suffices=models.view(sweep).is_whole)
+    if paced and options.frames is None:
+        case = paced(case)
     if rows := models.for_case(case).rows_wanted(case):
         case = cases.refine(case, rows)
     time = case.series["time"]
@@ -178,18 +199,24 @@ def run_animate(sweeps: Sweeps, options: Namespace) -> None:
             raise InputError(f"the model {sweep.model} is from a model file, which has no scene to "
                              "animate; the command case plots it against time")
         movie.check_format(path)
-        case = _case(sweeps, options, MOVIE_FRAMES)
+        stride = movie.stride(path, options.fps)
+        case = _case(sweeps, options, MOVIE_FRAMES,
+                     lambda case: _paced(case, MOST_FRAMES[path.suffix], stride))
         view = models.for_case(case)
         if not isinstance(view, models.AnimatedView):
             raise InputError("there is no animation of this trajectory of the model "
                              f"{case.sweep.model}; the command case plots it against time")
-        seconds = case.parameter("duration") - case.series["time"][0]
-        real_time = (case.capacity("time") - 1) / seconds if seconds > 0 else 0
+        pace = Pace.of(case, view.rates(case))
+        if caveat := pace.caveat(stride) * (case.series["time"].size > 1):
+            note(f"warning: {caveat}")
+        real_time = (pace.frames - 1) / pace.seconds if pace.seconds > 0 else 0
         fps = options.fps or float(np.clip(real_time, 5, 50))
         if path.suffix == ".html":
-            path.write_text(scene.page(case, view.scene(case), fps), encoding="utf-8")
+            path.write_text(scene.page(case, view.scene(case), pace, fps, caveat), encoding="utf-8")
         else:
             figure, show = view.movie(case)
+            if caveat:
+                movie.warn(figure, caveat)
             movie.write(figure, show, len(case.series["time"]), path, fps, options.dpi)
 
 

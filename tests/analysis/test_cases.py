@@ -115,14 +115,14 @@ def test_the_cup_film_follows_the_cup_and_marks_impacts_on_their_walls(files):
 
 @pytest.mark.parametrize("model", ["ball", "cup"])
 def test_a_gif_has_every_frame(files, plot, model):
-    plot("animate", files(model), "-o", "a.gif", "--dpi", 40, "--fps", 20)
+    plot("animate", files(model), "-o", "a.gif", "--dpi", 40, "--fps", 20, "--frames", 12)
     with Image.open("a.gif") as gif:  # Pillow merges frames that are alike
         assert (gif.n_frames, gif.info["duration"]) == (12, 50)
 
 
 @pytest.mark.skipif(not shutil.which("ffprobe"), reason="ffmpeg is not installed")
 def test_an_mp4_has_every_frame_in_a_format_that_players_take(files, plot):
-    plot("animate", files("cup"), "-o", "a.mp4", "--dpi", 45)
+    plot("animate", files("cup"), "-o", "a.mp4", "--dpi", 45, "--frames", 12)
     probe = subprocess.check_output(["ffprobe", "-v", "error", "-show_streams", "-of", "json",
                                      "a.mp4"])
     (stream,) = json.loads(probe)["streams"]

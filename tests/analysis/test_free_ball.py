@@ -89,7 +89,7 @@ def test_a_stopped_case_is_drawn_up_to_its_lift_off(files, draw, case, words):
 
 @pytest.mark.parametrize("case, frames", [(1, 11), (2, 1), (3, 1)])
 def test_the_film_of_a_stopped_case_has_the_frames_that_it_reached(files, plot, case, frames):
-    plot("animate", files("stopped"), "--case", case, "-o", "a.gif", "--dpi", 40)
+    plot("animate", files("stopped"), "--case", case, "-o", "a.gif", "--dpi", 40, "--frames", 21)
     with Image.open("a.gif") as gif:
         assert gif.n_frames == frames
 

@@ -154,7 +154,8 @@ def test_the_film_follows_a_coasting_cup(files):
                                              ("animate", "a.gif"), ("animate", "a.html")])
 def test_commands_do_without_the_cups_mass(files, plot, tmp_path, name, command, output):
     assert "cup_mass" not in ResultsFile(files("drives")).sweeps[name].fixed
-    plot(command, files("drives"), "--sweep", name, "-o", output, "--dpi", 30)
+    plot(command, files("drives"), "--sweep", name, "-o", output, "--dpi", 30,
+         *["--frames", 6] * (command == "animate"))
     assert (tmp_path / output).stat().st_size > 1000
 
 

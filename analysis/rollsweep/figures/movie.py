@@ -1,6 +1,8 @@
 """Renders the frames of an animation to GIF or MP4."""
 
+import math
 import subprocess
+import textwrap
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,19 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from ..messages import InputError, progress
+
+SCREEN_RATE = 60  # pictures a second
+
+
+def stride(path: Path, fps: float | None) -> int:
+    """How many frames pass between two pictures of a screen. A GIF is never too fast for one."""
+    return math.ceil(fps / SCREEN_RATE) if fps and path.suffix == ".mp4" else 1
+
+
+def warn(figure: Any, text: str) -> None:
+    """Under the picture, where it stays with the film."""
+    lines = textwrap.wrap(text, int(figure.get_figwidth() * 13))
+    figure.supxlabel("\n".join(lines), fontsize=8, color="#a02000", gid="caveat")
 
 
 def check_format(path: Path) -> None:

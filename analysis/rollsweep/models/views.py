@@ -128,6 +128,10 @@ class AnimatedView(View, abc.ABC):
     """Of a model that can also be shown in motion."""
 
     @abc.abstractmethod
+    def rates(self, case: Case) -> dict[str, float]:
+        """The highest angular speed or frequency of each thing that turns or swings, in rad/s."""
+
+    @abc.abstractmethod
     def movie(self, case: Case) -> Movie:
         """For a GIF or an MP4."""
 

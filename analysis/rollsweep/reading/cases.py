@@ -262,6 +262,15 @@ def refine(case: Case, rows: Mapping[str, int]) -> Case:
         return case
 
 
+def reframe(case: Case, frames: int) -> Case:
+    """The case with so many frames; as it is, with a warning, if it cannot be replayed."""
+    try:
+        return _replay(case.sweep, case.index, frames, None) or case
+    except InputError as error:
+        note(f"warning: the animation needs more frames than the file has: {error}")
+        return case
+
+
 def _whole(what: str, value: Any) -> int | None:
     """xarray gives an index, as from argmax, as an array without dimensions."""
     if getattr(value, "shape", None) == ():

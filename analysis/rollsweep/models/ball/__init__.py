@@ -6,12 +6,23 @@ import numpy as np
 
 from ...pages import web
 from ...reading.cases import Case
+from .. import timing
 from ..views import AnimatedView, Limit, Movie, Scene, View
 from . import geometry, modes, street
 
-SCENE_CELLS = 100**2
+SCENE_CELLS = 140**2
+FOLLOWED = 5  # radii to each side of the ball, in the view that follows it
 ONLY_IF_FREE = ("flight_fraction", "slip_fraction", "bounces", "jams", "clearance_max",
                 "impulse_max", "penetration_max")
+
+
+def _street_caption(case: Case, width: float) -> str:
+    whole, near = street.caveat(case, SCENE_CELLS), street.caveat(case, SCENE_CELLS, width)
+    if whole == street.UNRESOLVED:
+        return f" The street has {whole}."
+    if near:
+        return f" Both views have the street's {near}."
+    return whole and f" The overview has the street's {whole}; follow the ball to see them."
 
 
 class Ball(AnimatedView):
@@ -42,6 +53,14 @@ class Ball(AnimatedView):
 
         return figures.case_figure(case)
 
+    def rates(self, case: Case) -> dict[str, float]:
+        series, given = case.series, case.parameters
+        speed = timing.fastest(np.diff(series["centre"].T[::2]) / np.diff(series["time"]))
+        wavy = bool(given.get("street_amplitude") and given.get("street_harmonics"))
+        return {"the ball's spin": timing.fastest(np.linalg.norm(series["u"], axis=1)),
+                "the shaking": timing.shaking_rate(case, "shake_acceleration"),
+                "the passing of the bumps": wavy * speed * float(given.get("street_frequency", 0))}
+
     def movie(self, case: Case) -> Movie:
         from . import figures
 
@@ -52,16 +71,17 @@ class Ball(AnimatedView):
         along_x, along_z = street.profiles(case)
         height = np.array([ends(along_x.heights) + ends(along_z.heights) for ends in (min, max)]
                           if along_x.places.size else [])
-        profiles = [{"places": web.listed(profile.places), "heights": web.listed(profile.heights),
-                     "stride": profile.places.size / max(profile.needed, 1)}
-                    for profile in (along_x, along_z)]
+        widths = {"whole": np.inf, "near": 2 * FOLLOWED * radius}
+        profiles = {name: [{"places": web.listed(places), "heights": web.listed(heights)}
+                           for places, heights in street.drawn(case, SCENE_CELLS, width)]
+                    for name, width in widths.items()}
         reach = (series["centre"] - 2 * radius, series["centre"] + 2 * radius)
         spans = [np.concatenate([ground, *(side[:, c] for side in reach)])
                  for c, ground in enumerate((along_x.places, height, along_z.places))]
         data = {
             "radius": radius,
             "street": profiles,
-            "cells": SCENE_CELLS,
+            "reach": FOLLOWED * radius,
             "heights": web.listed(height),
             "bounds": [[np.nanmin(span), np.nanmax(span)] for span in spans],
             "contact": web.listed(geometry.underside(case)),
@@ -70,9 +90,7 @@ class Ball(AnimatedView):
             "axes": web.listed(geometry.body_axes(series["orientation"])),
         }
         caption = "Drag to orbit, and scroll to zoom. All three axes have the same scale."
-        if caveat := street.caveat(case, SCENE_CELLS):
-            caption += (f" The street has {caveat}." if caveat == street.UNRESOLVED else
-                        f" The overview has the street's {caveat}; follow the ball to see them.")
+        caption += _street_caption(case, widths["near"])
         if modes.is_free(case):
             data["free"] = {
                 "names": modes.NAMES, "colours": modes.COLOURS,

@@ -15,6 +15,7 @@ from ...figures.case_panels import against_time
 from ...labels import PALETTE
 from ...reading.cases import Case
 from ...reading.variables import Array
+from .. import timing
 from ..views import Movie
 from . import free_figures, geometry, modes, street
 
@@ -201,13 +202,14 @@ def movie(case: Case) -> Movie:
         bounces = free_figures.bounce_marks(axes, case)
         show_side = free_figures.side_view(figure.add_subplot(grid[1], gid="side"), case)
     style.legend_above(axes)
+    clock = timing.clock(case)
 
     def show(frame: int) -> None:
         path.set_segments(segments[:frame])
         ball.set(center=series["centre"][frame, ::2],
                  facecolor=path.cmap(path.norm(series["y"][frame])))
         observer.set_data(*series["observer"][frame, ::2, None])
-        axes.set_title(f"$t$ = {series['time'][frame]:.2f} s", loc="left")
+        axes.set_title(f"$t$ = {clock[frame]}", loc="left")
         if free:
             ball.set_facecolor(modes.COLOURS[int(series["mode"][frame])])
             past = series["impact_time"] <= series["time"][frame]

@@ -29,7 +29,10 @@ function makeSphere(bands) {
 const sphere = makeSphere(12);
 const AXIS_LENGTH = 1.7; // in radii
 const FORCE_SCALE = 2.8; // so that the usual arrow comes out of the ball
-const FOLLOW_BOX = [5, 3, 5]; // half its sides, in radii
+const EYE = { x: 0.8, y: -1.35, z: 1.5 }; // as far off as Plotly's own, which one button restores
+const MIDDLE = { x: 0, y: 0, z: 0 };
+const HALF_ANGLE = Math.PI / 8; // of Plotly's camera, from the middle to the top
+const LABEL_ROOM = 20; // pixels
 
 function fromBody(point, frame) {
   const axes = DATA.axes[frame];
@@ -61,55 +64,50 @@ function movingParts(frame) {
   ].map(drawn);
 }
 
-// The points of a profile that cover a range. Every `stride`th would still show its bumps.
-function within({ places, heights, stride }, [low, high]) {
+// The points of a profile that cover a range.
+function within({ places, heights }, [low, high]) {
   const place = (at) => ((at - places[0]) / (places.at(-1) - places[0])) * (places.length - 1);
   const [first, end] = [Math.max(0, Math.floor(place(low))), Math.ceil(place(high)) + 1];
-  const part = { places: places.slice(first, end), heights: heights.slice(first, end), stride };
-  const flat = part.heights.every((height) => height === part.heights[0]);
-  const count = part.places.length;
-  return { ...part, wanted: Math.min(count, flat ? 2 : Math.max(60, (2 * count) / stride)) };
+  return [places.slice(first, end), heights.slice(first, end)];
 }
 
-// As street.py does: what is too fine for so many points is averaged away.
-function thinned({ places, heights, stride }, count) {
-  const step = (places.length - 1) / Math.max(count - 1, 1);
-  const half = step > Math.max(stride, 1) ? Math.round(2 * step) : 0;
-  const kept = range(count).map((n) => Math.round(n * step));
-  return [kept.map((i) => places[i]), kept.map((i) => {
-    let [sum, weights] = [0, 0];
-    for (let j = Math.max(0, i - half); j <= Math.min(places.length - 1, i + half); j++) {
-      const weight = 1 + Math.cos((Math.PI * (j - i)) / (half + 1));
-      [sum, weights] = [sum + weight * heights[j], weights + weight];
-    }
-    return sum / weights;
-  })];
-}
-
+// A mesh, since Plotly would resample a surface at every frame.
 function streetWithin(bounds) {
-  const parts = DATA.street.map((profile, n) => within(profile, bounds[2 * n]));
-  const fewer = Math.min(...parts.map((part) => part.wanted), Math.sqrt(DATA.cells));
-  const [[x, alongX], [z, alongZ]] = parts.map((part) =>
-    thinned(part, Math.floor(Math.min(part.wanted, DATA.cells / Math.max(fewer, 1)))));
-  return { x, y: z, z: alongZ.map((across) => alongX.map((along) => along + across)) };
+  const profiles = follow.checked ? DATA.street.near : DATA.street.whole;
+  const [[xs, alongX], [zs, alongZ]] = profiles.map((profile, n) => within(profile, bounds[2 * n]));
+  const mesh = { x: [], y: [], z: [], i: [], j: [], k: [] };
+  zs.forEach((z, row) => xs.forEach((x, column) => {
+    const here = mesh.x.push(x) - 1;
+    mesh.y.push(z);
+    mesh.z.push(alongX[column] + alongZ[row]);
+    if (!row || !column) return;
+    mesh.i.push(here, here);
+    mesh.j.push(here - 1, here - xs.length - 1);
+    mesh.k.push(here - xs.length - 1, here - xs.length);
+  }));
+  return { ...mesh, intensity: mesh.z };
 }
 
-// The box that is shown, and the street within it: all of it, or what is around the ball.
-function view(frame) {
-  const bounds = follow.checked
-    ? DATA.centre[frame].map((centre, c) =>
-      [-1, 1].map((side) => centre + side * FOLLOW_BOX[c] * DATA.radius))
-    : DATA.bounds;
-  if (follow.checked && DATA.free) bounds[1][0] -= DATA.free.clearance[frame];
-  const sizes = bounds.map(([low, high]) => high - low);
-  const [width, height, depth] = sizes.map((size) => (1.4 * size) / Math.max(...sizes));
-  return {
-    street: streetWithin(bounds),
-    layout: { "scene.xaxis.range": bounds[0], "scene.yaxis.range": [bounds[2][1], bounds[2][0]],
-              "scene.zaxis.range": bounds[1],
-              "scene.aspectratio": { x: width, y: depth, z: height } },
-  };
+// What is shown: all of the street, or a box with the ball in its middle, where the camera aims.
+function boxAt(frame) {
+  if (!follow.checked) return DATA.bounds;
+  const reach = [DATA.reach, 0.6 * DATA.reach + (DATA.free?.clearance[frame] ?? 0), DATA.reach];
+  return DATA.centre[frame].map((centre, c) => [centre - reach[c], centre + reach[c]]);
 }
+
+// Equal scales, at which the box fits the picture from every side.
+function fitted(plot, bounds) {
+  const { w, h } = plot._fullLayout._size;
+  const room = Math.max(Math.min(w, h) - 2 * LABEL_ROOM, LABEL_ROOM);
+  const angle = Math.atan((Math.tan(HALF_ANGLE) * room) / h);
+  const diagonal = 2 * Math.hypot(EYE.x, EYE.y, EYE.z) * Math.sin(angle);
+  const sizes = bounds.map(([low, high]) => high - low);
+  const [x, z, y] = sizes.map((size) => (diagonal * size) / Math.hypot(...sizes));
+  return { x, y, z };
+}
+
+const ranges = (bounds) =>
+  ({ xaxis: bounds[0], yaxis: [bounds[2][1], bounds[2][0]], zaxis: bounds[1] });
 
 const follow = Object.assign(document.createElement("input"), { type: "checkbox", id: "follow" });
 const modeLabel = Object.assign(document.createElement("output"), { id: "mode" });
@@ -119,8 +117,8 @@ const scene = {
     const label = Object.assign(document.createElement("label"), { className: "option" });
     document.querySelector(".controls").appendChild(label).append(follow, "follow the ball");
     if (DATA.free) label.before(modeLabel);
+    follow.autocomplete = "off";
     follow.checked = DATA.bounds.some(([low, high]) => high - low > 25 * DATA.radius);
-    follow.addEventListener("change", () => this.show(plot, this.frame));
 
     const line = (name, color, width) =>
       ({ type: "scatter3d", mode: "lines", name, line: { color, width } });
@@ -128,10 +126,10 @@ const scene = {
       { type: "mesh3d", name: "ball", ...sphere.shell, color: "#e8edf2", opacity: 0.4,
         lighting: { ambient: 1, diffuse: 0, specular: 0 } },
       { type: "mesh3d", name: "octants", ...sphere.octants, color: "#14181d" },
-      ...["x", "y", "z"].map((name, a) => line(`body axis ${name}`, DATA.palette[a], 7)),
+      ...["x", "y", "z"].map((name, a) => line(`body axis ${name}`, DATA.palette[a], 5)),
       { type: "scatter3d", mode: "markers", name: "observer",
-        marker: { color: "#e6007e", size: 5 } },
-      line("path of the contact point", DATA.free ? "#14181d" : DATA.palette[4], 4),
+        marker: { color: "#e6007e", size: 4 } },
+      line("contact path", DATA.free ? "#14181d" : DATA.palette[4], 4),
       { type: "scatter3d", mode: "markers", name: "contact", showlegend: false,
         marker: { color: "white", size: 5, line: { color: "black", width: 1 } } },
       { ...line("force of the street", "#d7191c", 6), showlegend: false },
@@ -140,35 +138,74 @@ const scene = {
     ];
     const parts = movingParts(0).map((part, n) => ({ ...looks[n], ...part, hoverinfo: "skip" }));
     const street = {
-      type: "surface", name: "street", ...view(0).street,
+      type: "mesh3d", name: "street", ...streetWithin(boxAt(0)),
       cmin: DATA.heights[0], cmax: DATA.heights[1],
       colorscale: DATA.free ? [[0, "#7d838a"], [1, "#e4e6e9"]] : "Viridis", // colour means the mode
-      colorbar: { title: { text: "height (m)" }, len: 0.6, thickness: 14 },
+      colorbar: { title: { text: "height (m)", side: "right" }, len: 0.6, thickness: 10, xpad: 0,
+                  x: 1, exponentformat: "power" },
+      lighting: { ambient: 0.85, diffuse: 0.25, specular: 0, vertexnormalsepsilon: 0,
+                  facenormalsepsilon: 0 },
       hovertemplate: "x %{x:.3g} m<br>z %{y:.3g} m<br>height %{z:.3g} m<extra></extra>",
     };
+    const small = { ...FONT, size: 11 };
+    const sides = ranges(boxAt(0));
+    const side = (name, title, nticks) => ({
+      [name]: axis("", { title: { text: title, font: small }, tickfont: small, nticks,
+                         range: sides[name], showspikes: false }),
+    });
     return Plotly.newPlot(plot, [...parts, street], {
-      font: FONT, margin: { l: 0, r: 0, t: 0, b: 0 }, legend: { orientation: "h", y: 0 },
+      font: FONT, margin: { l: 0, r: 0, t: 0, b: 0 },
+      legend: { orientation: "h", y: 0, yanchor: "top", font: small },
       scene: {
-        xaxis: axis("x (m)"), yaxis: axis("z (m)"), zaxis: axis("y (m)", { nticks: 4 }),
-        aspectmode: "manual",
-        camera: { eye: { x: 0.8, y: -1.3, z: 1.65 }, center: { x: 0, y: 0, z: -0.3 } },
+        ...side("xaxis", "x (m)", 6), ...side("yaxis", "z (m)", 6), ...side("zaxis", "y (m)", 4),
+        aspectmode: "manual", camera: { eye: EYE, center: MIDDLE },
       },
-    }, PLOT_OPTIONS);
+    }, { ...PLOT_OPTIONS, plotGlPixelRatio: Math.min(2, window.devicePixelRatio) }).then(() => {
+      follow.addEventListener("change", () => this.aim(plot));
+      plot.on("plotly_relayout", () => this.refit(plot));
+    });
+  },
+
+  camera: (plot) => plot._fullLayout.scene._scene?.getCamera?.() ?? plot.layout.scene.camera,
+
+  // Takes back a pan, which would leave the ball off the middle.
+  aim(plot) {
+    const { eye, center, up } = this.camera(plot);
+    const moved = { x: eye.x - center.x, y: eye.y - center.y, z: eye.z - center.z };
+    this.draw(plot, { eye: moved, center: MIDDLE, up });
+  },
+
+  // Resizing changes what fits, and Plotly's reset buttons bring scales of their own.
+  refit(plot) {
+    const { aspectmode, aspectratio } = plot._fullLayout.scene;
+    const wanted = fitted(plot, boxAt(this.frame));
+    if (aspectmode !== "manual" || [..."xyz"].some((c) => aspectratio[c] !== wanted[c])) {
+      this.draw(plot, this.camera(plot));
+    }
   },
 
   show(plot, frame) {
-    // A redraw resets the camera to the layout's, which lags behind a quick drag.
-    const camera = plot._fullLayout.scene._scene?.getCamera?.();
-    if (camera) plot.layout.scene.camera = camera;
     this.frame = frame;
-    const { street, layout } = view(frame);
-    const parts = [...movingParts(frame), street];
-    const column = (name) => parts.map((part) => part[name]);
+    // A redraw resets the camera to the layout's, which lags behind a quick drag.
+    this.draw(plot, this.camera(plot));
+  },
+
+  draw(plot, camera) {
+    const bounds = boxAt(this.frame);
+    const parts = [...movingParts(this.frame), streetWithin(bounds)];
+    const columns = ["x", "y", "z", "i", "j", "k", "intensity"].map((name) =>
+      [name, parts.map((part) => part[name])]);
     if (DATA.free) {
-      const mode = DATA.free.mode[frame];
+      const mode = DATA.free.mode[this.frame];
       modeLabel.textContent = DATA.free.names[mode];
       modeLabel.style.background = plot.data[0].color = DATA.free.colours[mode];
     }
-    Plotly.update(plot, { x: column("x"), y: column("y"), z: column("z") }, layout);
+    plot.layout.scene.camera = structuredClone(camera);
+    const sides = Object.entries(ranges(bounds)).map(([name, ends]) =>
+      [`scene.${name}.range`, ends]);
+    Plotly.update(plot, Object.fromEntries(columns), {
+      ...Object.fromEntries(sides),
+      "scene.aspectmode": "manual", "scene.aspectratio": fitted(plot, bounds),
+    });
   },
 };

@@ -8,6 +8,7 @@ import numpy as np
 from ...pages import web
 from ...reading.cases import Case
 from ...reading.variables import Array
+from .. import timing
 from ..views import AnimatedView, Classes, Doubt, Movie, Scene, View
 from . import geometry
 
@@ -38,6 +39,18 @@ class Cup(AnimatedView):
         from . import figures
 
         return figures.case_figure(case)
+
+    def rates(self, case: Case) -> dict[str, float]:
+        series = case.series
+        # The log has the spins that came and went between two frames.
+        speeds = np.vstack([np.diff(series["position"], axis=0) / np.diff(series["time"])[:, None],
+                            *(series[name] for name in ("velocity", "impact_velocity")
+                              if name in series)])
+        moved = case.parameters.get("drive") == "motion"
+        return {"the die's spin": timing.fastest(speeds[:, 5]),
+                "the cup's spin": timing.fastest(speeds[:, 2]),
+                "the shaking": timing.shaking_rate(
+                    case, "shake_acceleration" if moved else "shake_force")}
 
     def movie(self, case: Case) -> Movie:
         from . import figures

@@ -11,6 +11,7 @@ from ...figures import case_panels, style
 from ...figures.case_panels import against_time
 from ...labels import PALETTE
 from ...reading.cases import Case
+from .. import timing
 from ..views import Movie
 from . import geometry
 from .geometry import WALLS
@@ -123,7 +124,7 @@ def movie(case: Case) -> Movie:
         axis.set_major_formatter(lambda x, _: f"{x:.7g}".replace("-", "\N{MINUS SIGN}"))
     axes.yaxis.set_label_coords(-0.14, 0.5)  # or it would jump with the width of the ticks
     logged = geometry.logged_by_frame(case)
-    log_end = geometry.log_end(case)
+    log_end, clock = geometry.log_end(case), timing.clock(case)
 
     def show(frame: int) -> None:
         time, (cup_pose, die_pose) = series["time"][frame], series["position"][frame].reshape(2, 3)
@@ -137,7 +138,7 @@ def movie(case: Case) -> Movie:
         earlier.set_data(*marks[:before].T)
         latest.set_data(*marks[before:].T)
         axes.set(xlim=cup_pose[0] + [-half, half], ylim=cup_pose[1] + [-half, half])
-        axes.set_title(f"$t$ = {time:.2f} s", loc="left")
+        axes.set_title(f"$t$ = {clock[frame]}", loc="left")
         axes.set_xlabel("$x$ (m)" + "    (impact log full)" * bool(
             log_end is not None and time > log_end))
 
