@@ -1,5 +1,6 @@
 # How rough may the street be, and how fast the ball, before a real ball would jump?
 # Map liftoff_time or friction_required: the slow, smooth corner never lifts off.
+#   rollsweep-plot map gentle.h5 -r friction_required --limits 0 1
 model: ball
 parameters:
   street_amplitude: {from: 0, to: 0.5, count: 26}

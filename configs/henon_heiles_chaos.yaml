@@ -1,6 +1,6 @@
 # At what energy do the orbits of the Hénon-Heiles potential turn chaotic? chaotic_mean is the share
 # of chaotic ones, among starts that cover the plane x = 0 evenly in y and in vy's share of the speed.
-#   rollsweep-plot map henon_heiles_chaos.h5 -r chaotic_mean
+#   rollsweep-plot map henon_heiles_chaos.h5 -r chaotic
 # The Poincaré section of six of the orbits, where they pass x = 0 with vx > 0:
 #   rollsweep-plot section henon_heiles_chaos.h5 -x y -y vy --crossing x -s level=0.12 --colour case
 model: models/henon_heiles.yaml

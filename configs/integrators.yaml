@@ -1,4 +1,5 @@
 # Which energy error does each integrator give at each tolerance, and in how many steps?
+#   rollsweep-plot map integrators.h5 --lines integrator
 model: ball
 parameters:
   integrator: [native, rk8pd, rkf45, bsimp, msbdf]

@@ -1,6 +1,8 @@
 # How hard may the street shake before the ball lifts off? The ball starts at rest in a bowl.
 # On a flat street the answer is g / sin(elevation). Near the bowl's resonance much less will do.
 #   rollsweep-plot map liftoff_boundary.h5 -r threshold
+#   rollsweep-plot map liftoff_boundary.h5 -x shake_omega -y shake_acceleration -s degrees=30
+#   rollsweep-plot map liftoff_boundary.h5 --lines degrees
 model: ball
 variables:
   degrees: {from: 20, to: 90, step: 2.5}

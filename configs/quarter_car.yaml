@@ -1,6 +1,7 @@
 # How comfortable is a car on each ISO 8608 road class, and at what speed does its wheel lose grip?
 # The model is linear, so each class doubles the one before. Below a least_tyre_load of -1 the
 # wheel would hop.
+#   rollsweep-plot map quarter_car.h5 --lines road --scale log
 model: models/quarter_car.yaml
 curves:
   A: {iso8608: A, length: 200, seed: 1}

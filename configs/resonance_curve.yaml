@@ -1,5 +1,6 @@
 # How far does a damped ball swing in a shaken bowl, once the transient has died away?
 # Gentle shaking follows the linear resonance curve, and harder shaking bends it.
+#   rollsweep-plot map resonance_curve.h5 --lines shake_acceleration
 model: ball
 variables:
   ratio: {from: 0.5, to: 1.6, count: 221}       # of the shaking's frequency to the natural one

@@ -1,6 +1,6 @@
 # On which road class does the ball start to hop? On any, if it is fast enough: from about 8 m/s on
 # class A, 3.5 m/s on D and 1 m/s on H. It leaves a crest of curvature c at a speed near sqrt(g / c).
-#   rollsweep-plot map road_classes.h5 -r flight_fraction
+#   rollsweep-plot map road_classes.h5 -r flight_fraction --lines street_curve
 #
 # A billiard ball coasts for 4 s; it fits even the hollows of class H. The roads share their seed, so
 # each is the one before with twice the heights.

@@ -141,7 +141,8 @@ def _level(search: Search, known: Mapping[str, Value]) -> float:
                          "it one value with --select or --panels")
     level = float(known[search.vary])
     if not min(search.start, search.end) <= level <= max(search.start, search.end):
-        raise InputError(f"{search.vary} = {level:g} is outside the search's range")
+        here, start, end = labels.value_texts([level, search.start, search.end])
+        raise InputError(f"{search.vary} = {here} is outside the search from {start} to {end}")
     return level
 
 

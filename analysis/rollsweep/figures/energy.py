@@ -131,6 +131,7 @@ def draw(selection: Selection, against: str | None = None) -> Any:
     for number, cause in enumerate(causes, count - len(causes) + 1):
         axes = figure.add_subplot(rows, columns, number, ylabel=label, gid=cause.name)
         ranges |= _dependence(axes, selection, cause, [g for g in groups if g is not cause])
+        style.tell_ticks_apart(axes.xaxis)
     if ranges:
         style.legend_below(figure, {
             _middle(selection): Line2D([], [], color=GREY, marker="o", markersize=3.5),

@@ -19,6 +19,7 @@ from .map_painter import (LIMIT_LEVEL, LIMIT_LOOK, ZERO_LINE, ZERO_LOOK, Painter
                           flag_style)
 
 MOST_SYMBOLS = 32  # cells along a side up to which a mark has a symbol as well as a colour
+ZERO_LEVEL = -1e-300  # exactly 0 is on the positive side, as its colour is
 
 
 def _triangles(axes: Any, x: Array, y: Array, known: Array) -> Any:
@@ -48,7 +49,7 @@ class CellPainter(Painter):
             self.enter_limit()
 
     def _zero(self, draw: Callable[..., Any], *places: Any, values: Array) -> None:
-        if contour(draw, *places, values=values, level=0, gid=ZERO_LINE, look=ZERO_LOOK):
+        if contour(draw, *places, values=values, level=ZERO_LEVEL, gid=ZERO_LINE, look=ZERO_LOOK):
             self.legend[ZERO_LINE] = Line2D([], [], **ZERO_LOOK)
 
     def _cells(self, axes: Any, panel: int, values: Array) -> None:

@@ -140,8 +140,8 @@ class CurvePainter(Painter):
     def _shade(self, axes: Any, x: Array, values: Array, scan: Scan) -> None:
         if corners := [[self._turned(*corner) for corner in part]
                        for part in _holding(x, values, scan)]:
-            axes.add_collection(PolyCollection(corners, color=HOLDS_COLOUR, linewidth=0.3, zorder=0,
-                                               gid="holds"), autolim=False)
+            axes.add_collection(PolyCollection(corners, color=HOLDS_COLOUR, linewidth=0, zorder=0,
+                                               antialiased=False, gid="holds"), autolim=False)
             self.legend[style.plain(scan.search.condition)] = Patch(color=HOLDS_COLOUR)
 
     def _write_value(self, axes: Any, x: float, value: float, ends: Sequence[Array]) -> None:

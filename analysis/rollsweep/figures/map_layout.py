@@ -78,8 +78,12 @@ def _choose_panels(selection: Selection, request: MapRequest, axes: list[str]) -
     count = 1
     taken = {axis for name in (*axes, *selection.values, request.lines) if name
              for axis in selection.sweep.variable(name).axes}
+    lengths = dict(zip(selection.sweep.axes, selection.shape))
+    if axes and selection.sweep.varied.keys().isdisjoint(axes):
+        # Along a result, a panel needs an axis to give it more than one case.
+        taken |= {max(selection.free_axes, key=lengths.__getitem__, default=SAMPLE)}
     for axis in selection.free_axes:
-        length = selection.shape[selection.sweep.axes.index(axis)]
+        length = lengths[axis]
         if axis not in (*taken, SAMPLE) and len(panels) < 2 and count * length <= FEW_VALUES:
             panels.append(axis)
             count *= length

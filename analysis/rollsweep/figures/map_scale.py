@@ -21,10 +21,12 @@ from .map_data import Map
 LOPSIDED = 50  # a side of zero that is this much shorter than the other vanishes on a linear axis
 
 
-def _diverging_colours() -> Any:
+def _diverging_colours(for_points: bool) -> Any:
+    """Small points do without the palest colours, which are lost on white."""
     half = len(labels.DIVERGING) // 2
     sides = (colors.LinearSegmentedColormap.from_list("", [colour for _, colour in side], 128)
-             for side in (labels.DIVERGING[:half], labels.DIVERGING[half:]))
+             for side in (labels.DIVERGING[:half - for_points],
+                          labels.DIVERGING[half + for_points:]))
     return colors.ListedColormap(np.concatenate([side(np.arange(128)) for side in sides]))
 
 
@@ -65,7 +67,8 @@ class Scale:
                     "norm": colors.BoundaryNorm(edges, len(palette))}
         if labels.changes_sign(low, high) and not self.map.is_share:
             self.ticks = sorted([*_ticks_of_side(low), 0, *_ticks_of_side(high)])
-            return {"cmap": _diverging_colours(), "norm": colors.TwoSlopeNorm(0, low, high)}
+            return {"cmap": _diverging_colours(bool(self.map.points)),
+                    "norm": colors.TwoSlopeNorm(0, low, high)}
         if high - low <= 1e-12 * abs(high):
             low, high = (low / 3, high * 3) if self.map.log else (low - 0.5 * (abs(low) or 1),
                                                                   high + 0.5 * (abs(high) or 1))

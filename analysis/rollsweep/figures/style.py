@@ -145,7 +145,7 @@ def set_axis(axes: Any, which: str, dimension: Dimension, cells: bool = False) -
 
 def point_area(count: int) -> float:
     """For `scatter`: smaller where there are more."""
-    return min(max(12000 / max(count, 1), 3), 30)
+    return min(max(12000 / max(count, 1), 4), 30)
 
 
 def mark_style(mark: Mark, size: float = 5) -> dict[str, Any]:
