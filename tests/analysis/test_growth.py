@@ -50,7 +50,7 @@ def test_unknown_statuses_get_their_own_marks(files, draw):
     status, wobble = stored["status"][..., 1, 1], stored["wobble"][..., 1, 1]
     assert_array_equal(picture.cells(), np.where(status == 1, wobble, np.nan))
     marks = {"radius too large": 2, "fell over": 9, "off table": 40}
-    assert picture.legend == list(marks)
+    assert picture.legend == [*marks, "zero"]
     for name, value in marks.items():
         assert_array_equal(picture.cells(name) == 1, status == value)
     assert len({picture.parts(name)[0].cmap(0) for name in marks}) == 3

@@ -118,6 +118,8 @@ def test_several_crossings_and_a_condition_that_ends_are_marked(sweeps):
             rollsweep.plot.map(sweeps["grid"], select={"share": 1}, threshold=sweeps["band"]))):
         assert_allclose(drawn(picture, "changes more than once"), several, 1e-4)
         assert_allclose(drawn(picture, "holds from the start up to the threshold"), [[1, 12]], 1e-4)
+        (line,) = picture.parts("threshold") or picture.parts("values")
+        assert_allclose(line.get_ydata()[:3], [12, np.nan, 5], 1e-4)
     picture = Picture(rollsweep.plot.map(sweeps["band"]))
     assert len(drawn(picture, "changes more than once")) == (sweeps["band"].crossings > 1).sum()
 

@@ -13,7 +13,7 @@ from ..reading.dimensions import Dimension
 from ..reading.variables import OK, Array
 from . import style
 from .map_data import Boundary
-from .map_painter import contour, crossings, flag_style, flags
+from .map_painter import contour, crossings, flag_style, flags, parted
 
 GID = "threshold"
 LOOK = {"color": SEVERAL.colour, "linewidth": 1.8, "zorder": 5,
@@ -80,10 +80,11 @@ class BoundaryPainter:
         values = _placed(vary, np.atleast_1d(boundary.values))
         if self.places:
             along = self.places[0]
-            known = np.pad(np.isfinite(values), 1)
+            line = parted(along, values, boundary.scan)
+            known = np.pad(np.isfinite(line[1]), 1)
             joined = boundary.places[0].dtype.kind != "U"
             alone = ~(known[:-2] | known[2:]) | (not joined)
-            self._line(along, values, GID, linestyle="-" * joined, marker="o", markersize=4,
+            self._line(*line, GID, linestyle="-" * joined, marker="o", markersize=4,
                        markevery=alone.tolist(), **self.look)
         else:
             along = np.array([0.5])

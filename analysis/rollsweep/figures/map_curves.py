@@ -14,12 +14,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import offset_copy
 
-from ..labels import PALETTE, Mark, axis_label, class_colour, interval_text
+from ..labels import PALETTE, Mark, axis_label, class_colour, interval_text, value_texts
 from ..reading.variables import OK, Array
 from . import style
 from .map_data import Map, Points, Scan
 from .map_painter import (LIMIT_LEVEL, LIMIT_LOOK, ZERO_LINE, ZERO_LOOK, Painter, crossings,
-                          flag_style)
+                          flag_style, parted)
 from .map_scale import Scale
 
 MOST_NAMED = 6  # lines of a numeric parameter; more get a colour scale
@@ -145,7 +145,8 @@ class CurvePainter(Painter):
             self.legend[style.plain(scan.search.condition)] = Patch(color=HOLDS_COLOUR)
 
     def _write_value(self, axes: Any, x: float, value: float, ends: Sequence[Array]) -> None:
-        text = interval_text(value, ends[0][0], ends[1][0]) if ends else f"{value:.6g}"
+        text = (interval_text(value, ends[0][0], ends[1][0]) if ends
+                else value_texts([value], among=self.scale.values)[0])
         axes.annotate(text.replace(" (", "\n(").replace(" to ", " to\n "), self._turned(x, value),
                       (8, -3), textcoords="offset points", fontsize=7 if ends else None,
                       bbox={"color": "white", "alpha": 0.7, "pad": 0.5, "linewidth": 0})
@@ -166,7 +167,9 @@ class CurvePainter(Painter):
             colour = self.colour(panel) if found.lines else class_colour(layer)
             dashes = DASHES[0 if self.shades else number // len(PALETTE) % len(DASHES)]
             small = joined and (x.size > 60 or self.shades)
-            (line,) = axes.plot(*self._turned(x, shown), marker="o", markersize=1.5 if small else 4,
+            scan = self.scan(panel)
+            (line,) = axes.plot(*self._turned(*parted(x, shown, scan)), marker="o",
+                                markersize=1.5 if small else 4,
                                 linestyle=dashes * joined, color=colour, gid=label or "values")
             self._enter(label, line)
             ends = [np.atleast_1d(end[panel]) for end in found.intervals.get(name, ())]
@@ -175,7 +178,6 @@ class CurvePainter(Painter):
                                gid=f"interval of {label or 'values'}")
             if not found.axes and np.isfinite(shown[0]):
                 self._write_value(axes, x[0], shown[0], ends)
-            scan = self.scan(panel)
             self._marks(axes, panel, x, status, values, scan)
             if scan and joined and not (found.lines or found.is_combined):
                 self._shade(axes, x, shown, scan)

@@ -39,6 +39,14 @@ def flag_style(mark: Mark, size: float = 7) -> dict[str, Any]:
             "markeredgecolor": mark.colour, "markeredgewidth": max(size / 7, 0.5), "zorder": 7}
 
 
+def parted(x: Array, values: Array, scan: Scan | None) -> tuple[Array, Array]:
+    """With a gap between a threshold where the condition begins and one where it ends."""
+    if scan is None or x.size < 2:
+        return x, values
+    gaps = 1 + np.flatnonzero((abs(np.diff(scan.holds)) == 1) & np.isfinite(np.diff(values)))
+    return np.insert(x.astype(float), gaps, np.nan), np.insert(values, gaps, np.nan)
+
+
 def crossings(x: Array, excess: Array) -> Array:
     """Where the line through the known points passes zero."""
     order = np.argsort(x)

@@ -102,7 +102,7 @@ def tell_ticks_apart(axis: Any) -> None:
     if high - low > 0.01 * max(-low, high) or isinstance(axis.get_major_locator(), FixedLocator):
         return
     if axis.get_scale() == "log" or axis.axis_name == "x":
-        ticks = MaxNLocator(3 if axis.axis_name == "x" else 5).tick_values(low, high)
+        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
         ticks = ticks[(low <= ticks) & (ticks <= high)].tolist()
         axis.set_ticks(ticks, number_ticks(ticks))
         axis.set_minor_locator(NullLocator())
