@@ -84,7 +84,7 @@ class BoundaryPainter:
             known = np.pad(np.isfinite(line[1]), 1)
             joined = boundary.places[0].dtype.kind != "U"
             alone = ~(known[:-2] | known[2:]) | (not joined)
-            self._line(*line, GID, linestyle="-" * joined, marker="o", markersize=4,
+            self._line(line[0], line[1], GID, linestyle="-" * joined, marker="o", markersize=4,
                        markevery=alone.tolist(), **self.look)
         else:
             along = np.array([0.5])
