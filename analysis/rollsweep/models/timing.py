@@ -8,7 +8,7 @@ import numpy as np
 from ..reading.cases import Case
 from ..reading.variables import Array
 
-# Between two pictures. A square seems to turn backwards from 45° on, the ball's octants from 60°.
+# Between two pictures. A square seems to turn backwards from 45° on, two opposite octants at 60°.
 MOST_TURN = math.pi / 6
 UNITS = ((7200, 3600, "h"), (1, 1, "s"), (1e-3, 1e-3, "ms"), (1e-6, 1e-6, "µs"), (0, 1e-9, "ns"))
 

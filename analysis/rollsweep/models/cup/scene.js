@@ -38,7 +38,7 @@ const scene = {
       marks("impact", "star", 16),
     ];
     return Plotly.newPlot(plot, traces.map((trace) => ({ ...trace, x: [], y: [] })), {
-      font: FONT, margin: { l: 60, r: 10, t: 30, b: 40 },
+      font: FONT, margin: { l: 60, r: 30, t: 30, b: 40 }, modebar: { orientation: "v" },
       legend: { orientation: "h", y: 1.02, yanchor: "bottom", font: { size: 11 } },
       xaxis: axis("x (m)", { constrain: "domain", zeroline: false }),
       yaxis: axis("y (m)", { constrain: "domain", zeroline: false, scaleanchor: "x" }),
