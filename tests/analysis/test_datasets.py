@@ -1,9 +1,11 @@
 """rollsweep.plot draws what a Dataset holds."""
 
+import base64
 import csv
 import io
 import json
 import re
+import zlib
 import sys
 
 import matplotlib
@@ -17,6 +19,10 @@ from analysis.conftest import Picture
 from rollsweep import InputError
 
 ONE = {"ball_radius": 1, "kinematics": "exact"}
+
+
+def inflated(text):
+    return zlib.decompress(base64.b64decode(text))
 
 
 @pytest.fixture
@@ -74,9 +80,12 @@ def test_cases_keep_the_numbers_that_they_have_in_the_file(ball):
     worst = part.number.values.flat[np.nanargmax(part.energy_error_max)]
     assert f"case {worst} " in Picture(rollsweep.plot.case(part, frames=5)).title
     page = rollsweep.plot.report(part).read_text()
-    (cube,) = json.loads(re.search('id="data">(.*?)</script>', page)[1])["sweeps"]
-    assert_array_equal(cube["firstCase"] + sum(np.ix_(*cube["caseSteps"])), part.number)
-    assert cube["trace"]["case"] == worst
+    data = json.loads(re.search('id="data">(.*?)</script>', page)[1])
+    sweep = json.loads(inflated(data["sweeps"]))
+    steps = [np.frombuffer(inflated(column["packed"]), np.uint8).reshape(4, -1).T.copy().view("<f4")
+             .ravel() for column in sweep["cases"]["caseSteps"]]
+    assert_array_equal(sweep["cases"]["firstCase"] + sum(np.ix_(*steps)), part.number)
+    assert sweep["trace"]["case"] == str(int(worst))
     for other, said in [(part.isel(street_frequency=0), "does not hold case 7"),
                         (part.assign(final_x=-part.final_x), "has final_x = "),
                         (part.assign_attrs(gravity=1), "has gravity = 1 in this Dataset"),

@@ -9,10 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from selenium import webdriver
 
-from rollsweep.pages import report
 from support import read
 
-SINGLE = 1e-6  # the report holds single precision
+SINGLE = 1e-6
 
 pytestmark = pytest.mark.xdist_group("report")
 
@@ -26,8 +25,8 @@ def test_the_report_shows_counts_statistics_and_worst_cases(files, visit):
         assert float(shown[ours]) == pytest.approx(statistics[f"energy_error_{theirs}"], rel=1e-2)
     assert [int(row[0]) for row in page.table("worst")[1:]] == np.argsort(
         -errors, axis=None, kind="stable")[:10].tolist()
-    assert page.find(".worst-error").size["height"] > 200
-    final = page.value("document.querySelector('.worst-error').data[0].y.at(-1)")
+    assert page.find(".worst-error .plot").size["height"] > 200
+    final = page.value("document.querySelector('.worst-error .plot').data[0].y.at(-1)")
     assert abs(final) == pytest.approx(stored["energy_error_final"].flat[statistics["worst_case"]])
     assert_allclose(10 ** page.trace("values", "z").T, np.fmax.reduce(errors, (2, 3)), SINGLE)
 
@@ -43,7 +42,7 @@ def test_the_map_follows_its_controls_and_shows_values_on_hover(files, visit):
 
     page.choose(result="final_x", ball_radius="1", kinematics="arc_length")
     final_x = np.where(stored["status"] == 1, stored["final_x"], np.nan)
-    assert_allclose(page.trace("values", "z").T, final_x[..., 1, 1], SINGLE)
+    assert_allclose(page.values(), final_x[..., 1, 1], SINGLE)
     area = page.find(".map .nsewdrag")
     page.value("document.querySelector('.map').scrollIntoView()")
     webdriver.ActionChains(page.driver).move_to_element_with_offset(area, -20, 0).perform()
@@ -67,17 +66,6 @@ def test_the_report_reduces_an_ensemble_and_scatters_its_samples(files, visit):
                      stored["impacts"][:, 0, order].ravel()])
 
 
-def test_a_large_file_is_thinned_and_the_page_says_so(files, visit, monkeypatch):
-    monkeypatch.setattr(report, "MOST_VALUES", 1100)
-    page, stored = visit("report", files("grid")), read(files("grid"), "ball")
-    assert "one in 2 values of street_amplitude and one in 2" in page.find(".notice").text
-    page.choose(result="steps", ball_radius="1", kinematics="exact")
-    assert_array_equal(page.trace("values", "z").T,
-                       np.where(stored["status"] == 1, stored["steps"], np.nan)[::2, ::2, 1, 0])
-    assert page.value("document.querySelector('.map').data.find(t => t.name === 'hover')"
-                      ".text[1][1]").endswith("case 50")
-
-
 def test_a_report_of_failures_lists_them(files, visit):
     page = visit("report", files("failed"))
     assert page.table("failed")[1:] == [["0", "step limit", "9"], ["1", "step limit", "10"]]
@@ -92,7 +80,7 @@ def test_the_report_takes_an_unknown_model_with_its_statuses(files, visit):
     assert [row[1] for row in page.table("failed")[1:]] == ["fell over"] * 5 + ["off table"] * 4
     page.choose(result="wobble", ball_radius="1", kinematics="arc_length")
     status, wobble = stored["status"][..., 1, 1], stored["wobble"][..., 1, 1]
-    assert_allclose(page.trace("values", "z").T, np.where(status == 1, wobble, np.nan), SINGLE)
+    assert_allclose(page.values(), np.where(status == 1, wobble, np.nan), SINGLE)
     assert_array_equal(page.trace("off table", "z").T == 1, status == 40)
 
 
@@ -103,7 +91,7 @@ def test_text_stays_text(sweep, visit):
     assert page.find("#config").get_attribute("textContent") == config
     assert page.find("h1").text.endswith("<img src=y>.h5")
     assert page.value("[window.ran ?? null, document.images.length]") == [None, 0]
-    assert page.trace("values", "y") > 0
+    assert page.table("results")[0][:2] == ["status", "ok"]
 
 
 def test_the_report_draws_formulas_and_says_why_a_threshold_is_missing(files, visit):

@@ -1,8 +1,9 @@
 """Time, peak memory and output size of rollsweep-plot on large real files.
 
-    tests/bench/bench_plots.py [LAYOUT]...    four-axes (the default), two-axes, sampled or long
+    tests/bench/bench_plots.py [LAYOUT]...    four-axes (the default), two-axes, sampled, sweeps
+                                              or long
 
-The first three have 10 million cases. `long` has 2 million frames of one free ball, and as many
+The first four have 10 million cases. `long` has 2 million frames of one free ball, and as many
 of 1000 cases. A layout needs up to 3 GB of disk in the build folder.
 """
 
@@ -30,6 +31,8 @@ LAYOUTS: dict[str, dict[str, object]] = {
                                  "ball_radius": {"from": 0.5, "to": 2, "count": 10},
                                  "shake_acceleration": {"from": 0, "to": 1, "count": 100}}},
     "two-axes": {"parameters": street(4000, 2500)},
+    "sweeps": {"sweeps": {f"s{number}": {"model": "ball", "parameters": street(100, 100)}
+                          for number in range(1024)}},
     "sampled": {"parameters": {"duration": 0.01}, "sample": {
         "method": "sobol", "count": 10_000_000, "ranges": {
             name: {"from": -5, "to": 5} for name in ("initial_u1", "initial_u2", "initial_u3")}}},
@@ -66,6 +69,7 @@ def main(layouts: list[str]) -> None:
         with tempfile.TemporaryDirectory(dir=BUILD) as name:
             folder = Path(name)
             config: dict[str, object] = (LONG if layout == "long"
+                                         else LAYOUTS[layout] if layout == "sweeps"
                                          else {"model": "ball", **LAYOUTS[layout]})
             (folder / "big.yaml").write_text(json.dumps(config))
             measure([ENVIRONMENT["ROLLSWEEP"], "run", "big.yaml", "--quiet"], folder)

@@ -1,130 +1,112 @@
-// Adds the controls and the plots to each sweep's section.
+// Adds the plots to each sweep's section, and keeps the page at what its address says.
 
-const ALL = "all";
-const NONE = "none";
-
-// Options are pairs of a value and its text, or just texts.
-function fill(select, options, chosen) {
-  select.replaceChildren(...options.map((option) =>
-    (Array.isArray(option) ? new Option(option[1], option[0]) : new Option(option, option))));
-  select.value = chosen;
-  if (select.selectedIndex < 0) select.selectedIndex = 0;
-}
-
-function addSelect(parent, name, options, chosen) {
-  const label = parent.appendChild(document.createElement("label"));
-  label.append(name);
-  const select = label.appendChild(document.createElement("select"));
-  select.name = name;
-  fill(select, options, chosen);
-  return select;
-}
-
-function setUpMap(section, cube) {
-  const controls = section.querySelector(".controls");
-  const varied = cube.parameters.filter((parameter) => parameter.values.length > 1);
-  const numbers = varied.filter((p) =>
-    p.name !== SAMPLE && !p.derived && typeof p.values[0] !== "string");
-  const onGrid = numbers.filter((parameter) => !parameter.sampled);
-  const first = [onGrid, numbers, varied, []].find((some, i) => some.length || i === 3);
-  const names = varied.map((parameter) => parameter.name);
-
-  const result = addSelect(controls, "result", Object.keys(cube.results), cube.mainResult);
-  const x = addSelect(controls, "x", [...names, NONE], first[0]?.name ?? NONE);
-  const y = addSelect(controls, "y", [...names, NONE], first[1]?.name ?? NONE);
-  const slices = varied.filter((p) => !p.sampled && !p.derived).map((parameter) => [
-    parameter,
-    addSelect(controls, parameter.name,
-      [ALL, ...parameter.values.map((value, i) => [i, text(value, 6)])], ALL),
-  ]);
-  const reduction = addSelect(controls, "reduction", [], "");
-  const scale = addSelect(controls, "scale", ["linear", "log"], "linear");
-
-  function resultChanged() {
-    const chosen = cube.results[result.value];
-    const options = cube.reductions(chosen);
-    fill(reduction, options,
-      options.find((how) => how.startsWith(SHARE)) ?? chosen.reduction.replace("max", "maximum"));
-    scale.value = chosen.error ? "log" : "linear";
-  }
-
-  function draw() {
-    const axes = [...new Set([x.value, y.value])].flatMap((name) =>
-      varied.filter((parameter) => parameter.name === name));
-    const fixed = [];
-    const reduced = [];
-    const spanned = new Set(axes.flatMap((shown) => shown.axes));
-    for (const [parameter, select] of slices) {
-      const [a] = parameter.axes;
-      select.parentNode.hidden = axes.some((shown) => !shown.sampled && shown.axes[0] === a);
-      if (select.parentNode.hidden) continue;
-      if (select.value !== ALL) fixed.push([a, Number(select.value)]);
-      else if (!spanned.has(a)) reduced.push(parameter.name);
-    }
-    const sliced = cube.slice(fixed);
-    const places = sliced.filter((place) => axes.every((p) => cube.valueOf(p, place) !== null));
-    const distinct = (of) => new Set(places.map((place) => of(place).join())).size;
-    const repeats = axes.some((shown) => shown.sampled || shown.derived) &&
-      distinct((place) => [...spanned].map((a) => cube.position(place, a))) >
-      distinct((place) => axes.map((shown) => cube.valueOf(shown, place)));
-    if (repeats) reduced.push(`the ${axes.some((p) => p.derived) ? "cases" : "samples"} at each point`);
-    const chosen = cube.results[result.value];
-    if (chosen.pooled) reduced.push(`${cube.members.toLocaleString("en")} samples`);
-    reduction.parentNode.hidden = reduced.length === 0;
-    const how = reduced.length ? reduction.value : "maximum";
-    const share = shareOf(how);
-    const name = share === null ? result.value : `${SHARE}${result.value} = ${share}`;
-    const cells = drawMap(section.querySelector(".map"), cube, {
-      axes, name, places, result: chosen, log: scale.value === "log",
-      label: share === null ? chosen.label : name, how,
-    });
-    const lost = sliced.length - places.length;
-    const remarks = (chosen.about ? ` The threshold is ${chosen.about}.` : "") +
-      (cells.some((cell) => cell.interval) ? " Hover for the 95% intervals." : "") +
-      (lost ? ` Not shown: ${lost} without a place on these axes.` : "");
-    section.querySelector(".explanation").textContent = (reduced.length
-      ? `Shown: the ${share === null ? `${how} of ` : ""}${name} among the ok ` +
-        `${cube.members && !chosen.pooled ? "grid points" : "cases"} that have one, ` +
-        `over ${reduced.join(", ")}.` +
-        (["mean", "standard deviation"].includes(how) && !chosen.pooled && chosen.values.includes(Infinity)
-          ? " A cell is infinite if any of its cases is." : "")
-      : "") + remarks;
-  }
-
-  controls.addEventListener("change", (event) => {
-    if (event.target === result) resultChanged();
-    draw();
-  });
-  resultChanged();
-  draw();
-}
-
-function drawHistogram(plot, { counts, edges, zeros, counted, open }) {
+function drawHistogram(parent, { name, histogram: { counts, edges, zeros, counted: what, open } }) {
   if (counts.length === 0) return;
   const title = `largest relative energy error${zeros ? ` (and ${zeros} at exactly 0)` : ""}` +
-    (open ? " (the first bin also has all that are smaller)" : "");
-  Plotly.newPlot(plot, [{
-    x: counts.flatMap((_, i) => [edges[i], edges[i + 1]]), y: counts.flatMap((n) => [n, n]),
-    mode: "lines", fill: "tozeroy", line: { color: "#0072b2", width: 1 }, hoverinfo: "x+y",
-  }], {
-    font: FONT, height: 230, margin: { t: 25, b: 45, l: 60, r: 10 },
-    xaxis: axis(title, { type: "log", hoverformat: ".2e" }),
-    yaxis: axis(`number of ${counted.replace(", ", ",<br>")}`, { rangemode: "tozero" }),
-  }, PLOT_OPTIONS);
+    (open ? "<br>(the first bin also has all that are smaller)" : "");
+  new Figure(parent, "").show(() => ({
+    data: [{ x: counts.flatMap((_, i) => [edges[i], edges[i + 1]]), y: counts.flatMap((n) => [n, n]),
+             mode: "lines", fill: "tozeroy", line: { color: DATA.palette[0], width: 1 }, hoverinfo: "x+y" }],
+    layout: { xaxis: axis(title, { type: "log", hoverformat: ".2e" }),
+              yaxis: axis(`number of ${what.replace(", ", ",<br>")}`, { rangemode: "tozero" }) },
+  }), [name, "energy errors"]);
 }
 
-function drawTrace(plot, trace) {
-  Plotly.newPlot(plot, [{ x: trace.time, y: trace.energy_error, mode: "lines" }], {
-    font: FONT, height: 260, margin: { t: 25, b: 45, r: 10 }, xaxis: axis("time (s)"),
-    yaxis: axis(`energy error of case ${trace.case}`),
-  }, PLOT_OPTIONS);
+// A band is drawn as its outline, there and back.
+function curveTrace(time, { name, low, high }, i) {
+  const there = (first, back) => [...first, ...(high ? [...back].reverse() : [])];
+  return { name: literal(name), x: there(time, time), y: there(low, high), mode: "lines",
+           fill: high ? "toself" : "none", hoveron: "points",
+           line: { color: DATA.palette[i % DATA.palette.length], width: 1.3 } };
 }
 
-document.querySelectorAll("section").forEach((section, number) => {
-  const sweep = DATA.sweeps[number];
-  drawHistogram(section.querySelector(".histogram"), sweep.histogram);
-  if (sweep.mainResult in sweep.results) {
-    setUpMap(section, new (sweep.members ? MemberCube : Cube)(sweep));
+function drawTraces(parent, { name, trace }) {
+  const banded = trace.frames > trace.time.length
+    ? `Bands span the smallest and largest values of ${counted(trace.frames)} frames.` : "";
+  for (const [textContent, className] of [[trace.warning, "notice"], [banded, "caption"]]) {
+    if (textContent) parent.before(add(parent, "p", { textContent, className }));
   }
-  if (sweep.trace) drawTrace(section.querySelector(".worst-error"), sweep.trace);
+  // All have their places before any is drawn, since each takes its width from the others.
+  const figures = trace.plots.map(() => new Figure(add(parent, "div"), ""));
+  trace.plots.forEach((plot, i) => figures[i].show(() => ({
+    data: plot.curves.map((curve, place) => curveTrace(trace.time, curve, place)),
+    layout: { xaxis: axis("time (s)"), legend: { orientation: "h", y: 1, yanchor: "bottom" },
+              yaxis: axis(literal(plot.label + (figures.length > 1 ? "" : ` of case ${trace.case}`))) },
+  }), [name, `case ${trace.case}`, plot.name], `${trace.warning} ${banded}`));
+}
+
+function linkCases(section, explorer) {
+  for (const cell of section.querySelectorAll(":is(.worst, .failed) td:first-child")) {
+    const words = cell.textContent;
+    cell.replaceChildren();
+    addButton(cell, words, () => {
+      explorer.change({ case: words.split(" ")[0] });
+      explorer.panel.focus();
+    }, { className: "link" });
+  }
+}
+
+// Gives the section's Explorer, if it has a map.
+function setUpSection(section, data) {
+  if (data.histogram) drawHistogram(section.querySelector(".histogram"), data);
+  if (data.trace) drawTraces(section.querySelector(".worst-error, .trajectory"), data);
+  const sweep = data.results && new Sweep(data);
+  if (!sweep?.names.length) return undefined;
+  const explorer = new Explorer(section.querySelector(".explorer"), sweep);
+  linkCases(section, explorer);
+  return explorer;
+}
+
+// Each of these two gives a function that shows the states of an address.
+async function showAll(main, sweeps) {
+  const explorers = (await Promise.all(sweeps.map(withColumns)))
+    .map((data, i) => setUpSection(main.children[i], data));
+  return (states) => explorers.forEach((explorer) => explorer?.show(states.get(explorer.sweep.name) ?? {}));
+}
+
+function showOneAtATime(main, sweeps, follow) {
+  const [controls, place] = [add(main, "div", { className: "controls" }), add(main, "div")];
+  let [shown, explorer] = [];
+  return async (states) => {
+    const sweep = sweeps.find(({ name }) => name === [...states.keys()][0]) ?? sweeps[0];
+    showControls(controls, [{ key: "sweep", options: sweeps.map(({ name }) => name), value: sweep.name }],
+      (_, name) => {
+        writeAddress(name, readAddress().get(name) ?? {});
+        follow();
+      });
+    if (sweep !== shown) {
+      const data = await withColumns(sweep);
+      place.querySelectorAll(".plot").forEach((plot) => Plotly.purge(plot));
+      place.innerHTML = sweep.html;
+      [shown, explorer] = [sweep, setUpSection(place.firstChild, data)];
+    }
+    explorer?.show(states.get(sweep.name) ?? {});
+  };
+}
+
+async function start(main) {
+  const sweeps = await readSweeps();
+  let work = Promise.resolve();
+  function follow() {
+    main.ariaBusy = true;
+    const mine = work = work.then(() => show(readAddress())).catch(reportError).then(() => {
+      if (work === mine) main.ariaBusy = false;
+    });
+    return mine;
+  }
+  const show = sweeps[0].html ? showOneAtATime(main, sweeps, follow) : await showAll(main, sweeps);
+  addEventListener("popstate", follow);
+  await follow();
+  const [linked] = readAddress().keys();
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
+    [...main.querySelectorAll("section")].find((section) => section.firstChild.textContent === linked)
+      ?.querySelector(".explorer")?.scrollIntoView();
+  }
+}
+
+start(document.querySelector("main")).catch((error) => {
+  document.querySelector("main").ariaBusy = false;
+  document.querySelector("h1").after(add(document.body, "p", {
+    className: "notice", textContent: `This browser cannot show the plots: ${error.message}` }));
+  reportError(error);
 });
