@@ -25,8 +25,8 @@ def test_the_report_shows_counts_statistics_and_worst_cases(files, visit):
         assert float(shown[ours]) == pytest.approx(statistics[f"energy_error_{theirs}"], rel=1e-2)
     assert [int(row[0]) for row in page.table("worst")[1:]] == np.argsort(
         -errors, axis=None, kind="stable")[:10].tolist()
-    assert page.find(".worst-error .plot").size["height"] > 200
-    final = page.value("document.querySelector('.worst-error .plot').data[0].y.at(-1)")
+    assert page.find(".worst-error .chart").size["height"] > 200
+    final = page.value("document.querySelector('.worst-error .chart').data[0].y.at(-1)")
     assert abs(final) == pytest.approx(stored["energy_error_final"].flat[statistics["worst_case"]])
     assert_allclose(10 ** page.trace("values", "z").T, np.fmax.reduce(errors, (2, 3)), SINGLE)
 

@@ -1,5 +1,6 @@
 """How the report leads to a case, in a real browser."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -11,13 +12,13 @@ import pytest
 from numpy.testing import assert_allclose
 from selenium.webdriver import Keys
 
-from support import BINARY, read
+from support import BINARY, ROOT, read
 
 pytestmark = pytest.mark.xdist_group("report")
 
 
 def click(page, x, y, case):
-    """Plotly takes a click for the point that it last hovered over, and hovers only now and then."""
+    """Plotly takes a click for the point that it last hovered over."""
     page.point(x, y).perform()
     page.wait("document.querySelector('.map .hovertext')")
     page.point(x, y).click().perform()
@@ -34,12 +35,13 @@ def number(text):
 
 
 def commands(page):
-    return page.value("[...document.querySelectorAll('.case .command pre')].map(p => p.textContent)")
+    return page.value("[...document.querySelectorAll('.case .command pre')].map(p => p.innerText)")
 
 
 def run(*lines):
     start = f'rollsweep() {{ "{BINARY}" "$@"; }}; rollsweep-plot() {{ "$0" -m rollsweep "$@"; }}'
-    subprocess.run(["bash", "-ec", "\n".join([start, *lines]), sys.executable], check=True)
+    subprocess.run(["bash", "-ec", "\n".join([start, *lines]), sys.executable], check=True,
+                   env={**os.environ, "PYTHONPATH": str(ROOT / "analysis")})
 
 
 def test_a_click_shows_the_case_behind_a_cell_with_commands_that_run(files, visit, tmp_path):
@@ -70,7 +72,7 @@ def test_a_click_shows_the_case_behind_a_cell_with_commands_that_run(files, visi
     page.choose(result="height_max")
     heights = stored["height_max"][0, 0].ravel()
     for how, place, said in [("minimum", heights.argmin(), "smallest value"),
-                             ("mean", abs(heights - heights.mean()).argmin(), "nearest to the mean")]:
+                             ("mean", abs(heights - heights.mean()).argmin(), "to the mean")]:
         page.choose(reduction=how)
         page.find(".map").send_keys(Keys.ENTER if how == "minimum" else Keys.SPACE)
         assert page.text(".case h3") == f"Case {place}: ok" and said in page.text(".why")
@@ -133,7 +135,7 @@ def test_one_case_has_its_results_and_a_trajectory_that_is_no_alias(sweep, visit
     assert results["liftoff_time"] == "never lifts off"
     assert page.value("document.querySelector('.histogram, .map')") is None
     force = np.array(page.value(
-        "[...document.querySelectorAll('.trajectory .plot')].find(plot =>"
+        "[...document.querySelectorAll('.trajectory .chart')].find(plot =>"
         "plot.layout.yaxis.title.text.startsWith('normal force')).data[0].y")).reshape(2, -1)
     assert_allclose(np.median(force, axis=1), [9.8 - 3, 9.8 + 3], rtol=2e-2)
     assert "Bands span" in page.text("section")

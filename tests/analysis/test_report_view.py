@@ -14,7 +14,8 @@ from support import read
 pytestmark = pytest.mark.xdist_group("report")
 
 MAP = "document.querySelector('.map')"
-SEEN = f"""JSON.stringify([[...document.querySelectorAll('select, input')].map(e => [e.name, e.value]),
+SEEN = f"""JSON.stringify([
+    [...document.querySelectorAll('select, input')].map(e => [e.name, e.value]),
     {MAP}.data[0].z, {MAP}.layout.xaxis.range, {MAP}.layout.yaxis.range,
     document.querySelector('.case').textContent])"""
 
@@ -96,14 +97,14 @@ def test_the_layout_holds_while_the_window_is_resized(files, visit):
         for width in (1280, 900, 390, 700):
             page.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
                 "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False})
-            page.wait(f"innerWidth === {width} && [...document.querySelectorAll('.plot')].every("
+            page.wait(f"innerWidth === {width} && [...document.querySelectorAll('.chart')].every("
                       "p => p.querySelector('svg').width.baseVal.value === p.clientWidth)")
             histogram, controls, area = (page.find(part).rect for part in (
                 ".histogram svg", ".controls", ".map .nsewdrag"))
             assert histogram["y"] + histogram["height"] <= controls["y"]
             assert area["width"] > 0.62 * width
             assert page.value("document.documentElement.scrollWidth") <= width
-            assert page.value("""Math.max(...[...document.querySelectorAll('section td')].map(cell => {
+            assert page.value("""Math.max(...[...document.querySelectorAll('main td')].map(cell => {
                 const words = document.createRange();
                 words.selectNodeContents(cell.querySelector('button') ?? cell);
                 return words.getClientRects().length; }))""") == 1

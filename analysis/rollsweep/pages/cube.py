@@ -112,7 +112,8 @@ def _grid(sweep: Sweep, room: int) -> list[Data]:
     if sweep.file.sweeps[sweep.name] is not sweep:
         return []
     return [_parameter(sweep, name, sweep.read(name), [place])
-            | {"stride": math.prod(sweep.shape[place + 1:])} for place, name in enumerate(sweep.axes)
+            | {"stride": math.prod(sweep.shape[place + 1:])}
+            for place, name in enumerate(sweep.axes)
             if name != SAMPLE and sweep.shape[place] * len(sweep.axes) * 11 < room]
 
 

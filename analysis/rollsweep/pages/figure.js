@@ -9,7 +9,7 @@ function addButton(parent, label, onclick, more = {}) {
 
 class Figure {
   constructor(parent, className) {
-    this.plot = add(parent, "div", { className: `plot ${className}` });
+    this.plot = add(parent, "div", { className: `chart ${className}` });
     this.buttons = add(parent, "div", { className: "buttons" });
     for (const format of ["png", "svg"]) {
       addButton(this.buttons, `Save ${format.toUpperCase()}`, () => this.save(format), { name: format });

@@ -76,7 +76,7 @@ function showOneAtATime(main, sweeps, follow) {
       });
     if (sweep !== shown) {
       const data = await withColumns(sweep);
-      place.querySelectorAll(".plot").forEach((plot) => Plotly.purge(plot));
+      place.querySelectorAll(".chart").forEach((plot) => Plotly.purge(plot));
       place.innerHTML = sweep.html;
       [shown, explorer] = [sweep, setUpSection(place.firstChild, data)];
     }

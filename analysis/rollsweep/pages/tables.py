@@ -58,9 +58,9 @@ def member_tables(sweep: Sweep, summary: MemberSummary) -> tuple[str, str]:
 
     axes = list(map(labels.axis_label, sweep.varied.values()))
     worst = table(([sweep.case_number(case), f"{error:.3g}",
-                     *_place(sweep, case // sweep.members)]
-                    for case, error in zip(summary.worst, summary.worst_errors)),
-                   ["case", "energy error", *axes], "worst")
+                    *_place(sweep, case // sweep.members)]
+                   for case, error in zip(summary.worst, summary.worst_errors)),
+                  ["case", "energy error", *axes], "worst")
     caption = paragraph("Only the worst member of each grid point is listed.")
     return (caption * (sweep.size > 1) + worst,
             table(map(failures, summary.failed), ["among cases", "status", *axes], "failed"))
