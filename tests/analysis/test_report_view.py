@@ -1,7 +1,9 @@
 """The report's address, layout, keyboard, saved pictures and colours, in a real browser."""
 
 import re
+import shutil
 
+import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -113,7 +115,9 @@ def test_the_layout_holds_while_the_window_is_resized(files, visit):
 
 
 def test_hover_counts_the_cases_with_a_value_and_a_condition_gives_a_share(files, visit):
-    page, stored = visit("report", files("members")), read(files("members"), "cup")
+    with h5py.File(shutil.copy(files("members"), "gaps.h5"), "r+") as file:
+        file["cup/rest_time"][:2, :, 5:] = np.nan
+    page, stored = visit("report", "gaps.h5"), read("gaps.h5", "cup")
     ok, rest = stored["status"] == 1, stored["rest_time"]
     page.choose(result="rest_time", y="none")
     counts = (ok & ~np.isnan(rest)).sum(axis=(1, 2))

@@ -100,7 +100,7 @@ def _listed_cases(sweep: Sweep, indices: Array) -> Data:
             for name, found in parts.items():
                 found.append(block.values(name).flat[rows])
     return {"shape": [indices.size], "firstCase": 0, "caseSteps": [column(np.concatenate(numbers))],
-            "status": column(np.concatenate(status)),
+            "status": column(np.concatenate(status)), "single": not sweep.study.is_reduced,
             "parameters": [_parameter(sweep, name, np.concatenate(parts[name]), [0])
                            | {"sampled": True} for name in sweep.varied],
             "columns": {name: column(np.concatenate(parts[name]), not sweep.study.is_reduced)

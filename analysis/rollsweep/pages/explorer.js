@@ -49,7 +49,7 @@ class Explorer {
     const cell = this.showChosen();
     if (cell && (fresh || before.case !== chosen)) this.cursor = cell;
     if (fresh || Object.values(ZOOMS).some((key) => before[key] !== this.state[key])) this.draw();
-    else this.placeRing();
+    this.placeRing();
   }
 
   change(changes) {
