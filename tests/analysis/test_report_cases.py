@@ -73,6 +73,7 @@ def test_a_click_shows_the_case_behind_a_cell_with_commands_that_run(files, visi
     heights = stored["height_max"][0, 0].ravel()
     for how, place, said in [("minimum", heights.argmin(), "smallest value"),
                              ("mean", abs(heights - heights.mean()).argmin(), "to the mean")]:
+        page.enter("case", Keys.DELETE)  # so that the keys start from the first cell
         page.choose(reduction=how)
         page.find(".map").send_keys(Keys.ENTER if how == "minimum" else Keys.SPACE)
         assert page.text(".case h3") == f"Case {place}: ok" and said in page.text(".why")

@@ -6,6 +6,7 @@ import base64
 import json
 import zlib
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 from html import escape
 
@@ -61,9 +62,11 @@ class _Sections:
 
 def _sections(sweeps: Sequence[Sweep]) -> _Sections:
     """The small ones go first, and leave to the others what they do not need."""
-    sections = _Sections(len(sweeps) <= MOST_SECTIONS)
+    many = len(sweeps) > MOST_SECTIONS
+    sections = _Sections(not many)
     waiting = sorted(enumerate(sweeps), key=lambda item: item[1].size)
-    with progress("reporting", len(sweeps), "sweeps") as bar:
+    # A few sweeps may be large, and then have bars of their own.
+    with progress("reporting", len(sweeps), "sweeps") if many else nullcontext() as bar:
         for done, (order, sweep) in enumerate(waiting):
             left = len(sweeps) - done
             share = sections.room // left
@@ -73,7 +76,8 @@ def _sections(sweeps: Sequence[Sweep]) -> _Sections:
                 sections.add(sweep.name, paragraph(
                     "The page has no room for this sweep. For a report of its own: rollsweep-plot "
                     f"report {command_words(sweep)}", "notice"), {"order": order}, None)
-            bar.update()
+            if many:
+                bar.update()
     return sections
 
 
