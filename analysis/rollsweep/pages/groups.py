@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -77,9 +78,7 @@ class _Figures:
         self.finite[hit] += count
 
     def add_end(self, runs: _Runs, end: str, values: Array) -> None:
-        pick: np.ufunc = np.fmax
-        if end == "min":
-            pick = np.fmin
+        pick: Any = np.fmin if end == "min" else np.fmax
         values, before = np.where(runs.ok, values, np.nan), self.ends[end][runs.groups]
         best = pick(before, pick.reduceat(values, runs.starts))
         first = np.minimum.reduceat(np.where(values == runs.spread(best), runs.indices,
