@@ -51,7 +51,8 @@ def _part(variable: Variable, label: str) -> Variable:
 
 def _columns(group: Any) -> dict[str, Column]:
     tables = {name: hdf5.dimension_of(item, 1)[0] for name, item in group.items() if item.ndim > 1}
-    clocks = {tables[name]: name for name in ("impact_time", "time") if name in tables}
+    clocks = {table: name for name, table in tables.items() if name.endswith("_time")}
+    clocks |= {tables["time"]: "time"} if "time" in tables else {}
     found = []
     for name, table in tables.items():
         if table in clocks and group[name].ndim == 2:
