@@ -1,5 +1,7 @@
 # On which streets is the ball's motion chaotic, and for how long can its path be trusted there?
-# Map lyapunov_exponent and predictable_time; docs/chaos.md explains both.
+# docs/chaos.md explains both results.
+#   rollsweep-plot map chaos_map.h5 -r lyapunov_exponent
+#   rollsweep-plot map chaos_map.h5 -r predictable_time
 model: ball
 parameters:
   street_amplitude: {from: 0, to: 1, count: 48}

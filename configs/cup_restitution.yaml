@@ -1,5 +1,5 @@
 # At which restitution does the die stop bouncing and start to slide, and how does shaking shift it?
-# Look at contact_fraction, first_contact_time and dissipated.
+#   rollsweep-plot map cup_restitution.h5 -r contact_fraction
 model: cup
 parameters:
   restitution: {from: 0, to: 1, step: 0.025}

@@ -1,5 +1,5 @@
 # How hard and how fast must the cup be shaken to keep the die in the air?
-# Look at contact_fraction, impacts and impacts_top.
+#   rollsweep-plot map cup_shaking.h5 -r contact_fraction
 model: cup
 parameters:
   shake_force: {from: 0, to: 400, count: 41}

@@ -1,5 +1,6 @@
 # How fast does the die forget its starting face? Each grid point throws 512 dice whose angles
 # differ by at most 0.02 rad. It has forgotten when each final_face has a share of a quarter.
+#   rollsweep-plot map die_memory.h5 -r final_face -x duration -s shake_force=100
 model: cup
 parameters:
   duration: {from: 0.25, to: 6, step: 0.25}

@@ -1,5 +1,6 @@
 # How large may the ball be, against the street's hollows, before the arc-length shortcut fails?
 # The exact kinematics keep the energy up to the limit; the shortcut's error grows with the ratio.
+#   rollsweep-plot map radius_ratio.h5 --lines kinematics
 model: ball
 parameters:
   kinematics: [exact, arc_length]

@@ -1,5 +1,6 @@
 # Which of eight parameters decide whether the ball stays on the street?
 # A grid of eight axes with only 4 values each would take 65,536 cases.
+#   rollsweep-plot map sobol_study.h5 -r normal_force_min --where '<0' -x observer_x -y observer_mass --bins 10
 model: ball
 sample:
   method: sobol
