@@ -1,5 +1,5 @@
 # Does rollsweep give what my SymPy script gives? This is the usual script's case, with its
-# arc_length kinematics and every value written out. docs/sympy.md translates the names.
+# arc_length kinematics and every value written out. docs/ball-script.md translates the names.
 #   rollsweep-plot case sympy_script.h5
 model: ball
 parameters:

@@ -74,7 +74,7 @@ def test_the_sympy_pages_angles_are_those_of_a_body_xyz_frame(sweep, tmp_path, m
                  *(word for item in angles.items() for word in ("--set", "%s=%s" % item)))
     path.rename(tmp_path / "sympy_script.h5")
     monkeypatch.chdir(tmp_path)
-    page, names = (CONFIGS.parent / "docs" / "sympy.md").read_text(), {}
+    page, names = (CONFIGS.parent / "docs" / "ball-script.md").read_text(), {}
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)
     assert_allclose([names[q][0] for q in ("q1", "q2", "q3")], list(angles.values()))
 

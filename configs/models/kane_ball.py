@@ -66,7 +66,7 @@ centre.set_vel(N, spin.cross(arm))
 observer.set_vel(N, spin.cross(arm + offset))
 
 # The contact point moves by the arc that the ball unrolls along each axis. That is not exact on a
-# curved street, so the energy drifts at any tolerance: see docs/sympy.md.
+# curved street, so the energy drifts at any tolerance: see docs/ball-script.md.
 angle_rates = mechanics.kinematic_equations((u1, u2, u3), (q1, q2, q3), "Body", "XYZ")
 kinematics = [x.diff(t) + r * spin.dot(N.z) / sympy.sqrt(1 + slope_x**2),
               z.diff(t) - r * spin.dot(N.x) / sympy.sqrt(1 + slope_z**2), *angle_rates]

@@ -47,7 +47,7 @@ def test_the_readmes_own_model_runs_as_it_stands(tmp_path):
 
 def test_the_example_configs_load(tmp_path):
     save_named_blocks(PAGES[0], tmp_path)
-    (tmp_path / "cases.csv").write_text(blocks(ROOT / "docs" / "sampling.md", "csv")[0])
+    (tmp_path / "cases.csv").write_text(blocks(ROOT / "docs" / "tables.md", "csv")[0])
     examples = [block for page in PAGES for block in blocks(page, "yaml") if "model:" in block]
     assert len(examples) >= 5
     for example in examples:

@@ -1,5 +1,5 @@
 /* A round flies each lane through its safe step, bounces it if a corner has arrived, and finds the
- * next safe step. docs/cup.md proves that no gap closes within such a step. */
+ * next safe step. docs/cup-method.md proves that no gap closes within such a step. */
 #include "model/cup/kernel.h"
 
 /* A stage exists once in the machine code, so that every pack is rounded in the same way. */

@@ -1,4 +1,4 @@
-/* The Taylor recurrence of the motion, four numbers at a time; docs/cup.md derives it.
+/* The Taylor recurrence of the motion, four numbers at a time; docs/cup-method.md derives it.
  *
  * With the forces lambda of a basis, M q'' = applied force + sum of lambda times its column. Order
  * by order, lambda is what makes the next coefficient of each of the basis's gaps zero. */
