@@ -51,6 +51,10 @@ def test_the_map_follows_its_controls_and_shows_values_on_hover(files, visit):
 
     page.choose(y="none", street_frequency="0.9", kinematics="all", reduction="median")
     assert_allclose(page.trace("values", "y"), np.median(final_x[:, 2, 1], 1), SINGLE)
+    page.choose(reduction="maximum", kinematics="exact")  # one case a cell, which must not undo it
+    page.choose(kinematics="all")
+    assert_allclose(page.trace("values", "y"), np.max(final_x[:, 2, 1], 1), SINGLE)
+    assert page.value("text(297.48495, digitsFor([297.48495, 297.49, NaN], false))") == "297.48495"
 
 
 def test_the_report_reduces_an_ensemble_and_scatters_its_samples(files, visit):

@@ -63,9 +63,9 @@ def test_a_click_shows_the_case_behind_a_cell_with_commands_that_run(files, visi
         if np.isfinite(stored[key].flat[case]):
             assert number(text) == pytest.approx(stored[key].flat[case], rel=1e-6, abs=0)
     replay, draw = commands(page)
-    run(replay, f"{draw} --dpi 20 -o case.png >/dev/null")
-    assert read(f"case-{case}.h5", "ball")["final_x"] == stored["final_x"].flat[case]
-    assert (tmp_path / "case.png").exists()
+    run(replay, f"{draw} --dpi 20 >/dev/null")
+    assert read(f"ball-case-{case}.h5", "ball")["final_x"] == stored["final_x"].flat[case]
+    assert (tmp_path / f"ball-case-{case}.png").exists()
     page.find(".command button").click()
     assert page.value("getSelection().toString()").strip() == replay
 
@@ -122,7 +122,7 @@ def test_a_sample_a_threshold_and_a_reduced_point_lead_to_their_cases(files, vis
     assert number(shown(page, "results")["work_max"]) == pytest.approx(stored["work"][ok].max())
     run(commands(page)[0])
     case = point * 60 + member
-    assert read(f"case-{case}.h5", "cup")["work"] == stored["work"].flat[case]
+    assert read(f"cup-case-{case}.h5", "cup")["work"] == stored["work"].flat[case]
 
 
 def test_one_case_has_its_results_and_a_trajectory_that_is_no_alias(sweep, visit):

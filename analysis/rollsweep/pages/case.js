@@ -24,11 +24,12 @@ function caseAt(sweep, number) {
 const withUnit = (words, unit) => `${words} ${unit}`.trim();
 
 // What a search's parameter was in the run that the results are of.
-function searchedRow({ search }, { cube, place }) {
+function searchedRow({ search, results }, { cube, place }) {
   const status = cube.status[place];
   const value = cube.columns[status === OK ? "threshold" : "search_failed_at"]?.[place];
   const reached = status === OK && Number.isNaN(value) ? search.end : value;
-  return Number.isFinite(reached) ? [[search.vary, text(reached, cube.single ? 7 : 15)]] : [];
+  const words = withUnit(text(reached, cube.single ? 7 : 15), results.threshold?.unit ?? "");
+  return Number.isFinite(reached) ? [[search.vary, words]] : [];
 }
 
 function parameterRows(sweep, number, row) {
@@ -94,10 +95,11 @@ function showCase(panel, sweep, words, why) {
     remark("The page has no room for all the values of this case. The replay gives them.", "notice");
   }
   const target = `${sweep.commandWords} --case ${words}`;
+  const stem = `${sweep.name.replace(/^-|[^\w.-]/g, "_")}-case-${words}`;
   addCommand(panel, "To recompute it with its trajectory, into a file of its own:",
-    `rollsweep replay ${target} -o case-${words}.h5`);
+    `rollsweep replay ${target} -o ${stem}.h5`);
   if (status > OK && !sweep.failures.includes(status)) remark("It never started, so it has no trajectory.");
-  else addCommand(panel, "To draw it against time:", `rollsweep-plot case ${target}`);
+  else addCommand(panel, "To draw it against time:", `rollsweep-plot case ${target} -o ${stem}.png`);
   const columns = add(panel, "div", { className: "row" });
   const [varied, fixed] = parameterRows(sweep, number, row);
   const left = add(columns, "div");

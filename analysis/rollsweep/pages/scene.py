@@ -24,7 +24,7 @@ def _paragraph(kind: str, text: str) -> str:
 
 def _speed(pace: timing.Pace, fps: float) -> str:
     speed = float(f"{fps * pace.seconds / max(pace.frames - 1, 1):.3g}")
-    return "It plays in real time." if speed == 1 else f"It plays at {speed:g} times real time."
+    return f"It plays {'in' if abs(speed - 1) < 0.01 else f'at {speed:g} times'} real time."
 
 
 def page(case: Case, scene: Scene, pace: timing.Pace, fps: float, caveat: str) -> str:

@@ -18,6 +18,14 @@ function textApart(ascending, i, digits) {
   return text(value, digits);
 }
 
+// Enough to show a thousandth of the values' range, as far as their precision goes.
+function digitsFor(values, single) {
+  const finite = values.filter(Number.isFinite);
+  const [low, high] = [Math.min, Math.max].map((end) => finite.reduce((a, b) => end(a, b), finite[0]));
+  const digits = Math.ceil(Math.log10(Math.max(-low, high) / (high - low))) + 3;
+  return high > low ? Math.min(Math.max(digits, 5), single ? 7 : 15) : 5;
+}
+
 // With the digits that show its width.
 function intervalText([low, high]) {
   const digits = Math.ceil(Math.log10(Math.max(-low, high) / (high - low))) + 2;

@@ -52,7 +52,7 @@ def _curve(name: str, values: Array, starts: Array) -> Data:
 
 def traces(sweep: Sweep, index: int, room: int, only_error: bool) -> Data:
     """Raises InputError if the case cannot be drawn."""
-    if room < FEWEST_BINS * BYTES_A_BIN * (10 if only_error else MOST_PLOTS):
+    if room < FEWEST_BINS * BYTES_A_BIN * MOST_PLOTS:  # which also spares very many replays
         raise InputError("the page has no room for it")
     case, warning = _resolved(sweep, index, only_error)
     time = case.series["time"]

@@ -86,6 +86,8 @@ function chooseMeasure(view, wanted, choose) {
   const usual = over.length ? options.find((how) => how.startsWith(SHARE))
     ?? oneOf(options, result.reduction.replace("max", "maximum"), "mean") : "value";
   const how = choose("reduction", over.length ? options : [usual, ...options], usual);
+  // A slice with one case a cell has nothing to reduce, but the next one may.
+  if (how === "value" && cube.reductions(name).includes(wanted.reduction)) view.state.reduction = wanted.reduction;
   if (how !== WHERE && !how.startsWith(SHARE)) return { name, how: over.length ? how : "maximum" };
   const asked = how === WHERE ? wanted.where ?? "finite" : `=${how.slice(SHARE.length)}`;
   const words = cube.condition(name, asked) ? asked.trim() : "finite";
@@ -152,6 +154,7 @@ function makeView(sweep, wanted) {
     cell.ranks = axes.map((p) => p.order.rank.get(cube.valueOf(p, places[0])));
     return cell;
   });
+  view.digits = digitsFor(view.cells.map((cell) => cell.value), cube.columns?.[name] instanceof Float32Array);
   if (view.scattered && view.total > MOST_POINTS) view.cells = thinned(view.cells);
   return view;
 }
@@ -161,7 +164,7 @@ const unitOf = ({ sweep, result }) => (sweep.members && !result.pooled ? "grid p
 function cellLines(view, cell) {
   const { sweep, cube, measure } = view;
   const lines = view.axes.map((p) => `${p.label}: ${p.text(cube.valueOf(p, cell.places[0]))}`);
-  lines.push(cell.mark ? cell.mark.label : `${view.title}: ${text(cell.value)}`);
+  lines.push(cell.mark ? cell.mark.label : `${view.title}: ${text(cell.value, view.digits)}`);
   if (cell.interval && !cell.mark) lines.push(`95% interval: ${intervalText(cell.interval)}`);
   if (cell.places.length === 1 && !(cube instanceof MemberCube)) {
     return [...lines, `case ${cube.number(cell.places[0])}`];

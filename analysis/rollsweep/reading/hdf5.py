@@ -35,7 +35,8 @@ def dimension_of(dataset: Any, place: int) -> tuple[str, Any]:
     """Its name and its scale. If a copy has lost the names, the length stands in."""
     scales = dataset.dims[place]
     if len(scales):
-        return str(scales[0].name).rpartition("/")[2], scales[0]
+        scale = scales[0]  # to give its path, HDF5 would search the whole file
+        return plain(scale.attrs.get("NAME")) or str(scale.name).rpartition("/")[2], scale
     return f"dimension_{dataset.shape[place]}", np.arange(dataset.shape[place])
 
 
