@@ -50,9 +50,9 @@ struct bounds {
 
 /* What stays constant in a case. */
 struct system {
-    real half[2];              /* from the cup's centre to walls 0 and 2, and to walls 1 and 3 */
-    real cup_radius;           /* half its diagonal */
-    real die_size, die_radius; /* its edge, and half its diagonal */
+    real half[2]; /* from the cup's centre to walls 0 and 2, and to walls 1 and 3 */
+    real cup_radius, per_cup_radius;         /* half its diagonal, and 1 over that */
+    real die_size, die_radius;               /* its edge, and half its diagonal */
     real mass[FREEDOMS], mobility[FREEDOMS]; /* the mass matrix and its inverse */
     real fall, shake, shake_x, shake_y, shake_omega;
     union pointers record; /* the curve that shakes in their place, or NULL */
@@ -332,7 +332,7 @@ WIDE_INLINE real agitation(const struct system *sys, const real *v) {
     const real tilt_rate = v[Q_DIE] - v[Q_CUP];
     return sys->agitation_min + v[Q_CUP] * v[Q_CUP] * sys->cup_radius +
            tilt_rate * tilt_rate * sys->die_radius +
-           (v[Q_X] * v[Q_X] + v[Q_Y] * v[Q_Y]) / sys->cup_radius;
+           (v[Q_X] * v[Q_X] + v[Q_Y] * v[Q_Y]) * sys->per_cup_radius;
 }
 
 /* ---- Energy, in the frame of the centre of mass ---- */

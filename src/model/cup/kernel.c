@@ -187,11 +187,24 @@ WIDE_INLINE wide lower_bound(struct line gap, wide bound, wide h) {
     return gap.value + h * (gap.rate - 0.5 * bound * h);
 }
 
-/* The last h at which that is zero, in the form that does not cancel. */
-WIDE_INLINE wide closing_time(struct line gap, wide bound) {
+/* A time whose division is put off, since the divider is what a search waits for. */
+struct fraction {
+    wide above, below;
+};
+
+/* A `b` of 0 / 0 is never the less. */
+WIDE_INLINE struct fraction fraction_min(struct fraction a, struct fraction b) {
+    const wide_mask less = b.above * a.below < a.above * b.below;
+    return (struct fraction){wide_select(less, b.above, a.above),
+                             wide_select(less, b.below, a.below)};
+}
+
+/* The last h at which that bound is zero, in the form that does not cancel. */
+WIDE_INLINE struct fraction closing_time(struct line gap, wide bound) {
     const wide sum = wide_sqrt(gap.rate * gap.rate + 2 * bound * gap.value) + wide_abs(gap.rate);
     const wide_mask approaching = gap.rate < 0;
-    return wide_select(approaching, 2 * gap.value, sum) / wide_select(approaching, sum, bound);
+    return (struct fraction){wide_select(approaching, 2 * gap.value, sum),
+                             wide_select(approaching, sum, bound)};
 }
 
 WIDE_INLINE struct line line_less(struct line a, struct line b) {
@@ -224,27 +237,40 @@ WIDE_INLINE struct envelope envelope_of(const struct system *sys, const struct p
     const wide leaving = wide_abs(wide_select(first_leaves, pose->reach[0], pose->reach[1]));
     const wide coming = wide_abs(wide_select(first_leaves, pose->reach[1], pose->reach[0]));
     const wide turning = wide_abs(tilt_rate), zero = wide_all(0);
+    const wide both = leaving + coming, per_all = 1 / (both * leaving * turning);
     return (struct envelope){
         .leaving = {leaving, -coming * turning},
         .coming = {coming, leaving * turning},
         .radius = {sys->die_radius, zero},
-        .handover =
-            wide_min(wide_max(zero, (leaving - coming) / ((leaving + coming) * turning)), limit),
-        .peak = wide_min(wide_max(zero, (sys->die_radius - coming) / (leaving * turning)), limit),
+        .handover = wide_min(wide_max(zero, (leaving - coming) * leaving * per_all), limit),
+        .peak = wide_min(wide_max(zero, (sys->die_radius - coming) * both * per_all), limit),
     };
 }
 
-/* Finds the next step, and gives the lanes that need attention before they take it. */
-STAGE unsigned search(struct pack *pack, const struct geometry *at) {
+/* The search for the next step. It has three stages, since each waits for the divider. */
+struct search {
+    struct envelope die;
+    wide limit;
+    struct fraction soonest;
+};
+
+STAGE void search_die(const struct pack *pack, const struct geometry *at, struct search *search) {
+    const struct flight *f = &pack->flight;
+    search->limit = wide_min(f->until - f->motion.time, pack->sys.longest_step);
+    const struct envelope die =
+        envelope_of(&pack->sys, &at->pose, f->motion.v[Q_DIE] - f->motion.v[Q_CUP], search->limit);
+    WIDE_COPY(&search->die, &die);
+}
+
+STAGE void search_walls(const struct pack *pack, const struct geometry *at, struct search *search) {
     const struct system *sys = &pack->sys;
     const struct pose *pose = &at->pose;
-    struct flight *f = &pack->flight;
-    const wide *v = f->motion.v;
+    const wide *v = pack->flight.motion.v;
     const wide bound = offset_bound(sys, v);
-    const wide limit = wide_min(f->until - f->motion.time, sys->longest_step);
-    const struct envelope die = envelope_of(sys, pose, v[Q_DIE] - v[Q_CUP], limit);
+    const struct envelope die = search->die;
 
-    wide offset_rate[2], step = limit;
+    wide offset_rate[2];
+    struct fraction soonest = {search->limit, wide_all(1)};
     for (int axis = 0; axis < 2; axis++)
         offset_rate[axis] =
             along_normal(pose, axis, v) + quarter(pose->offset, axis + 1) * v[Q_CUP];
@@ -260,11 +286,19 @@ STAGE unsigned search(struct pack *pack, const struct geometry *at) {
             line_select(lower_bound(last, bound, die.peak) > 0, last, line_less(room, die.coming));
         const struct line piece =
             line_select(lower_bound(first, bound, die.handover) >= 0, later, first);
-        /* A time of 0 / 0 belongs to a gap that never changes, and wide_min drops it. */
-        step = wide_min(closing_time(piece, bound), step);
+        /* A time of 0 / 0 belongs to a gap that never changes. */
+        soonest = fraction_min(soonest, closing_time(piece, bound));
     }
-    f->step = step;
+    search->soonest = soonest;
+}
 
+/* Sets the next step, and gives the lanes that need attention before they take it. */
+STAGE unsigned search_end(struct pack *pack, const struct geometry *at,
+                          const struct search *search) {
+    const struct system *sys = &pack->sys;
+    struct flight *f = &pack->flight;
+    const wide *v = f->motion.v, limit = search->limit;
+    const wide step = f->step = wide_min(search->soonest.above / search->soonest.below, limit);
     const wide distance = agitation(sys, v) * step * step;
     const wide_mask is_short = distance <= sys->skimming;
     f->short_steps += wide_only(is_short, wide_all(1));
@@ -305,8 +339,13 @@ static unsigned advance(void *memory, unsigned flying, int rounds) {
             locate(&packs[busy[i]], &at[i]);
         for (int i = 0; i < count; i++)
             bounce(&packs[busy[i]], &at[i]);
+        struct search searches[PACKS];
         for (int i = 0; i < count; i++)
-            attention |= search(&packs[busy[i]], &at[i]) << (busy[i] * LANES);
+            search_die(&packs[busy[i]], &at[i], &searches[i]);
+        for (int i = 0; i < count; i++)
+            search_walls(&packs[busy[i]], &at[i], &searches[i]);
+        for (int i = 0; i < count; i++)
+            attention |= search_end(&packs[busy[i]], &at[i], &searches[i]) << (busy[i] * LANES);
         attention &= flying;
     }
     return attention;

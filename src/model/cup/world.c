@@ -113,6 +113,7 @@ static struct system system_of(const struct cup_params *c, const struct curve *r
         .half = {(on_side ? c->cup_width : c->cup_height) / 2,
                  (on_side ? c->cup_height : c->cup_width) / 2},
         .cup_radius = sqrt(diagonal_squared) / 2,
+        .per_cup_radius = 2 / sqrt(diagonal_squared),
         .die_size = c->die_size,
         .die_radius = c->die_size * M_SQRT1_2,
         .mass = {reduced_mass, reduced_mass, c->cup_inertia * c->cup_mass * diagonal_squared,
