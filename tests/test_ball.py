@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import yaml
 
-from support import CONFIGS, read, reference
+from support import CONFIGS, bits, read, reference
 
 MOTIONS = [pytest.param(entry, id=f"{name}-{label}")
            for name in ("ball_exact", "ball_arc_length")
@@ -110,3 +110,19 @@ def test_the_chaos_map_has_regular_and_chaotic_streets(sweep):
     exponent, time = results["lyapunov_exponent"], results["predictable_time"]
     assert exponent[0, 0] < 0.05 and np.isinf(time[0, 0])
     assert exponent[1, 1] > 0.3 and 10 < time[1, 1] < 100
+
+
+def test_a_sweep_that_keeps_no_extremes_has_the_same_bits_without_them(sweep):
+    """The solver then looks between the steps only for events and for a trajectory."""
+    config = {"model": "ball", "trajectories": {"cases": [0, 9], "frames": 5}, "parameters": {
+        "contact": ["glued", "free"], "stop_at": ["duration", "liftoff"], "lyapunov": ["off", "on"],
+        "street_amplitude": [0.1, 0.5], "shake_acceleration": 2, "ball_damping": 0.1,
+        "duration": 3}}
+    whole = bits(sweep(config))
+    results = [name[5:] for name in whole if name.count("/") == 1
+               and name[5:] not in (*config["parameters"], "status")]
+    assert len(results) > 30
+    for result in results:
+        kept = bits(sweep({**config, "keep": [result]}, "--threads", 1))
+        assert f"ball/{result}" in kept
+        assert [name for name in kept if kept[name] != whole[name]] == [], result

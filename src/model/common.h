@@ -53,17 +53,19 @@ enum integrator {
     COMMON_PARAMS(X, default_gravity, 1e6)
 
 #define COMMON_RESULTS(X)                                                                          \
-    X(energy_error_max, .unit = "1", .essential = true, .help = "largest relative energy error")                      \
-    X(energy_error_rms, .unit = "1", .help = "root mean square of the relative energy error")      \
-    X(energy_error_final, .unit = "1", .help = "final relative energy error")                      \
-    X(energy_initial, .unit = "J", .help = "initial energy")                                       \
+    X(energy_error_max, .unit = "1", .at_steps = true, .essential = true,                          \
+      .help = "largest relative energy error")                                                     \
+    X(energy_error_rms, .unit = "1", .at_steps = true,                                             \
+      .help = "root mean square of the relative energy error")                                     \
+    X(energy_error_final, .unit = "1", .at_steps = true, .help = "final relative energy error")    \
+    X(energy_initial, .unit = "J", .at_steps = true, .help = "initial energy")                     \
     X(energy_spread, .unit = "1", .help = "range of the energy over the size of its maximum")      \
-    X(work, .unit = "J", .help = "work done by the shaking")                                       \
-    X(dissipated, .unit = "J", .help = "dissipated energy")                                        \
-    X(steps, .unit = "1", .kept = KEPT_ALWAYS, .help = "number of steps")                          \
-    X(lyapunov_exponent, .unit = "1/s", .needs = WHEN(lyapunov, on),                               \
+    X(work, .unit = "J", .at_steps = true, .help = "work done by the shaking")                     \
+    X(dissipated, .unit = "J", .at_steps = true, .help = "dissipated energy")                      \
+    X(steps, .unit = "1", .at_steps = true, .kept = KEPT_ALWAYS, .help = "number of steps")        \
+    X(lyapunov_exponent, .unit = "1/s", .at_steps = true, .needs = WHEN(lyapunov, on),             \
       .help = "largest finite-time Lyapunov exponent")                                             \
-    X(predictable_time, .unit = "s", .needs = WHEN(lyapunov, on),                                  \
+    X(predictable_time, .unit = "s", .at_steps = true, .needs = WHEN(lyapunov, on),                \
       .help = "time at which numerical error has grown to order one")
 
 #define COMMON_FRAME(X)                                                                            \

@@ -97,6 +97,7 @@ struct result {
     size_t classes;              /* if its values are 0, 1, 2, ... and only name a class */
     const char *class_dimension; /* what such a class is called */
     enum kept kept;
+    bool at_steps;  /* it needs nothing of what lies between the solver's steps */
     bool essential; /* it is stored whatever a sweep keeps */
     bool dropped;   /* set by study/: the sweep does not store it */
 };
@@ -189,6 +190,7 @@ struct model {
     /* Unless 0, the model also limits work that `steps` does not count. That limit is the same for
      * any max_steps up to this, and grows beyond. */
     double other_limit_from;
+    bool only_at_steps; /* set by study/: no other results are wanted, so they may be wrong */
 
     /* Completes a new copy of the registry's entry, with tables or data made at run time, and frees
      * those again. NULL where the entry is complete. */

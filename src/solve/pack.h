@@ -300,6 +300,18 @@ static inline wide_mask pack_defer_offset(struct pack *pack, wide_mask lanes,
     return lanes & ~waits;
 }
 
+/* The lanes for which anything is wanted of what lies between the steps. A first step counts, since
+ * a case without finite peaks has diverged. */
+WIDE_INLINE wide_mask pack_watched(const struct pack *pack) {
+    if (!pack->pool->model->only_at_steps)
+        return pack->busy;
+    wide_mask lanes = pack->recording | (pack->batch.steps == 0);
+#ifdef SYSTEM_EVENTS
+    lanes |= system_eventful(&pack->batch.system);
+#endif
+    return lanes;
+}
+
 /* Takes in the step of the lanes that have advanced, and the first values of those that open. */
 static void pack_watch(struct pack *pack, struct needs needs, struct verdict *verdict,
                        struct progress *progress) {
@@ -310,8 +322,10 @@ static void pack_watch(struct pack *pack, struct needs needs, struct verdict *ve
     if (wide_any(opening))
         batch_open_ledger(batch, opening, step->energy);
     batch_book(batch, advanced, &step->end, step->energy, segment->h);
-    batch_watch(batch, advanced, segment, &step->end, step->energy,
-                (struct probe){pack_probe, &(struct pack_probe){pack, needs}});
+    const wide_mask watched = advanced & pack_watched(pack);
+    if (wide_any(watched))
+        batch_watch(batch, watched, segment, &step->end, step->energy,
+                    (struct probe){pack_probe, &(struct pack_probe){pack, needs}});
     batch->steps += wide_only(advanced, wide_all(1));
     if (wide_any(advanced & pack->recording))
         pack_record(pack, needs, advanced & pack->recording, progress->end + verdict->delay);
@@ -375,11 +389,12 @@ static bool pack_settle(struct pack *pack, struct needs needs) {
         knots_judge(&verdict, &pack->batch, good, segment,
                     ((struct step_end){&step->y, &step->rates[0]}),
                     ((struct step_end){&step->end, &step->rates[VERNER_END]}), false);
-    struct progress progress = {
-        .opening = pack->opening,
-        .advanced = good & ~verdict.retake,
-        .end = wide_select(segment->h >= limit - segment->t, limit, segment->t + segment->h),
-    };
+    struct progress progress; /* without an initialiser, as a verdict is */
+    progress.opening = pack->opening;
+    progress.advanced = good & ~verdict.retake;
+    progress.stopped = progress.off_curve = (wide_mask){0};
+    progress.end = wide_select(segment->h >= limit - segment->t, limit, segment->t + segment->h);
+    progress.changed = false;
     pack->aim = verdict.aim;
     pack->opening = (wide_mask){0};
     pack_watch(pack, needs, &verdict, &progress);

@@ -120,10 +120,10 @@ enum {
 
 /* Known before a case runs. */
 #define BALL_FIT(X)                                                                                \
-    X(min_osculating_radius, .unit = "m", .kept = KEPT_ALWAYS,                                     \
+    X(min_osculating_radius, .unit = "m", .at_steps = true, .kept = KEPT_ALWAYS,                   \
       .help = "minimum osculating radius of the street")                                           \
-    X(radius, .unit = "m", .kept = KEPT_ALWAYS, .help = "radius of the ball")                      \
-    X(radius_ratio, .unit = "1", .kept = KEPT_ALWAYS,                                              \
+    X(radius, .unit = "m", .at_steps = true, .kept = KEPT_ALWAYS, .help = "radius of the ball")    \
+    X(radius_ratio, .unit = "1", .at_steps = true, .kept = KEPT_ALWAYS,                            \
       .help = "ball radius over the minimum osculating radius")
 
 #define BALL_RESULTS(X)                                                                            \
@@ -138,15 +138,19 @@ enum {
     X(friction_required, .unit = "1", .help = "friction coefficient needed to roll")               \
     X(height_max, .unit = "m", .help = "largest height of the contact point")                      \
     X(distance_max, .unit = "m", .help = "largest horizontal distance from the origin")            \
-    X(final_x, .unit = "m", .help = "final x of the contact point")                                \
-    X(final_z, .unit = "m", .help = "final z of the contact point")                                \
-    X(final_u1, .unit = "rad/s", .help = "final angular speed about body x")                       \
-    X(final_u2, .unit = "rad/s", .help = "final angular speed about body y")                       \
-    X(final_u3, .unit = "rad/s", .help = "final angular speed about body z")                       \
-    X(final_qw, .unit = "1", .help = "w of the final quaternion from body to world axes")          \
-    X(final_qx, .unit = "1", .help = "x of the final quaternion from body to world axes")          \
-    X(final_qy, .unit = "1", .help = "y of the final quaternion from body to world axes")          \
-    X(final_qz, .unit = "1", .help = "z of the final quaternion from body to world axes")          \
+    X(final_x, .unit = "m", .at_steps = true, .help = "final x of the contact point")              \
+    X(final_z, .unit = "m", .at_steps = true, .help = "final z of the contact point")              \
+    X(final_u1, .unit = "rad/s", .at_steps = true, .help = "final angular speed about body x")     \
+    X(final_u2, .unit = "rad/s", .at_steps = true, .help = "final angular speed about body y")     \
+    X(final_u3, .unit = "rad/s", .at_steps = true, .help = "final angular speed about body z")     \
+    X(final_qw, .unit = "1", .at_steps = true,                                                     \
+      .help = "w of the final quaternion from body to world axes")                                 \
+    X(final_qx, .unit = "1", .at_steps = true,                                                     \
+      .help = "x of the final quaternion from body to world axes")                                 \
+    X(final_qy, .unit = "1", .at_steps = true,                                                     \
+      .help = "y of the final quaternion from body to world axes")                                 \
+    X(final_qz, .unit = "1", .at_steps = true,                                                     \
+      .help = "z of the final quaternion from body to world axes")                                 \
     X(final_time, .unit = "s", .needs = UNLESS(stop_at, duration),                                 \
       .help = "time at which the case ended")                                                      \
     X(off_curve_time, .unit = "s", IF_STREET_CURVE, .kept = KEPT_AT_STEP_LIMIT,                    \
