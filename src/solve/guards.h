@@ -19,6 +19,13 @@ struct verdict {
     wide_mask glides;  /* no event but a knot is `delay` ahead */
 };
 
+/* An initialiser would become a slow string instruction, in every step. */
+WIDE_INLINE void verdict_clear(struct verdict *verdict) {
+    verdict->retake = verdict->fires = verdict->glides = (wide_mask){0};
+    verdict->guard = verdict->delay = verdict->value = verdict->slope = wide_all(0);
+    verdict->aim = wide_all(INFINITY);
+}
+
 #ifdef SYSTEM_EVENTS
 
 /* The quartic's error may outweigh a guard that is near zero, and put a root right at the start of
@@ -206,7 +213,8 @@ static inline void verdict_polish(struct verdict *verdict, const struct batch *b
 static inline struct verdict events_judge(const struct batch *batch, wide_mask lanes,
                                           wide_mask aimed, const struct segment *segment,
                                           const state *y, const state *rate) {
-    struct verdict verdict = {.aim = wide_all(INFINITY)};
+    struct verdict verdict;
+    verdict_clear(&verdict);
     lanes &= system_eventful(&batch->system);
     if (!wide_any(lanes))
         return verdict;

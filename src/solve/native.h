@@ -101,7 +101,7 @@ void SYSTEM_SOLVE(const struct model *model, struct feed *feed) {
     if (!solver)
         abort();
     memset(solver, 0, sizeof *solver);
-    pool_start(&solver->pool, model, feed, PACKS * LANES);
+    pool_start(&solver->pool, model, feed, packs_used() * LANES);
     for (int i = 0; i < PACKS; i++) {
         struct pack *pack = &solver->packs[i];
         pack->step.system = pack->neighbour.system = &pack->batch.system;

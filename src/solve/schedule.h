@@ -9,6 +9,15 @@ enum {
     PACKS = 3 /* independent vectors, which hide each other's latency */
 };
 
+/* On Intel's cores, three large ones of 8 lanes lose more in the first cache than they hide. */
+static inline int packs_used(void) {
+#if LANES == 8 && SYSTEM_SCHEDULE == SCHEDULE_TURNS && !UNFORESEEN
+    if (__builtin_cpu_is("intel"))
+        return 2;
+#endif
+    return PACKS;
+}
+
 #if SYSTEM_SCHEDULE == SCHEDULE_STRAIGHT
 
 static inline void steps_take(struct step *const *steps, int count, struct needs needs) {

@@ -20,6 +20,12 @@ struct step {
 static const int step_samples[VERNER_STAGES] = {
     [10] = 1, [VERNER_MIDDLE] = 2, [12] = 3, [VERNER_END] = 4};
 
+/* Where a stage's rates are kept. The first few are not read for long, and sharing the place of
+ * later ones leaves more of the cache to the other vectors. */
+WIDE_INLINE int stage_slot(int stage) {
+    return stage >= 1 && stage <= 4 ? stage + 10 : stage;
+}
+
 /* Components `first` up to `last` of a sum over the stages. */
 WIDE_INLINE state step_sum(const struct step *step, const struct verner_sum *sum, int first,
                            int last) {
@@ -28,7 +34,7 @@ WIDE_INLINE state step_sum(const struct step *step, const struct verner_sum *sum
         total.all[i] = sum->terms[0].weight * step->rates[0].all[i];
     for (int j = 1; j < sum->count; j++) {
         const wide weight = wide_all(sum->terms[j].weight);
-        const state *rate = &step->rates[sum->terms[j].stage];
+        const state *rate = &step->rates[stage_slot(sum->terms[j].stage)];
         for (int i = first; i < last; i++)
             total.all[i] = wide_fma(weight, rate->all[i], total.all[i]);
     }
@@ -84,9 +90,9 @@ WIDE_INLINE void stage_part(struct step *step, struct needs needs, int stage, in
 WIDE_INLINE void stage_keep(struct step *step, struct needs needs, int stage,
                             const struct instant *now) {
     for (int i = 0; i < CORE_STATES; i++)
-        step->rates[stage].all[i] = now->rate.all[i];
+        step->rates[stage_slot(stage)].all[i] = now->rate.all[i];
     for (int i = CORE_STATES; i < MOVING_STATES && system_moves_all(needs); i++)
-        step->rates[stage].all[i] = now->rate.all[i];
+        step->rates[stage_slot(stage)].all[i] = now->rate.all[i];
     if (stage >= VERNER_WEIGHTED || stage == 0) {
         for (int i = MOVING_STATES; i < STATES && SYSTEM_FLOWS; i++)
             step->rates[stage].all[i] = now->rate.all[i];
@@ -154,11 +160,14 @@ step_stages(struct step *const *steps, int count, struct needs needs, int first,
 
 /* The estimated error of the step, over its length. */
 WIDE_INLINE state step_error(const struct step *step, struct needs needs) {
-    state error = step_sum(step, &verner_error, 0, CORE_STATES), rest = {0};
-    if (system_moves_all(needs))
-        rest = step_sum(step, &verner_error, CORE_STATES, MOVING_STATES);
+    state error = step_sum(step, &verner_error, 0, CORE_STATES);
     for (int i = CORE_STATES; i < STATES; i++)
-        error.all[i] = i < MOVING_STATES ? rest.all[i] : wide_all(0);
+        error.all[i] = wide_all(0);
+    if (system_moves_all(needs)) {
+        const state rest = step_sum(step, &verner_error, CORE_STATES, MOVING_STATES);
+        for (int i = CORE_STATES; i < MOVING_STATES; i++)
+            error.all[i] = rest.all[i];
+    }
     return error;
 }
 

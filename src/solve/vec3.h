@@ -36,15 +36,15 @@ WIDE_INLINE wide vec3_dot(vec3 a, vec3 b) {
 }
 
 WIDE_INLINE vec3 vec3_cross(vec3 a, vec3 b) {
-    return (vec3){wide_fma(-a.z, b.y, a.y * b.z), wide_fma(-a.x, b.z, a.z * b.x),
-                  wide_fma(-a.y, b.x, a.x * b.y)};
+    return (vec3){wide_fnma(a.z, b.y, a.y * b.z), wide_fnma(a.x, b.z, a.z * b.x),
+                  wide_fnma(a.y, b.x, a.x * b.y)};
 }
 
 /* a x b + c */
 WIDE_INLINE vec3 vec3_cross_add(vec3 a, vec3 b, vec3 c) {
-    return (vec3){wide_fma(a.y, b.z, wide_fma(-a.z, b.y, c.x)),
-                  wide_fma(a.z, b.x, wide_fma(-a.x, b.z, c.y)),
-                  wide_fma(a.x, b.y, wide_fma(-a.y, b.x, c.z))};
+    return (vec3){wide_fma(a.y, b.z, wide_fnma(a.z, b.y, c.x)),
+                  wide_fma(a.z, b.x, wide_fnma(a.x, b.z, c.y)),
+                  wide_fma(a.x, b.y, wide_fnma(a.y, b.x, c.z))};
 }
 
 WIDE_INLINE vec3 vec3_select(wide_mask mask, vec3 yes, vec3 no) {
@@ -82,8 +82,8 @@ WIDE_INLINE vec3 quat_turn(quat q, vec3 a) {
 /* The vectors (length, 0, 0), (0, length, 0) and (0, 0, length), turned by q. */
 WIDE_INLINE vec3 quat_x_axis(quat q, wide length) {
     const wide y = (length + length) * q.v.y, z = (length + length) * q.v.z;
-    return (vec3){wide_fma(-y, q.v.y, wide_fma(-z, q.v.z, length)), wide_fma(y, q.v.x, z * q.w),
-                  wide_fma(-y, q.w, z * q.v.x)};
+    return (vec3){wide_fnma(y, q.v.y, wide_fnma(z, q.v.z, length)), wide_fma(y, q.v.x, z * q.w),
+                  wide_fnma(y, q.w, z * q.v.x)};
 }
 
 WIDE_INLINE vec3 quat_y_axis(quat q, wide length) {

@@ -160,4 +160,13 @@ WIDE_INLINE wide wide_fma(wide a, wide b, wide c) {
 #endif
 }
 
+/* c - a b. With wide_fma, GCC would spend an operation on a negated factor that is used twice. */
+WIDE_INLINE wide wide_fnma(wide a, wide b, wide c) {
+#if defined(__FMA__) && defined(WIDE_X86)
+    return WIDE_X86(fnmadd)(a, b, c);
+#else
+    return wide_fma(-a, b, c);
+#endif
+}
+
 #endif

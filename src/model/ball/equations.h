@@ -136,8 +136,8 @@ WIDE_INLINE struct rolling roll_exactly(const struct contact *at, vec3 v) {
     const wide xx = wide_fma(at->bend_x, wide_fma(nx, nx, -one), one), xz = at->bend_z * nxz;
     const wide zz = wide_fma(at->bend_z, wide_fma(nz, nz, -one), one), zx = at->bend_x * nxz;
     const wide inverse = 1 / wide_fma(xx, zz, -(xz * zx));
-    const vec3 contact = along_street(at, inverse * wide_fma(-xz, v.z, zz * v.x),
-                                      inverse * wide_fma(-zx, v.x, xx * v.z));
+    const vec3 contact = along_street(at, inverse * wide_fnma(xz, v.z, zz * v.x),
+                                      inverse * wide_fnma(zx, v.x, xx * v.z));
     return (struct rolling){.contact_rate = contact, .n_rate = vec3_sub(v, contact)};
 }
 
@@ -198,7 +198,7 @@ WIDE_INLINE vec3 observer_offset(const struct ball *ball, struct needs needs, qu
 WIDE_INLINE vec3 spin_rate_round(const struct ball *ball, vec3 n, vec3 s, vec3 mu_s, vec3 torque) {
     const wide nn = ball->inertia.x + vec3_dot(mu_s, s), ss = ball->inertia.x + 1;
     const wide ns = vec3_dot(n, s), sn = ball->mu * ns;
-    const wide per_D = 1 / (nn + 1), inverse = 1 / wide_fma(-ns, sn, nn * ss);
+    const wide per_D = 1 / (nn + 1), inverse = 1 / wide_fnma(ns, sn, nn * ss);
     const wide on_n = vec3_dot(n, torque), on_s = vec3_dot(mu_s, torque);
     const wide along_n = inverse * wide_fma(ns, on_s, ss * on_n);
     const wide along_s = inverse * wide_fma(sn, on_n, nn * on_s);

@@ -67,7 +67,7 @@ WIDE_INLINE struct phase street_phase_near(const struct street *street, const st
     cosine = wide_fma(cosine, angle2, wide_all(1));
     const struct phase from = anchor->phase;
     return (struct phase){wide_fma(from.cosine, sine, from.sine * cosine),
-                          wide_fma(-from.sine, sine, from.cosine * cosine)};
+                          wide_fnma(from.sine, sine, from.cosine * cosine)};
 }
 
 /* The phase is that at s. No lane has more than most_harmonics. */
@@ -93,7 +93,7 @@ WIDE_INLINE struct profile street_profile(const struct street *street, int most_
     return (struct profile){
         .height = wide_fma(street->wave_height, heights, street->bowl_height * s * s),
         .slope = wide_fma(street->wave_slope, slopes, street->bowl_slope * s),
-        .bend = wide_fma(-street->wave_bend, bends, street->bowl_bend),
+        .bend = wide_fnma(street->wave_bend, bends, street->bowl_bend),
     };
 }
 
