@@ -1,11 +1,13 @@
-"""The ball against heyoka.py and GSL's rk8pd, per core and at equal accuracy.
+"""The ball against heyoka.py and a plain GSL program, per core and at equal accuracy.
 
 Accuracy is the median distance of the final contact point from that of a much tighter run of the
-peer. It is measured on the benchmark grid with 8 values of the shaking, where the peer and rk8pd
+peer. It is measured on the benchmark grid with 8 values of the shaking, where the peer and GSL
 are timed too. The native integrator is timed as a whole process that writes every result of the
 full grid. All times are CPU times.
 """
 
+import functools
+import os
 import platform
 import resource
 import subprocess
@@ -17,19 +19,20 @@ from typing import Any, Callable
 import h5py
 import heyoka as hy
 import numpy as np
-from matplotlib.figure import Figure
 
 from ball_peer import Array, Layout, Peer
 from support import BUILD, CONFIGS, rollsweep
 
 AXES = ("street_amplitude", "street_frequency", "ball_radius", "shake_acceleration")
 SHORT_GRID = {"shake_acceleration": "{from: 0, to: 1, count: 8}"}
+ISAS = ["baseline", "avx2", "avx512"]
 ROUNDS = 3
 REFERENCE_ORDER = 17
 ACCURACY = 1e-9
 UNEQUAL = {"ball_inertia_x": 0.35, "ball_inertia_z": 0.5}
 COMPARISONS: list[tuple[str, dict[str, Any], float]] = [
     ("Benchmark grid", {}, ACCURACY),
+    ("With `keep`", {"keep": "[final_x, final_z]"}, ACCURACY),
     ("Loose", {}, 1e-6),
     ("Tight", {}, 1e-11),
     ("3 harmonics", {"street_harmonics": 3}, ACCURACY),
@@ -54,12 +57,15 @@ class Point:
 
 
 def run(settings: dict[str, Any], isa: str | None = None) -> Run:
-    options = [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
+    options = [word for name, value in settings.items() if name != "keep"
+               for word in ("--set", f"{name}={value}")]
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-        path = Path(folder) / "ball.h5"
+        path, config = Path(folder) / "ball.h5", Path(folder) / "ball.yaml"
+        config.write_text((CONFIGS / "bench_ball.yaml").read_text()
+                          + (f"keep: {settings['keep']}" if "keep" in settings else ""))
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        rollsweep("run", CONFIGS / "bench_ball.yaml", "-o", path, "--threads", 1, "--quiet",
-                  *options, env={"ROLLSWEEP_ISA": isa} if isa else {})
+        rollsweep("run", config, "-o", path, "--threads", 1, "--quiet", *options,
+                  env={"ROLLSWEEP_ISA": isa} if isa else {})
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         with h5py.File(path) as file:
@@ -73,6 +79,16 @@ def run(settings: dict[str, Any], isa: str | None = None) -> Run:
                        file.attrs["instruction_set"])
 
 
+@functools.cache
+def plain_gsl() -> Path:
+    """Compiled as its author would, for this very processor."""
+    flags = subprocess.check_output(["gsl-config", "--cflags", "--libs"], text=True).split()
+    subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", "-fno-math-errno",
+                    Path(__file__).with_name("plain_gsl.c"), "-o", BUILD / "plain_gsl", *flags],
+                   check=True)
+    return Path(BUILD / "plain_gsl")
+
+
 class Workload:
     def __init__(self, settings: dict[str, Any]) -> None:
         self.settings = settings
@@ -84,23 +100,34 @@ class Workload:
     def error(self, ends: Array) -> float:
         return float(np.median(np.linalg.norm(ends - self.reference, axis=1)))
 
-    def short_run(self, integrator: str, tolerance: float) -> Point:
-        done = run({**self.settings, **SHORT_GRID, "integrator": integrator,
-                    "tolerance": tolerance})
+    def native_run(self, tolerance: float) -> Point:
+        done = run({**self.settings, **SHORT_GRID, "tolerance": tolerance})
         return Point(self.error(done.ends), done.seconds)
 
-    def tolerance_for(self, integrator: str, accuracy: float) -> float:
+    def gsl_run(self, tolerance: float) -> Point:
+        fixed = {**self.grid.fixed, "tolerance": tolerance,
+                 "mu": self.grid.fixed["observer_mass"] / self.grid.fixed["ball_mass"]}
+        shared = [fixed[name] for name in (
+            "tolerance duration gravity street_bowl ball_inertia_x mu observer_x shake_omega "
+            "initial_u1 initial_u2 initial_u3").split()]
+        rows = [shared, *zip(*(self.grid.cases[name] for name in AXES))]
+        text = "".join(" ".join(repr(float(value)) for value in each) + "\n" for each in rows)
+        *ends, seconds = subprocess.check_output([plain_gsl()], input=text, text=True).split()
+        return Point(self.error(np.array(ends, float).reshape(-1, 2)),
+                     float(seconds) / len(self.reference))
+
+    def tolerance_for(self, solve: Callable[[float], Point], accuracy: float) -> float:
         """One that gives that accuracy, or a little better."""
         tolerance, good = accuracy / 60, []
         for _ in range(8):
-            error = self.short_run(integrator, tolerance).error
+            error = solve(tolerance).error
             if error <= accuracy:
                 good.append(tolerance)
                 if error >= 0.88 * accuracy:
                     break
             tolerance = max(tolerance * (0.95 * accuracy / error)**0.9, 1e-15)
         if not good:
-            raise SystemExit(f"{integrator} does not come within {accuracy} m of heyoka")
+            raise SystemExit(f"{solve.__name__} does not come within {accuracy} m of heyoka")
         return max(good)
 
     def peer_run(self, order: int, layout: Layout) -> Point:
@@ -156,10 +183,11 @@ def choose_layout(base: Workload) -> Layout:
     return layouts[int(np.argmin(times))]
 
 
-def compare_with_peer(name: str, workload: Workload, accuracy: float, layout: Layout) -> None:
-    tolerance = workload.tolerance_for("native", accuracy)
+def compare_with_peer(name: str, workload: Workload, settings: dict[str, Any], accuracy: float,
+                      layout: Layout) -> None:
+    tolerance = workload.tolerance_for(workload.native_run, accuracy)
     order = workload.peer_order_for(layout, accuracy)
-    ours, theirs = fastest(lambda: run({**workload.settings, "tolerance": tolerance}).seconds,
+    ours, theirs = fastest(lambda: run({**settings, "tolerance": tolerance}).seconds,
                            lambda: workload.peer_seconds(order, layout, accuracy),
                            rounds=ROUNDS if name == COMPARISONS[0][0] else 2)
     row(name, f"{accuracy:.0e}", f"{tolerance:.1e}", f"{ours:.0f}", order,
@@ -167,43 +195,19 @@ def compare_with_peer(name: str, workload: Workload, accuracy: float, layout: La
 
 
 def compare_with_gsl(base: Workload) -> None:
-    table("Against GSL's rk8pd, at an error of 1e-09 m", "Integrator", "Instruction set",
-          "µs a case", "Ratio")
-    scalar_tolerance = base.tolerance_for("rk8pd", ACCURACY)
-    (scalar,) = fastest(lambda: base.short_run("rk8pd", scalar_tolerance).seconds, rounds=2)
-    row("`rk8pd`", "scalar", f"{scalar:.0f}", 1)
-    tolerance = base.tolerance_for("native", ACCURACY)
-    isas = ["baseline", "avx2", "avx512"]
-    for isa in isas[:isas.index(base.grid.isa) + 1]:
-        (seconds,) = fastest(lambda: run({"tolerance": tolerance}, isa).seconds, rounds=2)
-        row("`native`", isa, f"{seconds:.0f}", f"**{scalar / seconds:.1f}**")
+    table("Against a plain GSL program, at an error of 1e-09 m", "Solver", "µs a case", "Ratio")
+    theirs, ours = (base.tolerance_for(solve, ACCURACY)
+                    for solve in (base.gsl_run, base.native_run))
+    isas = ISAS[:ISAS.index(base.grid.isa) + 1]
 
+    def native(isa: str) -> float:
+        return run({"tolerance": ours}, isa).seconds
 
-def work_precision(base: Workload, layout: Layout) -> dict[str, list[Point]]:
-    native = [Point(base.short_run("native", tolerance).error,
-                    run({"tolerance": tolerance}).seconds)
-              for tolerance in (1e-7, 1e-9, 1e-11, 1e-13)]
-    return {
-        "GSL rk8pd": [base.short_run("rk8pd", tolerance) for tolerance in (1e-7, 1e-10, 1e-13)],
-        f"heyoka.py, batches of {layout.width}":
-            [base.peer_run(order, layout) for order in range(10, 16)],
-        f"rollsweep native, {base.grid.isa}": native,
-    }
-
-
-def plot_work_precision(base: Workload, layout: Layout, path: Path) -> None:
-    rounds = [work_precision(base, layout) for _ in range(ROUNDS)]
-    curves = {label: [Point(tries[0].error, min(point.seconds for point in tries))
-                      for tries in zip(*(each[label] for each in rounds))] for label in rounds[0]}
-    figure = Figure(figsize=(6, 4), layout="constrained")
-    axes = figure.subplots()
-    for (label, points), marker in zip(curves.items(), "^so"):
-        axes.loglog([p.error for p in points], [1e6 * p.seconds for p in points], marker=marker,
-                    label=label)
-    axes.set(xlabel="median error of the final contact point (m)", ylabel="CPU time per case (µs)")
-    axes.grid(which="both", axis="y", alpha=0.3)
-    figure.legend(loc="outside upper center", ncols=3, fontsize="small", frameon=False)
-    figure.savefig(path, dpi=110)
+    scalar, *others = fastest(lambda: base.gsl_run(theirs).seconds,
+                              *(functools.partial(native, isa) for isa in isas), rounds=2)
+    row("GSL's `rk8pd`", f"{scalar:.0f}", 1)
+    for isa, seconds in zip(isas, others):
+        row(f"rollsweep, {isa}", f"{seconds:.0f}", f"**{scalar / seconds:.1f}**")
 
 
 def processor() -> str:
@@ -219,12 +223,9 @@ def main() -> None:
     table("Against heyoka.py", "Workload", "Error, m", "Tolerance", "rollsweep, µs a case",
           "Taylor order needed", "heyoka, µs a case", "Ratio")
     for name, settings, accuracy in COMPARISONS:
-        compare_with_peer(name, Workload(settings) if settings else base, accuracy, layout)
+        workload = Workload(settings) if settings.keys() - {"keep"} else base
+        compare_with_peer(name, workload, settings, accuracy, layout)
     compare_with_gsl(base)
-    print(subprocess.check_output([BUILD / "bench_ball"], text=True))
-    path = BUILD / "work_precision.png"
-    plot_work_precision(base, layout, path)
-    print(f"The work-precision plot is {path}.")
 
 
 if __name__ == "__main__":

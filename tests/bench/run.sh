@@ -3,8 +3,8 @@
 #
 #   tests/bench/run.sh [PART]...
 #
-# The parts are ball, cup, throw, own, release, formulas, measure, threshold, reuse, curves,
-# scaling, writer, dispatcher, curve_load, record and plots.
+# The parts are ball, ball_costs, cup, throw, own, release, formulas, measure, threshold, reuse,
+# curves, scaling, writer, dispatcher, curve_load, record and plots.
 #
 # throw needs Siconos, which apt installs. release builds the first release from the Git history,
 # unless ROLLSWEEP_BENCH_RELEASE names that program. It, formulas, measure, threshold, reuse,
@@ -37,7 +37,7 @@ provide_heyoka() {
         fail 1 "install micromamba, or set ROLLSWEEP_BENCH_PYTHON to a Python with heyoka.py"
     say "installing heyoka.py from conda-forge into $build/heyoka"
     micromamba create --yes --quiet --prefix "$build/heyoka" --override-channels \
-        --channel conda-forge heyoka.py h5py matplotlib-base scipy sympy >&2
+        --channel conda-forge "heyoka.py>=7.9.2" h5py matplotlib-base scipy sympy >&2
 }
 
 provide_release() {

@@ -43,15 +43,16 @@ class Timed:
 
     def __init__(self, config: str, *settings: str, program: Path = BUILD / "rollsweep") -> None:
         with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-            output = Path(folder) / "cup.h5"
+            output = Path(folder) / "timed.h5"
             words = [program, "run", ROOT / "configs" / f"{config}.yaml", "-o", output,
                      "--threads", "1", "--quiet", *(w for s in settings for w in ("--set", s))]
             start = children_seconds()
             subprocess.run([str(w) for w in words], check=True, stdout=subprocess.DEVNULL)
             self.seconds = children_seconds() - start
             with h5py.File(output) as file:
-                self.attributes = dict(file["cup"].attrs)
-                self.data: dict[str, Any] = {name: item[()] for name, item in file["cup"].items()
+                (group,) = (item for item in file.values() if isinstance(item, h5py.Group))
+                self.attributes = dict(group.attrs)
+                self.data: dict[str, Any] = {name: item[()] for name, item in group.items()
                                              if isinstance(item, h5py.Dataset)}
         self.count = int(self.data["status"].size)
         if failed := np.count_nonzero(self.data["status"] != 1):
