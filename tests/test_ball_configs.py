@@ -39,9 +39,12 @@ def test_the_bouncing_ball_doubles_its_period_at_the_known_shaking(sweep):
     ball, log = read(path, "ball"), read(path, "ball/trajectories")
     assert (ball["bounces"] == 1000).all()
     shaking = ball["shake_acceleration"] / 10
-    flights = np.diff(log["impact_time"][:, -3:]) / 0.1
+    flights = np.diff(log["impact_time"][:, 997:1000]) / 0.1
     assert_allclose(flights.sum(1), 2, atol=1e-3)
-    assert_array_equal(np.ptp(flights, axis=1) > 1e-2, shaking[log["case"]] > 1.526824)
+    beyond = shaking[log["case"]] - 1.526824
+    clear = abs(beyond) > 5e-4  # the split grows like a square root, from nothing
+    assert clear.sum() == 60
+    assert_array_equal((np.ptp(flights, axis=1) > 1e-2)[clear], beyond[clear] > 0)
     # The map's kink is within a step of the threshold.
     assert shaking[1:-1][np.diff(ball["clearance_max"], 2).argmax()] == pytest.approx(1.526824,
                                                                                       abs=1e-3)

@@ -190,7 +190,9 @@ def test_an_installed_copy_plots_a_file(files, tmp_path, source):
     error = read(files("ball"), "ball")["energy_error_max"]
     assert f"{error:.4g}" in Path("a.svg").read_text()
     run("env/bin/rollsweep-plot", "report", files("ball"), "-o", "a.html")
-    assert "function drawMap" in Path("a.html").read_text()
+    for name in ("map.js", "report.css"):
+        asset = ROOT / "analysis" / "rollsweep" / "pages" / name
+        assert asset.read_text() in Path("a.html").read_text()
     for model in ("ball", "cup"):
         run("env/bin/rollsweep-plot", "animate", files(model), "-o", "a.html")
         script = ROOT / "analysis" / "rollsweep" / "models" / model / "scene.js"

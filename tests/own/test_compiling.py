@@ -281,7 +281,7 @@ def test_a_killed_run_resumes_and_local_sh_reports_it(site):
     call(ROOT / "jobs" / "local.sh", site.config, cwd=site.folder,
          env={**site.env, "ROLLSWEEP": str(BINARY), "ROLLSWEEP_APT": "no", "ROLLSWEEP_RANKS": "2"})
     assert_same_bits(site.output, site.folder / "whole.h5")
-    assert "final_x" in (site.folder / "study.html").read_text()
+    assert "<summary>Model file" in (site.folder / "study.html").read_text()
 
 
 def test_an_installed_copy_reads_no_header_but_its_own_and_the_c_librarys(site):
