@@ -173,9 +173,7 @@ def row(*cells: object) -> None:
 
 
 def choose_layout(base: Workload) -> Layout:
-    width = hy.recommended_simd_size()
-    layouts = [Layout(max(width // 2, 1), False), Layout(width, False), Layout(2 * width, False),
-               Layout(2 * width, True)]
+    layouts = [Layout(4, False), Layout(8, False), Layout(16, False), Layout(16, True)]
     table("heyoka's batch width, at order 13", "Width", "Compact mode", "µs a case")
     times = [1e6 * base.peer_run(13, layout).seconds for layout in layouts]
     for layout, time in zip(layouts, times):
