@@ -28,7 +28,7 @@ static struct instant instant_evaluate(const struct system *system, struct needs
                                        const state *y) {
     const struct stage_kind kind = {0};
     struct scratch scratch = {0};
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int part = 0; part < SYSTEM_PARTS; part++)
         system_part(system, needs, &scratch, part, kind, t, y);
     return system_evaluate(system, needs, &scratch, kind, t, y);

@@ -34,7 +34,8 @@ static inline wide lyapunov_norm2(const struct batch *batch, const state *y, sta
     return lyapunov_length2(batch, y, false, offset);
 }
 
-/* Of length 1, with a part in every state, so that no symmetry of the motion can contain it. */
+/* Of length 1, with a part in every state that acts, so that no symmetry of the motion can contain
+ * it. */
 static inline state lyapunov_first_offset(const struct batch *batch, const state *y) {
     static const double PARTS[] = {0.31, -0.43, 0.53, 0.29, -0.37, 0.22, -0.26, 0.34, 0.38};
     state offset = {0};
@@ -43,6 +44,8 @@ static inline state lyapunov_first_offset(const struct batch *batch, const state
         offset.all[i] =
             PARTS[i % COUNT_OF(PARTS)] / sqrt(1.0 + (double)lap) * batch->scales.offset_unit.all[i];
     }
+    for (int i = DRIVING_STATES; i < CORE_STATES; i++)
+        offset.all[i] = wide_all(0);
     system_project_offset(&batch->system, y, &offset);
     const wide shrink = 1 / wide_sqrt(lyapunov_norm2(batch, y, offset));
     for (int i = 0; i < MOVING_STATES; i++)

@@ -2,7 +2,7 @@
 #ifndef ROLLSWEEP_NATIVE_H
 #define ROLLSWEEP_NATIVE_H
 
-#include "solve/pack.h"
+#include "solve/pack_settle.h"
 #include "solve/schedule.h"
 
 #include <stdlib.h>
@@ -36,19 +36,25 @@ static void solver_open(struct solver *solver) {
 static bool solver_step(struct solver *solver) {
     struct step *steps[PACKS], *neighbours[PACKS];
     int count = 0, pairs = 0;
+    bool watched = false;
     for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++) {
         if (!wide_any(pack->busy))
             continue;
         pack_aim(pack, solver->needs);
         steps[count++] = &pack->step;
+        watched |= wide_any(pack_watched(pack));
         if (wide_any(pack->paired))
             neighbours[pairs++] = &pack->neighbour;
     }
     if (count > 0)
-        steps_take(steps, count, solver->needs);
+        steps_take(steps, count, solver->needs, watched);
     if (pairs > 0)
-        step_stages(neighbours, pairs, solver->needs, 0, VERNER_END);
+        step_stages(neighbours, pairs, solver->needs, 0, VERNER_END, false);
 
+    /* All are judged first, since that is one long chain of operations for each. */
+    for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++)
+        if (wide_any(pack->busy))
+            pack_judge(pack, solver->needs);
     bool changed = false;
     for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++)
         if (wide_any(pack->busy))

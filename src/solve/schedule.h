@@ -5,8 +5,10 @@
 
 #include "solve/stepper.h"
 
+/* Independent vectors, which hide each other's latency. Short parts need more of them, but four
+ * of 8 lanes would not fit the first cache. */
 enum {
-    PACKS = 3 /* independent vectors, which hide each other's latency */
+    PACKS = SYSTEM_PARTS > 1 && LANES < 8 ? 4 : 3
 };
 
 /* On Intel's cores, three large ones of 8 lanes lose more in the first cache than they hide. */
@@ -20,12 +22,13 @@ static inline int packs_used(void) {
 
 #if SYSTEM_SCHEDULE == SCHEDULE_STRAIGHT
 
-static inline void steps_take(struct step *const *steps, int count, struct needs needs) {
+static inline void steps_take(struct step *const *steps, int count, struct needs needs,
+                              UNUSED bool samples) {
     for (int i = 0; i < count; i++) {
         struct step *step = steps[i];
 #pragma GCC unroll 16
         for (int stage = 1; stage <= VERNER_END; stage++)
-            stage_run(&step, 1, needs, stage);
+            stage_run(&step, 1, needs, stage, true);
     }
 }
 
@@ -64,20 +67,22 @@ abreast_run(struct step *const *given, struct needs needs) {
             now[i] = system_hurry(steps[i]->system, stage_time(steps[i], stage), &y[i], &doubt);
 #pragma GCC unroll 4
         for (int i = 0; i < PACKS; i++)
-            stage_keep(steps[i], needs, stage, &now[i]);
+            stage_keep(steps[i], needs, stage, false, &now[i]);
     }
     return !wide_any(doubt);
 }
 
-static inline void steps_take(struct step *const *steps, int count, struct needs needs) {
+static inline void steps_take(struct step *const *steps, int count, struct needs needs,
+                              bool samples) {
     if (count == PACKS && abreast_run(steps, needs))
-        stage_run(steps, PACKS, needs, VERNER_END);
+        stage_run(steps, PACKS, needs, VERNER_END, true);
     else
-        step_stages(steps, count, needs, 1, VERNER_END);
+        step_stages(steps, count, needs, 1, VERNER_END, samples);
 }
 
 #else
-#define steps_take(steps, count, needs) step_stages(steps, count, needs, 1, VERNER_END)
+#define steps_take(steps, count, needs, samples)                                                   \
+    step_stages(steps, count, needs, 1, VERNER_END, samples)
 #endif
 
 #endif

@@ -10,7 +10,7 @@ struct step {
     struct segment segment;
     state y, end;
     struct energy energy; /* at the end */
-    state stage;          /* the one in hand */
+    state stage;          /* the inner one in hand */
     state rates[VERNER_STAGES];
     const struct system *system;
     struct scratch scratch;
@@ -41,121 +41,155 @@ WIDE_INLINE state step_sum(const struct step *step, const struct verner_sum *sum
     return total;
 }
 
+/* Stage 0, which only a neighbour takes, and the end are a step's edges. */
+WIDE_INLINE bool stage_is_inner(int stage) {
+    return stage != 0 && stage != VERNER_END;
+}
+
+WIDE_INLINE state *stage_state(struct step *step, bool inner) {
+    return inner ? &step->stage : &step->end;
+}
+
 WIDE_INLINE void stage_reach(struct step *step, int stage, int first, int last) {
     const state slope = step_sum(step, &verner_stages[stage], first, last);
     for (int i = first; i < last; i++)
-        step->stage.all[i] = wide_fma(step->segment.h, slope.all[i], step->y.all[i]);
+        stage_state(step, stage_is_inner(stage))->all[i] =
+            wide_fma(step->segment.h, slope.all[i], step->y.all[i]);
 }
 
 /* Each stage of a step gets its own copy of the sum, with constant weights and addresses. */
-WIDE_INLINE void stage_start(struct step *step, int stage, int first, int last) {
+WIDE_INLINE void stages_reach(struct step *const *steps, int count, int stage, int first,
+                              int inner_last, int last) {
     /* clang-format off */
-#define COPY(each) case each: stage_reach(step, each, first, last); return;
+#define REACH(each)                                                                                \
+    for (int i = 0; i < count; i++)                                                                \
+        stage_reach(steps[i], each, first, (each) < VERNER_END ? inner_last : last)
+#define COPY(each) case each: REACH(each); return;
     switch (stage) {
         COPY(1) COPY(2) COPY(3) COPY(4) COPY(5) COPY(6) COPY(7) COPY(8)
         COPY(9) COPY(10) COPY(11) COPY(12) COPY(13) COPY(14) COPY(15)
-        default: stage_reach(step, stage, first, last);
+        default: REACH(stage);
     }
 #undef COPY
+#undef REACH
     /* clang-format on */
+}
+
+/* Equations in parts keep nothing in registers from the sums, so their shortcuts share them. */
+#if SYSTEM_PARTS > 1
+#define STAGE_SUMS static __attribute__((noinline))
+#else
+#define STAGE_SUMS WIDE_INLINE
+#endif
+
+STAGE_SUMS void stages_reach_core(struct step *const *steps, int count, int stage) {
+    stages_reach(steps, count, stage, 0, DRIVING_STATES, CORE_STATES);
+}
+
+STAGE_SUMS void stages_reach_rest(struct step *const *steps, int count, int stage) {
+    stages_reach(steps, count, stage, CORE_STATES, MOVING_STATES, MOVING_STATES);
 }
 
 WIDE_INLINE void step_anchor(struct step *step) {
     state middle;
     for (int i = 0; i < MOVING_STATES; i++)
         middle.all[i] = wide_fma(0.5 * step->segment.h, step->rates[0].all[i], step->y.all[i]);
-    system_anchor(step->system, &step->scratch, &middle);
+    system_anchor(step->system, &step->scratch, step->segment.t + 0.5 * step->segment.h, &middle);
 }
 
 WIDE_INLINE wide stage_time(const struct step *step, int stage) {
     return wide_fma(wide_all(verner_nodes[stage]), step->segment.h, step->segment.t);
 }
 
-WIDE_INLINE struct stage_kind stage_kind(int stage) {
-    return (struct stage_kind){.anchored = stage != 0 && stage != VERNER_END,
-                               .rate_only = !step_samples[stage]};
-}
-
-WIDE_INLINE void stage_part(struct step *step, struct needs needs, int stage, int part) {
-    if (part == 0)
-        stage_start(step, stage, 0, CORE_STATES);
-    if (part == 0 && system_moves_all(needs))
-        stage_start(step, stage, CORE_STATES, MOVING_STATES);
-    if (part == 0 && stage == VERNER_END)
-        system_project(&step->stage);
-    system_part(step->system, needs, &step->scratch, part, stage_kind(stage),
-                stage_time(step, stage), &step->stage);
-}
-
-WIDE_INLINE void stage_keep(struct step *step, struct needs needs, int stage,
+WIDE_INLINE void stage_keep(struct step *step, struct needs needs, int stage, bool rate_only,
                             const struct instant *now) {
-    for (int i = 0; i < CORE_STATES; i++)
+    for (int i = 0; i < DRIVING_STATES; i++)
         step->rates[stage_slot(stage)].all[i] = now->rate.all[i];
     for (int i = CORE_STATES; i < MOVING_STATES && system_moves_all(needs); i++)
         step->rates[stage_slot(stage)].all[i] = now->rate.all[i];
     if (stage >= VERNER_WEIGHTED || stage == 0) {
+        for (int i = DRIVING_STATES; i < CORE_STATES; i++)
+            step->rates[stage].all[i] = now->rate.all[i];
         for (int i = MOVING_STATES; i < STATES && SYSTEM_FLOWS; i++)
             step->rates[stage].all[i] = now->rate.all[i];
-        if (step_samples[stage])
+        if (!rate_only && step_samples[stage])
             segment_sample(&step->segment, step_samples[stage], now);
     }
 }
 
-WIDE_INLINE struct energy stage_evaluate(struct step *step, struct needs needs, int stage) {
-    const struct instant now =
-        system_evaluate(step->system, needs, &step->scratch, stage_kind(stage),
-                        stage_time(step, stage), &step->stage);
-    stage_keep(step, needs, stage, &now);
-    return now.energy;
-}
-
-WIDE_INLINE void stage_end(struct step *step, struct needs needs) {
+/* Completes the state at the step's end. */
+WIDE_INLINE void step_finish(struct step *step, struct needs needs) {
+    system_project(&step->end);
     if (SYSTEM_FLOWS)
         stage_reach(step, VERNER_END, MOVING_STATES, STATES);
     for (int i = MOVING_STATES; i < STATES && !SYSTEM_FLOWS; i++)
-        step->stage.all[i] = step->y.all[i];
+        step->end.all[i] = step->y.all[i];
     for (int i = CORE_STATES; i < MOVING_STATES && !system_moves_all(needs); i++) {
-        step->stage.all[i] = step->y.all[i];
+        step->end.all[i] = step->y.all[i];
         step->rates[VERNER_END].all[i] = wide_all(0);
     }
-    step->energy = stage_evaluate(step, needs, VERNER_END);
-    WIDE_COPY(&step->end, &step->stage);
 }
 
-WIDE_INLINE void stage_run(struct step *const *steps, int count, struct needs needs, int stage) {
-    for (int i = 0; i < count && stage == 1; i++)
-        step_anchor(steps[i]);
-#pragma GCC unroll 8
+WIDE_INLINE void stages_evaluate(struct step *const *steps, int count, struct needs needs,
+                                 int stage, struct stage_kind kind) {
+#pragma GCC unroll 16
     for (int part = 0; part < SYSTEM_PARTS; part++)
         for (int i = 0; i < count; i++)
-            stage_part(steps[i], needs, stage, part);
-    for (int i = 0; i < count; i++)
-        if (stage == VERNER_END)
-            stage_end(steps[i], needs);
-        else
-            stage_evaluate(steps[i], needs, stage);
+            system_part(steps[i]->system, needs, &steps[i]->scratch, part, kind,
+                        stage_time(steps[i], stage), stage_state(steps[i], kind.anchored));
+    for (int i = 0; i < count; i++) {
+        struct step *step = steps[i];
+        const struct instant now =
+            system_evaluate(step->system, needs, &step->scratch, kind, stage_time(step, stage),
+                            stage_state(step, kind.anchored));
+        stage_keep(step, needs, stage, kind.rate_only, &now);
+        if (!kind.anchored)
+            step->energy = now.energy;
+    }
 }
 
-WIDE_INLINE void stages_run(struct step *const *steps, int count, struct needs needs, int first,
-                            int last) {
-    for (int stage = first; stage <= last; stage++)
-        stage_run(steps, count, needs, stage);
+/* Without `samples`, the inner stages leave their nodes of the segment as they are. */
+WIDE_INLINE void stage_run(struct step *const *steps, int count, struct needs needs, int stage,
+                           bool samples) {
+    for (int i = 0; i < count && stage == 1; i++)
+        step_anchor(steps[i]);
+    stages_reach_core(steps, count, stage);
+    if (system_moves_all(needs))
+        stages_reach_rest(steps, count, stage);
+    for (int i = 0; i < count && stage == VERNER_END; i++)
+        step_finish(steps[i], needs);
+
+    const bool rate_only = !samples || !step_samples[stage];
+    if (!stage_is_inner(stage))
+        stages_evaluate(steps, count, needs, stage, (struct stage_kind){0});
+    else if (SYSTEM_PARTS == 1)
+        stages_evaluate(steps, count, needs, stage, (struct stage_kind){true, rate_only});
+    else if (rate_only)
+        stages_evaluate(steps, count, needs, stage, (struct stage_kind){true, true});
+    else
+        stages_evaluate(steps, count, needs, stage, (struct stage_kind){true, false});
 }
 
 /* A copy for each caller would make a user wait longer for the compiler than it saves. */
-#if UNFORESEEN
-__attribute__((noinline, noclone))
-#endif
-static void
-step_stages(struct step *const *steps, int count, struct needs needs, int first, int last) {
+__attribute__((noinline, noclone)) static void step_stages(struct step *const *steps, int count,
+                                                           struct needs needs, int first, int last,
+                                                           bool samples) {
 #define SHORTCUT(condition, ...)                                                                   \
     if (condition) {                                                                               \
-        stages_run(steps, count, __VA_ARGS__, first, last);                                        \
+        for (int stage = first; stage <= last; stage++)                                            \
+            stage_run(steps, count, __VA_ARGS__, stage, samples);                                  \
         return;                                                                                    \
     }
     SYSTEM_SHORTCUTS(SHORTCUT, needs)
+    SHORTCUT(true, needs)
 #undef SHORTCUT
-    stages_run(steps, count, needs, first, last);
+}
+
+/* In these lanes, the next step starts where this one ends. */
+WIDE_INLINE void step_accept(struct step *step, wide_mask lanes, int first, int last) {
+    wide_update_all(step->y.all + first, lanes, step->end.all + first, last - first);
+    wide_update_all(step->rates[0].all + first, lanes, step->rates[VERNER_END].all + first,
+                    last - first);
 }
 
 /* The estimated error of the step, over its length. */
@@ -243,7 +277,7 @@ WIDE_INLINE void step_polynomial(const struct step *step, struct needs needs,
 /* These two are for Verner's own interpolant. */
 static void step_interpolant(struct step *step, struct needs needs,
                              struct interpolant *interpolant) {
-    step_stages(&step, 1, needs, VERNER_END + 1, VERNER_STAGES - 1);
+    step_stages(&step, 1, needs, VERNER_END + 1, VERNER_STAGES - 1, false);
     step_powers(step, needs, verner_dense, VERNER_DENSE_DEGREE, interpolant);
 }
 

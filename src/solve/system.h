@@ -65,6 +65,11 @@ enum {
 #define system_moves_all(needs) ((void)(needs), false)
 #endif
 
+/* The core states after the first DRIVING_STATES are integrals, on which no rate depends. */
+#ifndef DRIVING_STATES
+#define DRIVING_STATES CORE_STATES
+#endif
+
 /* What is typical of a case. */
 struct scales {
     state unit;        /* a state's error is relative to this plus its size */
@@ -120,11 +125,11 @@ struct needs {
  * `struct scratch`. The stepper takes turns between vectors at each part, so that the processor has
  * another's work to do while one waits. */
 struct stage_kind {
-    bool anchored;  /* the state is near the one that system_anchor was last given */
+    bool anchored;  /* the time and state are near those that system_anchor was last given */
     bool rate_only; /* nothing is watched */
 };
 #ifdef SYSTEM_PARTS
-UNUSED WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scratch,
+UNUSED WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scratch, wide t,
                                       const state *y);
 WIDE_INLINE void system_part(const struct system *system, struct needs needs,
                              struct scratch *scratch, int part, struct stage_kind kind, wide t,
@@ -134,7 +139,7 @@ WIDE_INLINE void system_part(const struct system *system, struct needs needs,
 struct scratch {
     bool nothing;
 };
-#define system_anchor(system, scratch, y) ((void)(y))
+#define system_anchor(system, scratch, t, y) ((void)(y))
 #define system_part(system, needs, scratch, part, kind, t, y)                                      \
     ((void)(needs), (void)(kind), (void)(t))
 #endif
@@ -143,8 +148,8 @@ struct scratch {
 #ifdef SYSTEM_CONSTRAINED
 /* The squares of the sizes to which the states' errors are relative. */
 WIDE_INLINE state system_size2(const state *unit, const state *y);
-/* Scales the parts of a change in y, after the first CORE_STATES, by how much they matter there:
- * as an error of the solver, or else as an offset. */
+/* Scales the parts of a change in y by how much they matter there: as an error of the solver, or
+ * else as an offset. Error control takes the first CORE_STATES as they are. */
 WIDE_INLINE void system_weigh(const struct system *system, const state *y, bool error,
                               state *change);
 /* Takes the end of a step back onto the constraints. */

@@ -47,7 +47,11 @@ WIDE_INLINE wide wide_all(double x) {
 }
 
 WIDE_INLINE wide wide_select(wide_mask mask, wide yes, wide no) {
+#if LANES == 4
+    return _mm256_blendv_pd(no, yes, (wide)mask);
+#else
     return (wide)((mask & (wide_mask)yes) | (~mask & (wide_mask)no));
+#endif
 }
 
 WIDE_INLINE void wide_update(wide *target, wide_mask lanes, wide value) {

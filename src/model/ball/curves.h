@@ -57,22 +57,23 @@ static inline wide system_time_to_place(const struct system *system, struct need
     const struct ball *ball = &system->ball;
     state there = *y;
     there.x = wide_select(ball->street_curve.present, goal, y->x);
-    const struct phase z = street_phase(&ball->street, y->z);
-    const struct contact at = ball_contact(ball, needs, y, street_phase(&ball->street, y->x), z);
-    const struct contact then =
-        ball_contact(ball, needs, &there, street_phase(&ball->street, there.x), z);
-    const struct rolling rolling = ball_rolling(ball, needs, &at, y);
+    struct contact at = {0}, then = {0};
+    contact_find(&at, ball, needs, y);
+    contact_find(&then, ball, needs, &there);
+    const vec3 n = contact_normal(&at), n_rate = normal_rate(&at, ball, needs, y);
 
-    wide acceleration = vec3_cross(rate->spin, at.n).x + vec3_cross(y->spin, rolling.n_rate).x;
+    wide acceleration = vec3_cross(rate->spin, n).x + vec3_cross(y->spin, n_rate).x;
     if (needs.loose) {
         const wide slides =
-            rate->slip.y * rolling.heading.x + y->slip.y * rate->slip.x / rolling.heading_length;
+            rate->slip.y * at.heading.x + y->slip.y * rate->slip.x * at.per_heading_length;
         acceleration += wide_select(ball->sliding, slides, rate->slip.x);
     }
     /* With `arc_length` it is the contact point that moves evenly. */
-    wide_update(&acceleration, ~ball->exact, -rate->spin.z * at.n.y);
-    const wide speed = rolling.contact_rate.x + wide_only(ball->exact, rolling.n_rate.x);
-    const wide way = (there.x - y->x) / ball->radius + wide_only(ball->exact, then.n.x - at.n.x);
+    wide_update(&acceleration, ~ball->exact, -rate->spin.z * n.y);
+    const wide speed =
+        contact_rolling(&at, ball, needs, y).rate.x + wide_only(ball->exact, n_rate.x);
+    const wide way =
+        (there.x - y->x) / ball->radius + wide_only(ball->exact, contact_normal(&then).x - n.x);
     const wide last_speed = wide_sqrt(wide_fma(speed, speed, 2 * acceleration * way));
     return 2 * way / (speed + wide_select(way > 0, last_speed, -last_speed));
 }

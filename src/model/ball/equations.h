@@ -1,320 +1,209 @@
-/* The equations of the rolling ball, for every integrator. docs/ball.md derives them.
+/* The equations of the rolling ball, for every integrator, in the units of state.h. docs/ball.md
+ * derives them.
  *
- * World axes, y up, in the frame of the shaken street. The contact point is in metres. All other
- * lengths are in ball radii r and masses in ball masses m, so forces are in m r / s^2, and
- * energies in m r^2 / s^2. From the contact point, the centre is at n and the observer, of mass mu,
- * at s = n + d. Moments about the contact point give
+ * From the contact point, the centre of mass is at the lever l = n + h, and the body's inertia
+ * about it is J. The street's force R and moments about the contact point give
  *
- *     I w' + w x I w + n x (a_c - G) + mu s x (a_o - G) = -c w
- *     a_c = w' x n + w x n'        a_o = w' x s + w x (n' + w x d)
- *
- * Off the street, the contact point is where the ball would touch if it were lowered. */
+ *     R = w' x l + load            load = w x l' - G
+ *     J w' + w x J w + l x R = -c w */
 #ifndef ROLLSWEEP_BALL_EQUATIONS_H
 #define ROLLSWEEP_BALL_EQUATIONS_H
 
-#include "model/ball/street.h"
+#include "model/ball/contact.h"
 #include "solve/ledger.h"
-#include "solve/pieces.h"
 #include "solve/tensor.h"
 
-typedef union {
-    struct {
-        wide x, z;     /* contact point */
-        vec3 spin;     /* angular velocity w */
-        quat attitude; /* turns the carried axes into world axes */
-        wide clearance;
-        /* The velocity of the ball's own contact point. While it slides, y is its speed instead,
-         * and x and z are those of a vector along its heading, whose length starts as spin_unit and
-         * has no effect. */
-        vec3 slip;
-        wide work, dissipated;
-    };
-    wide all[15];
-} state;
-
-/* One value for all the parts of each kind. */
-WIDE_INLINE state state_of(wide position, wide spin, wide turn, wide energy) {
-    return (state){{position,
-                    position,
-                    {spin, spin, spin},
-                    {turn, {turn, turn, turn}},
-                    wide_all(1),
-                    {spin, spin, spin},
-                    energy,
-                    energy}};
-}
-
-/* A case's constants. The carried axes are the body axes, except in a `round` ball, one with equal
- * inertias: there they are turned so that the observer is on the x axis. */
-struct ball {
-    struct street street;
-    wide radius, force_unit;
-    wide mu, damping;
-    vec3 inertia, observer; /* in carried axes */
-    quat body;              /* turns body axes into carried axes */
-    wide gravity, shake_omega, shake_phase;
-    vec3 shake; /* amplitude of the street's acceleration */
-    wide_mask round, exact;
-    wide spin_unit, steady_rate2; /* a spin that is typical; its square plus shake_omega's */
-
-    wide_mask free, stops, may_jam;
-    wide friction, restitution, per_mass;
-    wide precision, settling; /* relative: of a force, and of the time in which a heading settles */
-    wide_mask sliding, flying; /* the mode, which events change; a ball that does neither rolls */
-
-    struct pieces street_curve, shake_curve; /* the latter is scaled to a peak of 1 */
-    wide curve_hollow;                       /* the most that the former adds to r f'' */
-    wide shake_peak, shake_rate;             /* of the curve; its steepest slope over its peak */
+/* The inertia about the contact point is J + l.l - l l^T. In a round ball that is `diagonal` less
+ * the outer products of l and of h, so the parts of w' along those follow from a 2 x 2 system. */
+struct round_inertia {
+    wide hh, lh, per_determinant, per_diagonal;
 };
 
-/* The most that gravity and the shaking can pull together. */
-WIDE_INLINE wide ball_field(const struct ball *ball) {
-    return ball->gravity + wide_sqrt(vec3_dot(ball->shake, ball->shake));
-}
-
-/* A force that is smaller than this may be the solver's error. */
-WIDE_INLINE wide ball_force_noise(const struct ball *ball, const state *y) {
-    const wide weight = (1 + ball->mu) * ball->spin_unit * ball->spin_unit;
-    return ball->precision * wide_fma(ball->mu, vec3_dot(y->spin, y->spin), weight);
-}
-
-/* Which formulas any lane needs. Where the lanes differ, both are computed and each lane picks its
- * own, so a lane's bits never depend on this. */
-struct needs {
-    bool round, uneven, exact, arc_length, damped;
-    bool guarded, loose;   /* can have events; slides or flies */
-    bool curved, recorded; /* has a street_curve; has a shake_curve */
-    int harmonics;
+/* One instant. The functions below fill it in, in their order. */
+struct motion {
+    struct contact at;
+    wide shaking; /* the street's acceleration over its amplitude */
+    vec3 shift, lever;
+    struct round_inertia round;
+    struct tensor J;       /* only if some lane is uneven, */
+    struct inverse uneven; /* as is this inverse of the inertia about the contact point */
+    vec3 load, torque;     /* the latter about the contact point, without the terms in w' */
+    wide power;
 };
 
-struct contact {
-    wide height, slope_x, slope_z;
-    wide bend_x, bend_z; /* r f'' / W */
-    vec3 n;
-};
-
-WIDE_INLINE struct profile profile_with_curve(const struct ball *ball, struct profile f, wide x) {
-    const struct pieces *curve = &ball->street_curve;
-    wide_update(&f.height, curve->present, f.height + pieces_value(curve, x, 0));
-    wide_update(&f.slope, curve->present, f.slope + pieces_value(curve, x, 1));
-    wide_update(&f.bend, curve->present, wide_fma(ball->radius, pieces_value(curve, x, 2), f.bend));
-    return f;
-}
-
-WIDE_INLINE struct contact ball_contact(const struct ball *ball, struct needs needs, const state *y,
-                                        struct phase phase_x, struct phase phase_z) {
-    struct profile fx = street_profile(&ball->street, needs.harmonics, y->x, phase_x);
-    if (needs.curved)
-        fx = profile_with_curve(ball, fx, y->x);
-    const struct profile fz = street_profile(&ball->street, needs.harmonics, y->z, phase_z);
-    const wide ny =
-        1 / wide_sqrt(wide_fma(fx.slope, fx.slope, wide_fma(fz.slope, fz.slope, wide_all(1))));
-    return (struct contact){
-        .height = fx.height + fz.height,
-        .slope_x = fx.slope,
-        .slope_z = fz.slope,
-        .bend_x = fx.bend * ny,
-        .bend_z = fz.bend * ny,
-        .n = {-fx.slope * ny, ny, -fz.slope * ny},
-    };
-}
-
-/* How fast the contact point moves, and how fast the normal turns as it does. */
-struct rolling {
-    vec3 contact_rate, n_rate;
-    vec3 slip, heading;        /* where loose; a ball that does not slide has any heading */
-    wide rise, heading_length; /* the latter of the vector in the state */
-};
-
-WIDE_INLINE vec3 along_street(const struct contact *at, wide x_rate, wide z_rate) {
-    return (vec3){x_rate, wide_fma(at->slope_x, x_rate, at->slope_z * z_rate), z_rate};
-}
-
-/* The centre moves at v = contact' + n', whose x and z rows are a 2 x 2 system. */
-WIDE_INLINE struct rolling roll_exactly(const struct contact *at, vec3 v) {
-    const wide one = wide_all(1), nx = at->n.x, nz = at->n.z, nxz = nx * nz;
-    const wide xx = wide_fma(at->bend_x, wide_fma(nx, nx, -one), one), xz = at->bend_z * nxz;
-    const wide zz = wide_fma(at->bend_z, wide_fma(nz, nz, -one), one), zx = at->bend_x * nxz;
-    const wide inverse = 1 / wide_fma(xx, zz, -(xz * zx));
-    const vec3 contact = along_street(at, inverse * wide_fnma(xz, v.z, zz * v.x),
-                                      inverse * wide_fnma(zx, v.x, xx * v.z));
-    return (struct rolling){.contact_rate = contact, .n_rate = vec3_sub(v, contact)};
-}
-
-/* The shortcut that unrolls the ball's circumference along each axis by itself. */
-WIDE_INLINE struct rolling roll_by_arc_length(const struct contact *at, vec3 w) {
-    const wide one = wide_all(1);
-    const wide x_rate = -w.z / wide_sqrt(wide_fma(at->slope_x, at->slope_x, one));
-    const wide z_rate = w.x / wide_sqrt(wide_fma(at->slope_z, at->slope_z, one));
-    const wide tilt_x = at->bend_x * x_rate, tilt_z = at->bend_z * z_rate;
-    const wide along = wide_fma(at->n.x, tilt_x, at->n.z * tilt_z);
-    return (struct rolling){
-        .contact_rate = along_street(at, x_rate, z_rate),
-        .n_rate = {wide_fma(along, at->n.x, -tilt_x), along * at->n.y,
-                   wide_fma(along, at->n.z, -tilt_z)},
-    };
-}
-
-/* With the slip, the centre moves at w x n + slip = contact' + n' + (0, clearance', 0). */
-WIDE_INLINE struct rolling roll_loosely(const struct ball *ball, const struct contact *at,
-                                        const state *y) {
-    const vec3 along = along_street(at, wide_select(ball->sliding, y->slip.x, wide_all(1)),
-                                    wide_only(ball->sliding, y->slip.z));
-    const wide length = wide_sqrt(vec3_dot(along, along));
-    const vec3 heading = vec3_scale(1 / length, along);
-    const vec3 slip = vec3_select(ball->sliding, vec3_scale(y->slip.y, heading), y->slip);
-    struct rolling rolling = roll_exactly(at, vec3_add(vec3_cross(y->spin, at->n), slip));
-    rolling.slip = slip;
-    rolling.heading = heading;
-    rolling.heading_length = length;
-    rolling.rise = wide_only(ball->flying, slip.y - along_street(at, slip.x, slip.z).y);
-    rolling.n_rate.y -= rolling.rise;
-    return rolling;
-}
-
-WIDE_INLINE struct rolling ball_rolling(const struct ball *ball, struct needs needs,
-                                        const struct contact *at, const state *y) {
-    struct rolling rolling = {0};
-    if (needs.exact)
-        rolling =
-            needs.loose ? roll_loosely(ball, at, y) : roll_exactly(at, vec3_cross(y->spin, at->n));
-    if (needs.arc_length) {
-        const struct rolling arc = roll_by_arc_length(at, y->spin);
-        rolling.contact_rate = vec3_select(ball->exact, rolling.contact_rate, arc.contact_rate);
-        rolling.n_rate = vec3_select(ball->exact, rolling.n_rate, arc.n_rate);
-    }
-    return rolling;
-}
-
-WIDE_INLINE vec3 observer_offset(const struct ball *ball, struct needs needs, quat attitude) {
+/* A vector that is fixed in the ball, and in a round one is on the carried x axis. */
+WIDE_INLINE vec3 carried(const struct ball *ball, struct needs needs, quat attitude, vec3 a) {
     if (!needs.uneven)
-        return quat_x_axis(attitude, ball->observer.x);
-    const vec3 d = quat_turn(attitude, ball->observer);
-    return needs.round ? vec3_select(ball->round, quat_x_axis(attitude, ball->observer.x), d) : d;
+        return quat_x_axis(attitude, a.x);
+    const vec3 turned = quat_turn(attitude, a);
+    return needs.round ? vec3_select(ball->round, quat_x_axis(attitude, a.x), turned) : turned;
 }
 
-/* The inertia about the contact point is I + (1 + mu s.s) - n n^T - mu s s^T. For a round ball
- * that is D less two outer products, so n.w' and mu s.w' follow from a 2 x 2 system. */
-WIDE_INLINE vec3 spin_rate_round(const struct ball *ball, vec3 n, vec3 s, vec3 mu_s, vec3 torque) {
-    const wide nn = ball->inertia.x + vec3_dot(mu_s, s), ss = ball->inertia.x + 1;
-    const wide ns = vec3_dot(n, s), sn = ball->mu * ns;
-    const wide per_D = 1 / (nn + 1), inverse = 1 / wide_fnma(ns, sn, nn * ss);
-    const wide on_n = vec3_dot(n, torque), on_s = vec3_dot(mu_s, torque);
-    const wide along_n = inverse * wide_fma(ns, on_s, ss * on_n);
-    const wide along_s = inverse * wide_fma(sn, on_n, nn * on_s);
-    return vec3_scale(per_D, vec3_scale_add(along_n, n, vec3_scale_add(along_s, s, torque)));
-}
-
-/* I, less its inertia about the carried x axis times the identity. */
-WIDE_INLINE struct tensor excess_inertia(const struct ball *ball, quat attitude) {
+WIDE_INLINE struct tensor uneven_inertia(const struct ball *ball, quat attitude, vec3 h) {
     const vec3 y = quat_y_axis(attitude, wide_all(1)), z = quat_z_axis(attitude, wide_all(1));
-    const vec3 a = vec3_scale(ball->inertia.y - ball->inertia.x, y);
-    const struct tensor about_y = {a.x * y.x, a.y * y.y, a.z * y.z,
-                                   a.x * y.y, a.x * y.z, a.y * y.z};
-    return tensor_add_outer(about_y, vec3_scale(ball->inertia.z - ball->inertia.x, z), z);
+    const wide across = ball->transverse, zero = wide_all(0);
+    struct tensor J = {across, across, across, zero, zero, zero};
+    J = tensor_add_outer(J, vec3_scale(ball->inertia.y - ball->inertia.x, y), y);
+    J = tensor_add_outer(J, vec3_scale(ball->inertia.z - ball->inertia.x, z), z);
+    return tensor_add_outer(J, vec3_scale(-ball->mass_ratio, h), h);
 }
 
-WIDE_INLINE vec3 spin_rate_uneven(const struct ball *ball, const state *y, vec3 n, vec3 s,
-                                  vec3 mu_s, vec3 torque) {
-    struct tensor m = excess_inertia(ball, y->attitude);
-    torque = vec3_cross_add(tensor_times(m, y->spin), y->spin, torque);
-    const wide D = ball->inertia.x + 1 + vec3_dot(mu_s, s);
-    m.xx += D, m.yy += D, m.zz += D;
-    m = tensor_add_outer(m, (vec3){-n.x, -n.y, -n.z}, n);
-    m = tensor_add_outer(m, (vec3){-s.x, -s.y, -s.z}, mu_s);
-    return tensor_solve(m, torque);
+WIDE_INLINE void motion_carry(struct motion *m, const struct ball *ball, struct needs needs,
+                              const state *y) {
+    m->shift = carried(ball, needs, y->attitude, ball->shift);
+    if (needs.uneven)
+        m->J = uneven_inertia(ball, y->attitude, m->shift);
 }
 
-WIDE_INLINE vec3 spin_rate(const struct ball *ball, struct needs needs, const state *y, vec3 n,
-                           vec3 s, vec3 mu_s, vec3 torque) {
-    if (!needs.uneven)
-        return spin_rate_round(ball, n, s, mu_s, torque);
-    const vec3 uneven = spin_rate_uneven(ball, y, n, s, mu_s, torque);
-    if (!needs.round)
-        return uneven;
-    return vec3_select(ball->round, spin_rate_round(ball, n, s, mu_s, torque), uneven);
+WIDE_INLINE void motion_weigh(struct motion *m, const struct ball *ball, struct needs needs) {
+    const vec3 l = m->lever = vec3_add(contact_normal(&m->at), m->shift);
+    const wide ll = vec3_dot(l, l);
+    if (needs.round) {
+        const wide hh = m->round.hh = ball->inertia.x + ll,
+                   lh = m->round.lh = vec3_dot(l, m->shift);
+        m->round.per_determinant = 1 / wide_fnma(ball->mass_ratio * lh, lh, ball->transverse * hh);
+        m->round.per_diagonal = 1 / (ball->transverse + ll);
+    }
+    if (needs.uneven) {
+        struct tensor about_contact = m->J;
+        about_contact.xx += ll, about_contact.yy += ll, about_contact.zz += ll;
+        m->uneven = tensor_inverse(tensor_add_outer(about_contact, (vec3){-l.x, -l.y, -l.z}, l));
+    }
 }
 
-/* The street's acceleration over its amplitude. */
-WIDE_INLINE wide ball_shaking(const struct ball *ball, struct needs needs, wide t) {
-    const wide cosine = wide_cos(wide_fma(ball->shake_omega, t, ball->shake_phase));
+/* J w x w - c w */
+WIDE_INLINE vec3 motion_couple(const struct motion *m, const struct ball *ball, struct needs needs,
+                               vec3 w) {
+    vec3 couple = {0};
+    if (needs.round)
+        couple = vec3_scale(ball->mass_ratio * vec3_dot(w, m->shift), vec3_cross(w, m->shift));
+    if (needs.uneven) {
+        const vec3 uneven = vec3_cross(tensor_times(m->J, w), w);
+        couple = needs.round ? vec3_select(ball->round, couple, uneven) : uneven;
+    }
+    return needs.damped ? vec3_scale_add(-ball->damping, w, couple) : couple;
+}
+
+WIDE_INLINE void motion_load(struct motion *m, const struct ball *ball, struct needs needs,
+                             const state *y) {
+    const vec3 w = y->spin, velocity = velocity_at(&m->at, needs, w, m->lever);
+    const vec3 lever_rate = vec3_sub(velocity, contact_rolling(&m->at, ball, needs, y).foot);
+    const vec3 minus_G = {m->shaking * ball->shake.x,
+                          wide_fma(m->shaking, ball->shake.y, ball->gravity),
+                          m->shaking * ball->shake.z};
+    m->power = -m->shaking * vec3_dot(ball->shake, velocity);
+    m->load = vec3_cross_add(w, lever_rate, minus_G);
+    m->torque = vec3_cross_add(m->load, m->lever, motion_couple(m, ball, needs, w));
+}
+
+/* The shaking at t, given its cosine. */
+WIDE_INLINE wide ball_shaking(const struct ball *ball, struct needs needs, wide t, wide cosine) {
     if (!needs.recorded)
         return cosine;
     return wide_select(ball->shake_curve.present, pieces_value(&ball->shake_curve, t, 0), cosine);
 }
 
-/* One instant, under the force that keeps the slip as it is. Inlined, only what the caller uses is
- * computed. */
-struct motion {
+/* The steps are grouped into parts, in none of which anything waits for a division. */
+#define MOTION_PARTS 4
+
+/* Part 0, from a sine and cosine of its own. */
+WIDE_INLINE void motion_start(struct motion *m, const struct ball *ball, struct needs needs, wide t,
+                              const state *y) {
+    contact_survey(&m->at, ball, needs, y, street_phase(&ball->street, y->x),
+                   street_phase(&ball->street, y->z), true);
+    m->shaking =
+        ball_shaking(ball, needs, t, wide_cos(wide_fma(ball->shake_omega, t, ball->shake_phase)));
+}
+
+WIDE_INLINE void motion_continue(struct motion *m, const struct ball *ball, struct needs needs,
+                                 int part, const state *y) {
+    if (part == 1) {
+        contact_measure(&m->at, ball, needs, y);
+        motion_carry(m, ball, needs, y);
+    } else if (part == 2) {
+        contact_gear(&m->at, ball, needs, y);
+        motion_weigh(m, ball, needs);
+    } else {
+        motion_load(m, ball, needs, y);
+    }
+}
+
+WIDE_INLINE void motion_find(struct motion *m, const struct ball *ball, struct needs needs, wide t,
+                             const state *y) {
+    motion_start(m, ball, needs, t, y);
+#pragma GCC unroll 8
+    for (int part = 1; part < MOTION_PARTS; part++)
+        motion_continue(m, ball, needs, part, y);
+}
+
+WIDE_INLINE vec3 round_spin_rate(const struct motion *m, const struct ball *ball) {
+    const struct round_inertia *r = &m->round;
+    const wide on_l = vec3_dot(m->lever, m->torque);
+    const wide on_h = ball->mass_ratio * vec3_dot(m->shift, m->torque);
+    const wide along_l = r->per_determinant * wide_fma(r->lh, on_h, r->hh * on_l);
+    const wide along_h =
+        r->per_determinant * wide_fma(ball->transverse, on_h, ball->mass_ratio * r->lh * on_l);
+    return vec3_scale(
+        r->per_diagonal,
+        vec3_scale_add(along_h, m->shift, vec3_scale_add(along_l, m->lever, m->torque)));
+}
+
+/* What follows from an instant. Inlined, only what the caller uses is computed. */
+struct response {
     state rate;
-    vec3 d, v, observer_v, reaction;
-    wide energy_leak;
+    vec3 reaction;
 };
 
-WIDE_INLINE struct motion ball_motion(const struct ball *ball, struct needs needs,
-                                      const struct contact *at, const struct rolling *rolling,
-                                      wide shaking, const state *y) {
-    const vec3 w = y->spin, n = at->n;
-    const vec3 d = observer_offset(ball, needs, y->attitude);
-    const vec3 s = vec3_add(n, d), mu_s = vec3_scale(ball->mu, s);
-    const vec3 v = needs.loose ? vec3_add(vec3_cross(w, n), rolling->slip) : vec3_cross(w, n);
-    const vec3 orbit = vec3_cross(w, d);
-
-    /* a_c - G and a_o - G, without their terms in w'. */
-    const vec3 minus_G = {shaking * ball->shake.x, wide_fma(shaking, ball->shake.y, ball->gravity),
-                          shaking * ball->shake.z};
-    const vec3 centre_load = vec3_cross_add(w, rolling->n_rate, minus_G);
-    const vec3 observer_load = vec3_cross_add(w, orbit, centre_load);
-
-    const vec3 brake = needs.damped ? vec3_scale(-ball->damping, w) : (vec3){0};
-    const vec3 torque = vec3_cross_add(centre_load, n, vec3_cross_add(observer_load, mu_s, brake));
-    const vec3 w_rate = spin_rate(ball, needs, y, n, s, mu_s, torque);
-
-    const vec3 half = vec3_scale(wide_all(0.5), w), observer_v = vec3_add(v, orbit);
-    const wide power = -shaking * vec3_dot(ball->shake, vec3_scale_add(ball->mu, observer_v, v));
-    const wide loss = needs.damped ? -vec3_dot(brake, w) : wide_all(0);
-    wide energy_leak = wide_all(0);
-    if (needs.arc_length) {
-        /* There the centre rises at another rate than v.y, which no force pays for. */
-        const wide slip = rolling->contact_rate.y + rolling->n_rate.y - v.y;
-        energy_leak = wide_only(~ball->exact, (1 + ball->mu) * ball->gravity * slip);
+/* Under the force that keeps the slip as it is. */
+WIDE_INLINE struct response motion_held(const struct motion *m, const struct ball *ball,
+                                        struct needs needs, const state *y) {
+    vec3 w_rate = needs.round ? round_spin_rate(m, ball) : (vec3){0};
+    if (needs.uneven) {
+        const vec3 uneven = inverse_times(&m->uneven, m->torque);
+        w_rate = needs.round ? vec3_select(ball->round, w_rate, uneven) : uneven;
     }
-
+    const vec3 w = y->spin;
+    const wide twisting = needs.round ? ball->twisting * vec3_dot(w, m->shift) : wide_all(0);
+    vec3 half = vec3_scale(wide_all(0.5), w);
+    if (needs.round)
+        half = vec3_scale_add(-twisting, m->shift, half);
+    const vec3 contact_rate = contact_rolling(&m->at, ball, needs, y).rate;
     const quat q = y->attitude;
-    return (struct motion){
+    return (struct response){
         .rate = {{
-            .x = ball->radius * rolling->contact_rate.x,
-            .z = ball->radius * rolling->contact_rate.z,
+            .x = ball->radius * contact_rate.x,
+            .z = ball->radius * contact_rate.z,
             .spin = w_rate,
             .attitude = {-vec3_dot(half, q.v), vec3_cross_add(half, q.v, vec3_scale(q.w, half))},
-            .work = power,
-            .dissipated = loss,
+            .twist = twisting * ball->shift.x,
+            .work = m->power,
+            .dissipated = needs.damped ? ball->damping * vec3_dot(w, w) : wide_all(0),
         }},
-        .d = d,
-        .v = v,
-        .observer_v = observer_v,
-        .reaction = vec3_cross_add(w_rate, vec3_add(n, mu_s),
-                                   vec3_scale_add(ball->mu, observer_load, centre_load)),
-        .energy_leak = energy_leak,
+        .reaction = vec3_cross_add(w_rate, m->lever, m->load),
     };
 }
 
-WIDE_INLINE struct energy ball_energy(const struct ball *ball, struct needs needs,
-                                      const struct contact *at, const state *y,
-                                      const struct motion *motion) {
-    const vec3 w = y->spin;
-    wide spinning = ball->inertia.x * vec3_dot(w, w);
-    if (needs.uneven) {
-        const wide excess = vec3_dot(w, tensor_times(excess_inertia(ball, y->attitude), w));
-        spinning = wide_select(ball->round, spinning, spinning + excess);
-    }
-    const wide moving = wide_fma(ball->mu, vec3_dot(motion->observer_v, motion->observer_v),
-                                 vec3_dot(motion->v, motion->v));
-    const wide mass = 1 + ball->mu, resting_y = at->height / ball->radius + at->n.y;
-    const wide centre_y = needs.loose ? resting_y + y->clearance : resting_y;
+/* With `arc_length` the centre rises at another rate than v.y, which no force pays for. */
+WIDE_INLINE wide motion_energy_leak(const struct motion *m, const struct ball *ball,
+                                    struct needs needs, const state *y) {
+    if (!needs.arc_length)
+        return wide_all(0);
+    const struct rolling arc = roll_by_arc_length(&m->at, y->spin);
+    return wide_only(~ball->exact, ball->gravity * (arc.rate.y - arc.foot.y));
+}
+
+WIDE_INLINE struct energy motion_energy(const struct motion *m, const struct ball *ball,
+                                        struct needs needs, const state *y) {
+    const vec3 w = y->spin, orbit = vec3_cross(w, m->shift);
+    const vec3 velocity = velocity_at(&m->at, needs, w, m->lever);
+    wide spinning =
+        wide_fma(ball->mass_ratio, vec3_dot(orbit, orbit), ball->inertia.x * vec3_dot(w, w));
+    if (needs.uneven)
+        wide_update(&spinning, ~ball->round, vec3_dot(w, tensor_times(m->J, w)));
+    const wide resting_y = contact_height(&m->at) / ball->radius + m->lever.y;
     return (struct energy){
-        .kinetic = 0.5 * (spinning + moving),
-        .potential = ball->gravity * wide_fma(mass, centre_y, ball->mu * motion->d.y),
+        .kinetic = 0.5 * (spinning + vec3_dot(velocity, velocity)),
+        .potential = ball->gravity * (needs.loose ? resting_y + y->clearance : resting_y),
     };
 }
 

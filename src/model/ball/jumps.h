@@ -35,30 +35,27 @@ static inline void episodes_close(struct episodes *e, const struct ball *ball, w
 
 /* The contact at the instant, with the slip u in its axes. */
 struct touch {
-    struct contact at;
+    wide normal_y;
     struct mobility mobility;
+    struct flight flight;
     vec3 u, R; /* R would keep the slip as it is */
-    wide pressing, force_noise;
+    wide force_noise;
     wide rest_speed; /* a slower contact point could not leave the touching distance */
 };
 
 static struct touch touch_of(const struct ball *ball, struct needs needs, wide t, const state *y) {
     needs.loose = true;
-    const struct contact at = ball_contact(ball, needs, y, street_phase(&ball->street, y->x),
-                                           street_phase(&ball->street, y->z));
-    const struct rolling rolling = ball_rolling(ball, needs, &at, y);
-    const struct motion motion =
-        ball_motion(ball, needs, &at, &rolling, ball_shaking(ball, needs, t), y);
-    const struct body body = body_of(ball, needs, y, at.n, motion.d);
-    const struct mobility mobility = mobility_of(ball, &body, at.n, rolling.heading);
-    const wide agitation =
-        ball_field(ball) + vec3_dot(y->spin, y->spin) + vec3_dot(motion.v, motion.v);
+    struct motion m = {0};
+    motion_find(&m, ball, needs, t, y);
+    const struct mobility mobility = mobility_of(&m, ball, needs);
+    const vec3 v = velocity_at(&m.at, needs, y->spin, mobility.axes[0]);
+    const wide agitation = ball_field(ball) + vec3_dot(y->spin, y->spin) + vec3_dot(v, v);
     return (struct touch){
-        .at = at,
+        .normal_y = m.at.normal_y,
         .mobility = mobility,
-        .u = in_axes(mobility.axes, rolling.slip),
-        .R = in_axes(mobility.axes, motion.reaction),
-        .pressing = body_pressing(ball, needs, &body, at.n, &rolling, motion.reaction),
+        .flight = flight_of(&m, ball, needs, y),
+        .u = in_axes(mobility.axes, m.at.slip),
+        .R = in_axes(mobility.axes, motion_held(&m, ball, needs, y).reaction),
         .force_noise = ball_force_noise(ball, y),
         .rest_speed = wide_sqrt(2 * TOUCHING * agitation),
     };
@@ -122,7 +119,7 @@ static inline struct bounce touch_bounce(const struct ball *ball, struct touch *
     vec3 slip;
     const vec3 P = vec3_scale(1 + restitution, touch_solve(ball, touch, lanes, touch->u, &slip));
     const wide speed = -touch->u.x, loss = touch_push(touch, lanes, P, y);
-    return (struct bounce){speed, P.x, loss, 2 * touch->u.x / touch->pressing};
+    return (struct bounce){speed, P.x, loss, 2 * touch->u.x / touch->flight.pressing};
 }
 
 static inline void start_flying(struct ball *ball, const struct touch *touch, wide_mask lanes,
@@ -161,9 +158,9 @@ static inline void settle_without_slip(struct ball *ball, const struct touch *to
     start_rolling(ball, rolls, y);
     if (!wide_any(lanes & ~rolls))
         return;
-    const vec3 held = tensor_times(touch->mobility.W, touch->R);
+    const vec3 pushed = in_axes(touch->mobility.axes, touch->flight.slip_rate);
     vec3 direction;
-    touch_solve(ball, touch, lanes & ~rolls, (vec3){-touch->pressing, -held.y, -held.z},
+    touch_solve(ball, touch, lanes & ~rolls, (vec3){-touch->flight.pressing, pushed.y, pushed.z},
                 &direction);
     start_sliding(ball, touch, lanes & ~rolls, wide_all(0), direction, y);
 }
@@ -176,12 +173,12 @@ static void settle(struct ball *ball, struct needs needs, struct touch *touch, w
         const wide speed = tangential_size(touch->u);
         start_sliding(ball, touch, lanes, speed, touch->u, y);
         *touch = touch_of(ball, needs, t, y);
-        const wide_mask leaves = lanes & (touch->pressing < -touch->force_noise * ball->per_mass);
+        const wide_mask leaves = lanes & (touch->flight.pressing < -touch->force_noise);
         start_flying(ball, touch, leaves, y);
         settle_without_slip(ball, touch, lanes & ~leaves & (speed == 0), slipped, y);
 
         lanes &= ~leaves & (speed > 0);
-        const wide_mask jams = sliding_jam(ball, y, &touch->mobility, touch->pressing) > 0;
+        const wide_mask jams = sliding_jam(ball, y, &touch->mobility, touch->flight.pressing) > 0;
         lanes &= jams | (speed < sliding_last_speed(ball, y, touch->R));
         if (wide_any(lanes))
             touch_stop(touch, lanes, jams, episodes, y);
@@ -192,8 +189,12 @@ static void settle(struct ball *ball, struct needs needs, struct touch *touch, w
 static inline wide slide_remainder(const struct ball *ball, const struct touch *touch,
                                    const state *y) {
     const struct mobility *m = &touch->mobility;
-    const vec3 F = sliding_of(ball, y, m, from_axes(m->axes, touch->R), touch->pressing).force;
-    const wide time = y->slip.y / tensor_times(m->W, vec3_sub(touch->R, F)).y;
+    struct sliding sliding;
+    sliding_start(&sliding, ball, y, m);
+    sliding_grip(&sliding, ball, m, &touch->flight);
+    sliding_hold(&sliding, y);
+    const wide time =
+        -y->slip.y / sliding_speed_rate(m, &touch->flight, sliding_force(&sliding, ball, y));
     return wide_only((time > 0) & (time * wide_sqrt(ball_rate2(ball, y)) < ball->settling), time);
 }
 
@@ -211,7 +212,7 @@ static inline wide_mask ball_jump(struct ball *ball, struct needs needs, wide_ma
     const wide_mask lands = flew & (why.contact | (y->clearance <= TOUCHING));
     struct touch touch = touch_of(ball, needs, t, y);
     wide_update(&episodes->penetration_max, lands,
-                wide_max(-y->clearance * touch.at.n.y, episodes->penetration_max));
+                wide_max(-y->clearance * touch.normal_y, episodes->penetration_max));
     wide_update(&y->clearance, lands, wide_all(0));
     if (wide_any(slid & why.slip))
         episodes->slide_time += wide_only(slid & why.slip, slide_remainder(ball, &touch, y));

@@ -5,7 +5,7 @@
 
 static inline struct notes system_start_notes(const struct system *system, const struct params *p,
                                               const state *y) {
-    const wide weight = (1 + system->ball.mu) * ball_field(&system->ball), never = wide_all(NAN);
+    const wide weight = ball_field(&system->ball), never = wide_all(NAN);
     return (struct notes){
         forces_start(weight, p->tolerance),
         {.liftoff_time = never, .slip_time = never, .clearance_max = y->clearance},
@@ -43,7 +43,9 @@ static inline void system_note(const struct system *system, struct notes *notes,
 }
 
 WIDE_INLINE quat orientation_of(const struct ball *ball, const state *y) {
-    return quat_unit(quat_times(y->attitude, ball->body));
+    quat twist = {0};
+    wide_sincos(y->twist, &twist.v.x, &twist.w);
+    return quat_unit(quat_times(quat_times(y->attitude, twist), ball->body));
 }
 
 static inline void report_contact(const struct ball *ball, const struct notes *notes, wide t,
@@ -99,26 +101,29 @@ static inline void system_results(const struct system *system, wide t, const sta
 
 WIDE_INLINE void frame_place(const struct ball *ball, const struct contact *at, const state *y,
                              struct frame *frame) {
-    frame->y = at->height;
-    frame->centre =
-        vec3_scale_add(ball->radius, at->n, (vec3){y->x, at->height + frame->clearance, y->z});
+    frame->y = contact_height(at);
+    frame->centre = vec3_scale_add(ball->radius, contact_normal(at),
+                                   (vec3){y->x, frame->y + frame->clearance, y->z});
 }
 
 static void frame_motion(const struct system *system, struct needs needs, wide t, const state *y,
                          struct frame *frame) {
     const struct ball *ball = &system->ball;
     struct scratch now = {0};
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int part = 0; part < SYSTEM_PARTS; part++)
         system_part(system, needs, &now, part, (struct stage_kind){0}, t, y);
-    const struct motion motion = ball_move(ball, needs, &now, y);
-    const vec3 n = now.at.n, slip = now.rolling.slip;
-    const vec3 along = vec3_scale_add(-vec3_dot(slip, n), n, slip);
-    frame_place(ball, &now.at, y, frame);
-    frame->observer = vec3_scale_add(ball->radius, motion.d, frame->centre);
-    frame->reaction = vec3_scale(ball->force_unit, motion.reaction);
-    frame->normal_force = ball->force_unit * vec3_dot(motion.reaction, n);
-    frame->velocity = vec3_scale(ball->radius, motion.v);
+    const struct contact *at = &now.motion.at;
+    struct response response = motion_held(&now.motion, ball, needs, y);
+    if (needs.loose)
+        loose_respond(&response, &now.loose, at, ball, needs, y);
+    const vec3 n = contact_normal(at), along = vec3_scale_add(-vec3_dot(at->slip, n), n, at->slip);
+    frame_place(ball, at, y, frame);
+    frame->observer = vec3_scale_add(
+        ball->radius, carried(ball, needs, y->attitude, ball->observer), frame->centre);
+    frame->reaction = vec3_scale(ball->force_unit, response.reaction);
+    frame->normal_force = ball->force_unit * vec3_dot(response.reaction, n);
+    frame->velocity = vec3_scale(ball->radius, velocity_at(at, needs, y->spin, n));
     frame->slip = ball->radius * wide_sqrt(vec3_dot(along, along));
 }
 
@@ -138,8 +143,8 @@ static inline void system_frame(const struct system *system, struct needs needs,
                   FRAME_FIELD(velocity) | FRAME_FIELD(slip))) {
         frame_motion(system, needs, t, y, frame);
     } else if (wanted & (FRAME_FIELD(y) | FRAME_FIELD(centre))) {
-        const struct contact at = ball_contact(ball, needs, y, street_phase(&ball->street, y->x),
-                                               street_phase(&ball->street, y->z));
+        struct contact at = {0};
+        contact_find(&at, ball, needs, y);
         frame_place(ball, &at, y, frame);
     }
 }

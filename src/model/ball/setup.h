@@ -37,12 +37,10 @@ static inline void setup_contact(struct ball *ball, const struct params *p) {
     ball->stops = p->stop_at == (double)STOP_AT_LIFTOFF;
     ball->friction = p->friction;
     ball->restitution = p->restitution;
-    ball->per_mass = 1 / (1 + ball->mu);
-    /* A jam needs friction times |W_nt| to reach W_nn, which is at least per_mass. */
-    const wide shift =
-        ball->mu * ball->per_mass * wide_sqrt(vec3_dot(ball->observer, ball->observer));
+    /* A jam needs friction times |W_nt| to reach W_nn, which is at least 1. */
+    const wide shift = wide_sqrt(vec3_dot(ball->shift, ball->shift));
     const wide inertia = wide_min(ball->inertia.x, wide_min(ball->inertia.y, ball->inertia.z));
-    ball->may_jam = ball->friction * shift * (1 + shift) >= 0.9 * inertia * ball->per_mass;
+    ball->may_jam = ball->friction * shift * (1 + shift) >= 0.9 * inertia;
     ball->precision = crossing_precision(p->tolerance);
     /* The error that it causes goes as its square, and the steps of a slide as one over its root.
      */
@@ -56,22 +54,39 @@ static inline void setup_contact(struct ball *ball, const struct params *p) {
         spin2 + ball->shake_omega * ball->shake_omega + ball->shake_rate * ball->shake_rate;
 }
 
-static inline void setup_ball(struct ball *ball, const struct params *p) {
-    const wide r = p->ball_radius, m = p->ball_mass, zero = wide_all(0);
-    ball->street =
-        street_of(p->street_amplitude, p->street_frequency, p->street_harmonics, p->street_bowl, r);
-    ball->radius = r;
-    ball->force_unit = m * r;
-    ball->mu = p->observer_mass / m;
-    ball->damping = p->ball_damping / (m * r * r);
-    ball->inertia = (vec3){p->ball_inertia_x, p->ball_inertia_y, p->ball_inertia_z};
-    ball->round = (ball->inertia.x == ball->inertia.y) & (ball->inertia.x == ball->inertia.z);
-    ball->exact = p->kinematics == (double)KINEMATICS_EXACT;
+static inline void setup_body(struct ball *ball, const struct params *p) {
+    const wide r = p->ball_radius, mass = p->ball_mass + p->observer_mass, zero = wide_all(0);
+    ball->force_unit = mass * r;
+    ball->observer_share = p->observer_mass / mass;
+    ball->mass_ratio = wide_only(ball->observer_share > 1e-100, p->ball_mass / p->observer_mass);
+    ball->damping = p->ball_damping / (mass * r * r);
+    ball->inertia = vec3_scale(p->ball_mass / mass,
+                               (vec3){p->ball_inertia_x, p->ball_inertia_y, p->ball_inertia_z});
+    ball->round =
+        (p->ball_inertia_x == p->ball_inertia_y) & (p->ball_inertia_x == p->ball_inertia_z);
 
     const vec3 observer = {p->observer_x, p->observer_y, p->observer_z};
     ball->body = setup_turn_to_x_axis(vec3_select(ball->round, observer, (vec3){zero, zero, zero}));
     ball->body.w = wide_select(ball->round, ball->body.w, wide_all(1));
     ball->observer = quat_turn(ball->body, observer);
+    ball->shift = vec3_scale(ball->observer_share, ball->observer);
+    ball->transverse =
+        wide_fma(ball->mass_ratio, vec3_dot(ball->shift, ball->shift), ball->inertia.x);
+    ball->per_transverse = 1 / ball->transverse;
+    ball->axial = ball->mass_ratio * ball->per_transverse / ball->inertia.x;
+    /* The twist takes the share 1 - ratio^4. Without an observer, the body axes are smoothest. */
+    const wide ratio = ball->inertia.x * ball->per_transverse;
+    ball->twisting = wide_only(ball->round, 0.5 * ball->mass_ratio * ball->per_transverse *
+                                                (1 + ratio) * (1 + ratio * ratio));
+}
+
+static inline void setup_ball(struct ball *ball, const struct params *p) {
+    const wide r = p->ball_radius;
+    ball->street =
+        street_of(p->street_amplitude, p->street_frequency, p->street_harmonics, p->street_bowl, r);
+    ball->radius = r;
+    ball->exact = p->kinematics == (double)KINEMATICS_EXACT;
+    setup_body(ball, p);
 
     wide sin_azimuth, cos_azimuth, sin_elevation, cos_elevation;
     wide_sincos(p->shake_azimuth, &sin_azimuth, &cos_azimuth);
@@ -92,7 +107,7 @@ static inline struct scales setup_scales(const struct ball *ball, const struct p
     return (struct scales){
         .unit = state_of(ball->radius, spin, one, spin * spin),
         .offset_unit = state_of(ball->radius, wide_sqrt(setup_motion2(ball, p)), 0.5 * one, one),
-        .energy = (1 + ball->mu) * ball->gravity,
+        .energy = ball->gravity,
         .joules = ball->force_unit * ball->radius,
         .knots = pieces_knot_count(&ball->street_curve) + pieces_knot_count(&ball->shake_curve),
     };
@@ -130,9 +145,9 @@ static inline state setup_state(const struct ball *ball, const struct params *p)
     if (wide_any(ball->free)) {
         struct needs needs = {0};
         setup_needs(&needs, ball, ball->free);
-        const struct contact at = ball_contact(ball, needs, &y, street_phase(&ball->street, y.x),
-                                               street_phase(&ball->street, y.z));
-        const vec3 rolling = vec3_cross(y.spin, at.n);
+        struct contact at = {0};
+        contact_find(&at, ball, needs, &y);
+        const vec3 rolling = vec3_cross(y.spin, contact_normal(&at));
         y.slip =
             vec3_select(ball->free, vec3_sub(setup_velocity(ball, p, rolling), rolling), y.slip);
     }
@@ -143,13 +158,12 @@ static inline state setup_state(const struct ball *ball, const struct params *p)
  * street's hollows or about the observer. Heavy damping slows the swings to a creep. */
 static inline wide setup_steady_pace(const struct ball *ball) {
     const struct street *street = &ball->street;
-    const wide n = street->harmonics, mass = 1 + ball->mu;
+    const wide n = street->harmonics;
     const wide hollow =
         street->bowl_bend + wide_abs(street->wave_bend) * n * (n + 1) * 0.5 + ball->curve_hollow;
-    const wide pendulum = ball->mu * wide_sqrt(vec3_dot(ball->observer, ball->observer));
-    const wide swing =
-        wide_sqrt(ball_field(ball) * (wide_min(hollow, wide_all(1)) + pendulum / mass));
-    const wide creep = swing * swing * 4 * mass / ball->damping;
+    const wide pendulum = wide_sqrt(vec3_dot(ball->shift, ball->shift));
+    const wide swing = wide_sqrt(ball_field(ball) * (wide_min(hollow, wide_all(1)) + pendulum));
+    const wide creep = swing * swing * 4 / ball->damping;
     return wide_max(wide_min(creep, swing), ball->shake_omega);
 }
 

@@ -1,39 +1,41 @@
 /* A free ball's motion while it slides or flies; docs/ball-contact.md derives it.
  *
- * equations.h gives the force R that would keep the slip u of the contact point as it is. Under
- * another force F, the slip changes at W (F - R), and the spin's rate by the turn of F - R. */
+ * Without a force of the street, the ball would be in flight. A force F adds W F to the rate of the
+ * contact point's slip, and its turn to the spin's. */
 #ifndef ROLLSWEEP_BALL_SLIDING_H
 #define ROLLSWEEP_BALL_SLIDING_H
 
 #include "model/ball/equations.h"
 
-/* The ball and its observer as one rigid body. */
-struct body {
-    vec3 lever;             /* from the contact point to the centre of mass */
-    struct inverse inertia; /* about that */
+/* The inverse of J, if some lane is uneven. */
+WIDE_INLINE struct inverse body_inverse(const struct motion *m, struct needs needs) {
+    return needs.uneven ? tensor_inverse(m->J) : (struct inverse){0};
+}
+
+/* The change in spin from a moment about the centre of mass. */
+WIDE_INLINE vec3 body_turn(const struct motion *m, const struct ball *ball, struct needs needs,
+                           const struct inverse *inverse, vec3 moment) {
+    const vec3 round = vec3_scale_add(ball->axial * vec3_dot(m->shift, moment), m->shift,
+                                      vec3_scale(ball->per_transverse, moment));
+    return needs.uneven ? vec3_select(ball->round, round, inverse_times(inverse, moment)) : round;
+}
+
+/* What would happen if the street did not push back. */
+struct flight {
+    vec3 spin_rate, slip_rate;
+    wide pressing; /* the contact point's acceleration into the street */
 };
 
-WIDE_INLINE struct body body_of(const struct ball *ball, struct needs needs, const state *y, vec3 n,
-                                vec3 d) {
-    const vec3 shift = vec3_scale(ball->mu * ball->per_mass, d);
-    struct tensor J = needs.uneven ? excess_inertia(ball, y->attitude) : (struct tensor){0};
-    const wide diagonal = ball->inertia.x + vec3_dot(shift, d);
-    J.xx += diagonal, J.yy += diagonal, J.zz += diagonal;
-    J = tensor_add_outer(J, (vec3){-d.x, -d.y, -d.z}, shift);
-    return (struct body){vec3_add(n, shift), tensor_inverse(J)};
-}
-
-/* The change in spin from an impulse at the contact point. */
-WIDE_INLINE vec3 body_turn(const struct body *body, vec3 impulse) {
-    return inverse_times(&body->inertia, vec3_cross(impulse, body->lever));
-}
-
-/* The contact point's acceleration into the street, if the street did not push back. */
-WIDE_INLINE wide body_pressing(const struct ball *ball, struct needs needs, const struct body *body,
-                               vec3 n, const struct rolling *rolling, vec3 R) {
-    const wide pressing = wide_fma(ball->per_mass, vec3_dot(R, n),
-                                   vec3_dot(body_turn(body, n), vec3_cross(R, body->lever)));
-    return needs.loose ? pressing - vec3_dot(rolling->slip, rolling->n_rate) : pressing;
+WIDE_INLINE struct flight flight_of(const struct motion *m, const struct ball *ball,
+                                    struct needs needs, const state *y) {
+    const struct inverse inverse = body_inverse(m, needs);
+    const vec3 spin_rate =
+        body_turn(m, ball, needs, &inverse, motion_couple(m, ball, needs, y->spin));
+    const vec3 lag = vec3_cross_add(spin_rate, m->lever, m->load);
+    wide pressing = vec3_dot(lag, contact_normal(&m->at));
+    if (needs.loose)
+        pressing -= vec3_dot(m->at.slip, normal_rate(&m->at, ball, needs, y));
+    return (struct flight){spin_rate, {-lag.x, -lag.y, -lag.z}, pressing};
 }
 
 /* In the contact's axes, x is the normal, y the slip's heading, and z across it. */
@@ -42,23 +44,22 @@ struct mobility {
     struct tensor W;
 };
 
-WIDE_INLINE struct mobility mobility_of(const struct ball *ball, const struct body *body, vec3 n,
-                                        vec3 heading) {
+WIDE_INLINE struct mobility mobility_of(const struct motion *motion, const struct ball *ball,
+                                        struct needs needs) {
+    const struct inverse inverse = body_inverse(motion, needs);
+    const vec3 n = contact_normal(&motion->at), heading = motion->at.heading;
     struct mobility m;
     m.axes[0] = n, m.axes[1] = heading, m.axes[2] = vec3_cross(n, heading);
     vec3 arms[3];
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
-        arms[i] = vec3_cross(m.axes[i], body->lever);
-        m.turns[i] = inverse_times(&body->inertia, arms[i]);
+        arms[i] = vec3_cross(m.axes[i], motion->lever);
+        m.turns[i] = body_turn(motion, ball, needs, &inverse, arms[i]);
     }
     m.W = (struct tensor){
-        ball->per_mass + vec3_dot(arms[0], m.turns[0]),
-        ball->per_mass + vec3_dot(arms[1], m.turns[1]),
-        ball->per_mass + vec3_dot(arms[2], m.turns[2]),
-        vec3_dot(arms[1], m.turns[0]),
-        vec3_dot(arms[2], m.turns[0]),
-        vec3_dot(arms[2], m.turns[1]),
+        1 + vec3_dot(arms[0], m.turns[0]), 1 + vec3_dot(arms[1], m.turns[1]),
+        1 + vec3_dot(arms[2], m.turns[2]), vec3_dot(arms[1], m.turns[0]),
+        vec3_dot(arms[2], m.turns[0]),     vec3_dot(arms[2], m.turns[1]),
     };
     return m;
 }
@@ -86,48 +87,64 @@ WIDE_INLINE wide sliding_yield(const struct ball *ball, const struct mobility *m
     return wide_fma(-ball->friction, m->W.xy, m->W.xx);
 }
 
-struct sliding {
-    vec3 force;   /* in the contact's axes */
-    wide turning; /* of the heading */
-};
-
 /* Friction turns a slip of speed s at the rate A / s, for the acceleration A across it, and so
  * settles its heading within a time that goes to 0 with s. Once the heading is nearly settled, that
- * time is held at `settling` of the ball's own, by a small force across. */
-WIDE_INLINE struct sliding sliding_of(const struct ball *ball, const state *y,
-                                      const struct mobility *m, vec3 reaction, wide pressing) {
+ * time is held at `settling` of the ball's own, by a small force across.
+ *
+ * The three functions below fill this in, in their order. */
+struct sliding {
+    wide per_yield, per_rate2;
+    wide N, A;                      /* without that force */
+    wide N_by_across, across_yield; /* what it adds to those */
+    wide held;                      /* the speed, over the ball's rate, from which it acts */
+    wide per_speed;
+};
+
+WIDE_INLINE void sliding_start(struct sliding *s, const struct ball *ball, const state *y,
+                               const struct mobility *m) {
+    s->per_yield = 1 / sliding_yield(ball, m);
+    s->per_rate2 = 1 / ball_rate2(ball, y);
+}
+
+WIDE_INLINE void sliding_grip(struct sliding *s, const struct ball *ball, const struct mobility *m,
+                              const struct flight *flight) {
     const struct tensor *W = &m->W;
-    const vec3 R = in_axes(m->axes, reaction);
-    const wide per_yield = 1 / sliding_yield(ball, m), N = pressing * per_yield;
-    const wide across_by_N = wide_fma(-ball->friction, W->yz, W->xz),
-               N_by_across = W->xz * per_yield;
-    const wide A = wide_fma(across_by_N, N, -vec3_dot((vec3){W->xz, W->yz, W->zz}, R));
-    const wide across_yield = wide_max(wide_fma(-across_by_N, N_by_across, W->zz), 0.1 * W->zz);
+    const wide across_by_N = wide_fnma(ball->friction, W->yz, W->xz), per_rate2 = s->per_rate2;
+    s->N = flight->pressing * s->per_yield;
+    s->A = wide_fma(across_by_N, s->N, vec3_dot(flight->slip_rate, m->axes[2]));
+    s->N_by_across = W->xz * s->per_yield;
+    s->across_yield = wide_max(wide_fnma(across_by_N, s->N_by_across, W->zz), 0.1 * W->zz);
 
     /* The heading is off by the angle A / grip, and nearly settled within ten times its lag. */
-    const wide grip = ball->friction * N * across_yield, lag = ball->settling * grip;
-    const wide per_rate2 = 1 / ball_rate2(ball, y),
-               zone2 = 100 * (lag * per_rate2) * (lag * per_rate2);
-    const wide off2 = (A * per_rate2) * (A * per_rate2);
-    const wide held = lag * per_rate2 * zone2 / (zone2 + off2 + 1e-100);
-    const wide speed = y->slip.y, speed2 = speed * speed * per_rate2;
-    const wide least4 = wide_fma(held * held, held * held, wide_all(1e-32));
-    const wide per_speed = wide_sqrt(per_rate2 / wide_sqrt(wide_fma(speed2, speed2, least4)));
+    const wide grip = ball->friction * s->N * s->across_yield;
+    const wide lag = ball->settling * per_rate2 * grip, zone2 = 100 * lag * lag;
+    const wide off = s->A * per_rate2;
+    s->held = lag * zone2 / (wide_fma(off, off, zone2) + 1e-100);
+}
 
-    const wide across = wide_fma(speed, per_speed, wide_all(-1)) * A / across_yield;
-    const wide normal = wide_fma(-N_by_across, across, N);
-    return (struct sliding){
-        {normal, -ball->friction * normal, across},
-        A * per_speed,
-    };
+WIDE_INLINE void sliding_hold(struct sliding *s, const state *y) {
+    const wide speed2 = y->slip.y * y->slip.y * s->per_rate2, held2 = s->held * s->held;
+    const wide least4 = wide_fma(held2, held2, wide_all(1e-32));
+    s->per_speed = wide_sqrt(s->per_rate2 / wide_sqrt(wide_fma(speed2, speed2, least4)));
+}
+
+/* In the contact's axes. */
+WIDE_INLINE vec3 sliding_force(const struct sliding *s, const struct ball *ball, const state *y) {
+    const wide across = wide_fma(y->slip.y, s->per_speed, wide_all(-1)) * (s->A / s->across_yield);
+    const wide normal = wide_fnma(s->N_by_across, across, s->N);
+    return (vec3){normal, -ball->friction * normal, across};
+}
+
+/* The rate of a slide's speed under that force. */
+WIDE_INLINE wide sliding_speed_rate(const struct mobility *m, const struct flight *flight, vec3 F) {
+    return vec3_dot(flight->slip_rate, m->axes[1]) + tensor_times(m->W, F).y;
 }
 
 /* A slide ends at this speed, given the force R in the contact's axes. Where friction is about to
  * hold the ball it is not 0: the heading turns ever faster near the end, and no longer matters. */
 WIDE_INLINE wide sliding_last_speed(const struct ball *ball, const state *y, vec3 R) {
     const wide spare = wide_fma(ball->friction, R.x, -tangential_size(R));
-    return 0.1 * ball->settling * ball->per_mass * wide_max(spare, wide_all(0)) /
-           wide_sqrt(ball_rate2(ball, y));
+    return 0.1 * ball->settling * wide_max(spare, wide_all(0)) / wide_sqrt(ball_rate2(ball, y));
 }
 
 /* About the time in which friction settles the heading, or stops the slip. */
@@ -137,32 +154,59 @@ static inline wide sliding_first_step(const struct ball *ball, const state *y) {
     return wide_select(speed > 0, 0.2 * speed / rate2, 2 * ball->settling / wide_sqrt(rate2));
 }
 
-/* The motion in the ball's mode, from that which would keep the slip as it is. */
-WIDE_INLINE struct motion motion_loosened(const struct motion *held, const struct ball *ball,
-                                          const state *y, const struct rolling *rolling,
-                                          const struct mobility *m, const struct sliding *sliding) {
-    struct motion motion;
-    WIDE_COPY(&motion, held);
-    const wide_mask loose = ball->sliding | ball->flying;
-    const vec3 R = in_axes(m->axes, motion.reaction), none = {0};
-    const vec3 F = vec3_select(ball->sliding, sliding->force, none), change = vec3_sub(F, R);
-    const vec3 slip_rate = tensor_times(m->W, change);
+/* All that a loose ball adds to an instant. The last two are only there if some lane slides. */
+struct loose {
+    struct flight flight;
+    struct mobility mobility;
+    struct sliding sliding;
+};
 
-    const vec3 n = m->axes[0], heading = m->axes[1];
-    const vec3 veering = vec3_scale_add(-vec3_dot(heading, rolling->n_rate), n,
-                                        vec3_scale(sliding->turning, m->axes[2]));
-    const wide length = rolling->heading_length;
-    const vec3 slides = {length * veering.x, slip_rate.y, length * veering.z};
-    const wide loss = wide_only(ball->sliding, -F.y * y->slip.y);
+#define LOOSE_PARTS 4
 
-    state *rate = &motion.rate;
-    rate->spin = vec3_select(loose, vec3_add(rate->spin, from_axes(m->turns, change)), rate->spin);
-    rate->slip = vec3_select(ball->flying, from_axes(m->axes, slip_rate),
-                             vec3_select(ball->sliding, slides, none));
-    rate->clearance = rolling->rise;
-    rate->dissipated += loss;
-    motion.reaction = vec3_select(loose, from_axes(m->axes, F), motion.reaction);
-    return motion;
+WIDE_INLINE void loose_continue(struct loose *loose, const struct motion *m,
+                                const struct ball *ball, struct needs needs, int part,
+                                const state *y) {
+    if (part == 0) {
+        const struct flight flight = flight_of(m, ball, needs, y);
+        WIDE_COPY(&loose->flight, &flight);
+    } else if (!wide_any(ball->sliding)) {
+        return;
+    } else if (part == 1) {
+        const struct mobility mobility = mobility_of(m, ball, needs);
+        WIDE_COPY(&loose->mobility, &mobility);
+        sliding_start(&loose->sliding, ball, y, &mobility);
+    } else if (part == 2) {
+        sliding_grip(&loose->sliding, ball, &loose->mobility, &loose->flight);
+    } else {
+        sliding_hold(&loose->sliding, y);
+    }
+}
+
+/* Turns the response that would keep the slip as it is into that of the ball's mode. */
+WIDE_INLINE void loose_respond(struct response *response, const struct loose *loose,
+                               const struct contact *at, const struct ball *ball,
+                               struct needs needs, const state *y) {
+    const struct flight *flight = &loose->flight;
+    state *rate = &response->rate;
+    rate->spin = vec3_select(ball->flying, flight->spin_rate, rate->spin);
+    rate->slip = vec3_select(ball->flying, flight->slip_rate, (vec3){0});
+    rate->clearance = at->rise;
+    response->reaction = vec3_select(ball->flying, (vec3){0}, response->reaction);
+    if (!wide_any(ball->sliding))
+        return;
+
+    const struct mobility *m = &loose->mobility;
+    const vec3 F = sliding_force(&loose->sliding, ball, y);
+    const wide turning = loose->sliding.A * loose->sliding.per_speed;
+    const vec3 veering = vec3_scale_add(-vec3_dot(at->heading, normal_rate(at, ball, needs, y)),
+                                        m->axes[0], vec3_scale(turning, m->axes[2]));
+    const vec3 slides = {at->heading_length * veering.x, sliding_speed_rate(m, flight, F),
+                         at->heading_length * veering.z};
+    rate->spin =
+        vec3_select(ball->sliding, vec3_add(flight->spin_rate, from_axes(m->turns, F)), rate->spin);
+    rate->slip = vec3_select(ball->sliding, slides, rate->slip);
+    rate->dissipated += wide_only(ball->sliding, -F.y * y->slip.y);
+    response->reaction = vec3_select(ball->sliding, from_axes(m->axes, F), response->reaction);
 }
 
 /* A force of this many times the ball's own scale counts as no finite one. */
@@ -175,7 +219,7 @@ WIDE_INLINE wide sliding_jam(const struct ball *ball, const state *y, const stru
     const struct tensor c = tensor_inverse(m->W).cofactors;
     const wide in_cone =
         (-ball->friction * c.xy - wide_sqrt(wide_fma(c.yy, c.yy, c.yz * c.yz))) / c.yy;
-    const wide least_yield = pressing * ball->per_mass / (JAMMING_FORCE * ball_rate2(ball, y));
+    const wide least_yield = pressing / (JAMMING_FORCE * ball_rate2(ball, y));
     return wide_max(in_cone, (least_yield - sliding_yield(ball, m)) / m->W.xx);
 }
 

@@ -42,10 +42,10 @@ WIDE_INLINE struct phase street_phase(const struct street *street, wide s) {
     return phase;
 }
 
-/* The phase near the middle of a step. The inner stages turn it by a short series, which is exact
- * to the method's order and much quicker than a sine and cosine of their own. */
+/* A wave's phase near the middle of a step. The inner stages turn it by a short series, which is
+ * exact to the method's order and much quicker than a sine and cosine of their own. */
 struct anchor {
-    wide angle;
+    wide angle; /* without the wave's initial phase */
     struct phase phase;
 };
 
@@ -53,11 +53,11 @@ WIDE_INLINE struct anchor street_anchor(const struct street *street, wide s) {
     return (struct anchor){street->frequency * s, street_phase(street, s)};
 }
 
-WIDE_INLINE struct phase street_phase_near(const struct street *street, const struct anchor *anchor,
-                                           wide s) {
+/* The phase at s of a wave of this frequency. */
+WIDE_INLINE struct phase phase_near(const struct anchor *anchor, wide frequency, wide s) {
     static const double S[] = {1 / 362880.0, -1 / 5040.0, 1 / 120.0, -1 / 6.0};
     static const double C[] = {1 / 40320.0, -1 / 720.0, 1 / 24.0, -1 / 2.0};
-    const wide angle = wide_fma(street->frequency, s, -anchor->angle), angle2 = angle * angle;
+    const wide angle = wide_fma(frequency, s, -anchor->angle), angle2 = angle * angle;
     wide sine = wide_all(S[0]), cosine = wide_all(C[0]);
     for (int i = 1; i < 4; i++) {
         sine = wide_fma(sine, angle2, wide_all(S[i]));

@@ -10,7 +10,7 @@
 #define SYSTEM_ADMITS
 #define SYSTEM_CONSTRAINED
 #define SYSTEM_WATCHES
-#define SYSTEM_PARTS 5
+#define SYSTEM_PARTS (MOTION_PARTS + LOOSE_PARTS)
 #define SYSTEM_EVENTS
 #define SYSTEM_KNOTS
 #define SYSTEM_PLACE 0 /* x */
@@ -19,7 +19,8 @@
 #define SYSTEM_LOG_SERIES SERIES_BOUNCES
 
 /* A rolling ball has neither clearance nor slip. */
-#define CORE_STATES 9
+#define DRIVING_STATES 9
+#define CORE_STATES 10
 #define system_moves_all(needs) ((needs).loose)
 
 /* Round, undamped balls with exact kinematics, on a street of one harmonic, without curves */
@@ -58,15 +59,9 @@ struct system {
 };
 
 struct scratch {
-    struct anchor anchor_x, anchor_z;
-    struct contact at;
-    struct rolling rolling;
-    wide shaking;
-    /* Only if some lane is loose */
+    struct anchor anchor_x, anchor_z, anchor_shaking;
     struct motion motion;
-    struct mobility mobility;
-    wide pressing;
-    struct sliding sliding;
+    struct loose loose;
 };
 
 struct notes {
@@ -99,124 +94,79 @@ static inline void system_add_needs(struct needs *needs, const struct system *sy
     setup_needs(needs, &system->ball, lanes);
 }
 
-WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scratch,
+WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scratch, wide t,
                                const state *y) {
-    scratch->anchor_x = street_anchor(&system->ball.street, y->x);
-    scratch->anchor_z = street_anchor(&system->ball.street, y->z);
+    const struct ball *ball = &system->ball;
+    struct anchor *shaking = &scratch->anchor_shaking;
+    scratch->anchor_x = street_anchor(&ball->street, y->x);
+    scratch->anchor_z = street_anchor(&ball->street, y->z);
+    shaking->angle = ball->shake_omega * t;
+    wide_sincos(shaking->angle + ball->shake_phase, &shaking->phase.sine, &shaking->phase.cosine);
 }
 
-WIDE_INLINE void part_touch(const struct ball *ball, struct needs needs, struct scratch *scratch,
-                            struct stage_kind kind, wide t, const state *y) {
-    struct phase x, z;
-    if (kind.anchored) {
-        x = street_phase_near(&ball->street, &scratch->anchor_x, y->x);
-        z = street_phase_near(&ball->street, &scratch->anchor_z, y->z);
-    } else {
-        x = street_phase(&ball->street, y->x);
-        z = street_phase(&ball->street, y->z);
-    }
-    struct contact at = ball_contact(ball, needs, y, x, z);
-    if (kind.rate_only)
-        at.height = wide_all(0); /* which saves computing it */
-    scratch->at = at;
-    scratch->shaking = ball_shaking(ball, needs, t);
-}
-
-WIDE_INLINE void part_roll(const struct ball *ball, struct needs needs, struct scratch *scratch,
-                           const state *y) {
-    const struct rolling rolling = ball_rolling(ball, needs, &scratch->at, y);
-    if (needs.loose) {
-        WIDE_COPY(&scratch->rolling, &rolling);
-    } else {
-        scratch->rolling.contact_rate = rolling.contact_rate;
-        scratch->rolling.n_rate = rolling.n_rate;
-    }
-}
-
-WIDE_INLINE void part_hold(const struct ball *ball, struct needs needs, struct scratch *scratch,
-                           const state *y) {
-    const struct motion held =
-        ball_motion(ball, needs, &scratch->at, &scratch->rolling, scratch->shaking, y);
-    WIDE_COPY(&scratch->motion, &held);
-}
-
-WIDE_INLINE void part_respond(const struct ball *ball, struct needs needs, struct scratch *scratch,
-                              const state *y) {
-    const vec3 n = scratch->at.n;
-    const struct body body = body_of(ball, needs, y, n, scratch->motion.d);
-    scratch->pressing =
-        body_pressing(ball, needs, &body, n, &scratch->rolling, scratch->motion.reaction);
-    const struct mobility mobility = mobility_of(ball, &body, n, scratch->rolling.heading);
-    WIDE_COPY(&scratch->mobility, &mobility);
-}
-
-/* Each part has a division, and the last three are only for balls that slide or fly. */
 WIDE_INLINE void system_part(const struct system *system, struct needs needs,
                              struct scratch *scratch, int part, struct stage_kind kind, wide t,
                              const state *y) {
     const struct ball *ball = &system->ball;
-    if (part == 0)
-        part_touch(ball, needs, scratch, kind, t, y);
-    else if (part == 1)
-        part_roll(ball, needs, scratch, y);
-    else if (part == 2 && needs.loose)
-        part_hold(ball, needs, scratch, y);
-    else if (part == 3 && needs.loose)
-        part_respond(ball, needs, scratch, y);
-    else if (part == 4 && needs.loose && wide_any(ball->sliding))
-        scratch->sliding =
-            sliding_of(ball, y, &scratch->mobility, scratch->motion.reaction, scratch->pressing);
+    struct motion *motion = &scratch->motion;
+    const wide k = ball->street.frequency;
+    if (part == 0 && kind.anchored)
+        contact_survey(&motion->at, ball, needs, y, phase_near(&scratch->anchor_x, k, y->x),
+                       phase_near(&scratch->anchor_z, k, y->z), !kind.rate_only);
+    else if (part == 0)
+        motion_start(motion, ball, needs, t, y);
+    else if (part < MOTION_PARTS)
+        motion_continue(motion, ball, needs, part, y);
+    else if (needs.loose)
+        loose_continue(&scratch->loose, motion, ball, needs, part - MOTION_PARTS, y);
+    if (part == 1 && kind.anchored) /* which fills the wait for a square root */
+        motion->shaking = ball_shaking(
+            ball, needs, t, phase_near(&scratch->anchor_shaking, ball->shake_omega, t).cosine);
 }
 
-/* The motion in the ball's mode. */
-WIDE_INLINE struct motion ball_move(const struct ball *ball, struct needs needs,
-                                    const struct scratch *scratch, const state *y) {
-    if (!needs.loose)
-        return ball_motion(ball, needs, &scratch->at, &scratch->rolling, scratch->shaking, y);
-    return motion_loosened(&scratch->motion, ball, y, &scratch->rolling, &scratch->mobility,
-                           &scratch->sliding);
-}
-
-/* N and T are the normal and tangential force. */
+/* N and T are the normal and tangential force, and R is the force that would keep the slip. */
 WIDE_INLINE void ball_guards(const struct ball *ball, struct needs needs,
-                             const struct scratch *scratch, const struct motion *motion, wide N,
-                             wide T2, const state *y, wide guards[GUARDS]) {
-    wide pressing = scratch->pressing;
-    if (!needs.loose) {
-        const struct body body = body_of(ball, needs, y, scratch->at.n, motion->d);
-        pressing =
-            body_pressing(ball, needs, &body, scratch->at.n, &scratch->rolling, motion->reaction);
-    }
-    guards[GUARD_CONTACT] = -wide_select(ball->free, (1 + ball->mu) * pressing, N);
+                             const struct scratch *scratch, vec3 R, wide N, wide T2, const state *y,
+                             wide guards[GUARDS]) {
+    const struct loose *loose = &scratch->loose;
+    const wide pressing =
+        needs.loose ? loose->flight.pressing : flight_of(&scratch->motion, ball, needs, y).pressing;
+    guards[GUARD_CONTACT] = -wide_select(ball->free, pressing, N);
     wide_update(&guards[GUARD_SLIP], ball->free & ~ball->flying,
                 wide_fma(-ball->friction, N, wide_sqrt(T2)));
     if (!needs.loose)
         return;
     wide_update(&guards[GUARD_CONTACT], ball->flying, -y->clearance);
-    const vec3 R = in_axes(scratch->mobility.axes, scratch->motion.reaction);
-    wide_update(&guards[GUARD_SLIP], ball->sliding, sliding_last_speed(ball, y, R) - y->slip.y);
+    if (wide_any(ball->sliding))
+        wide_update(&guards[GUARD_SLIP], ball->sliding,
+                    sliding_last_speed(ball, y, in_axes(loose->mobility.axes, R)) - y->slip.y);
     if (wide_any(ball->sliding & ball->may_jam))
         wide_update(&guards[GUARD_JAM], ball->sliding & ball->may_jam,
-                    sliding_jam(ball, y, &scratch->mobility, pressing));
+                    sliding_jam(ball, y, &loose->mobility, pressing));
 }
 
 WIDE_INLINE struct instant system_evaluate(const struct system *system, struct needs needs,
                                            const struct scratch *scratch, struct stage_kind kind,
                                            UNUSED wide t, const state *y) {
-    const struct contact *at = &scratch->at;
-    const struct motion motion = ball_move(&system->ball, needs, scratch, y);
-    const wide pull = -vec3_dot(motion.reaction, at->n);
-    const vec3 tangential = vec3_scale_add(pull, at->n, motion.reaction);
+    const struct ball *ball = &system->ball;
+    const struct motion *motion = &scratch->motion;
+    const struct contact *at = &motion->at;
+    struct response response = motion_held(motion, ball, needs, y);
+    const vec3 n = contact_normal(at), held = response.reaction;
+    if (needs.loose)
+        loose_respond(&response, &scratch->loose, at, ball, needs, y);
+    const wide pull = -vec3_dot(response.reaction, n);
+    const vec3 tangential = vec3_scale_add(pull, n, response.reaction);
     const wide tangential2 = vec3_dot(tangential, tangential);
     wide guards[GUARDS] = {wide_all(-1), wide_all(-1), wide_all(-1)};
     if (needs.guarded && !kind.rate_only)
-        ball_guards(&system->ball, needs, scratch, &motion, -pull, tangential2, y, guards);
+        ball_guards(ball, needs, scratch, held, -pull, tangential2, y, guards);
     return (struct instant){
-        .rate = motion.rate,
-        .energy = ball_energy(&system->ball, needs, at, y, &motion),
-        .energy_leak = motion.energy_leak,
+        .rate = response.rate,
+        .energy = motion_energy(motion, ball, needs, y),
+        .energy_leak = motion_energy_leak(motion, ball, needs, y),
         .watched = {[REACTION2] = wide_fma(pull, pull, tangential2),
-                    [HEIGHT] = at->height,
+                    [HEIGHT] = contact_height(at),
                     [DISTANCE2] = wide_fma(y->x, y->x, y->z * y->z),
                     [PULL] = pull,
                     [TANGENTIAL2] = tangential2,
@@ -239,7 +189,7 @@ WIDE_INLINE state system_size2(const state *unit, const state *y) {
 }
 
 /* The heading matters by the slip that it turns, and an error in it also by the force meanwhile.
- * An offset in the length of its vector is none. */
+ * An offset in the length of its vector is none, and one in the twist is one in the attitude. */
 WIDE_INLINE void system_weigh(const struct system *system, const state *y, bool error,
                               state *change) {
     const struct ball *ball = &system->ball;
@@ -253,6 +203,10 @@ WIDE_INLINE void system_weigh(const struct system *system, const state *y, bool 
         weighed.x = speed * angle, weighed.z = wide_all(0);
     }
     change->slip = vec3_select(ball->sliding, weighed, change->slip);
+    const wide zero = wide_all(0);
+    const quat turn = quat_times(y->attitude, (quat){zero, {change->twist, zero, zero}});
+    change->attitude = (quat){change->attitude.w + turn.w, vec3_add(change->attitude.v, turn.v)};
+    change->twist = zero;
 }
 
 /* One Newton step takes the attitude back to unit length. */
