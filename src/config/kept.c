@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 void kept_offer(struct offer *offer, const char *name, struct condition needs) {
-    offer->names = memory_must(realloc(offer->names, (offer->count + 2) * sizeof *offer->names));
+    offer->names = memory_resize(offer->names, offer->count + 2, sizeof *offer->names);
     offer->needs = memory_grow(offer->needs, offer->count, sizeof needs);
     offer->names[offer->count] = name;
     offer->needs[offer->count++] = needs;

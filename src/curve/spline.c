@@ -101,7 +101,7 @@ static void list_hollows(struct curve *curve) {
     for (int side = 0; side < 2; side++) {
         uint32_t *pieces = memory_zeroed(curve->count, sizeof *pieces);
         const size_t count = hollows_list(curve, side ? -1 : 1, pieces);
-        curve->hollows[side] = memory_must(realloc(pieces, (count + 1) * sizeof *pieces));
+        curve->hollows[side] = memory_resize(pieces, count + 1, sizeof *pieces);
         curve->hollow_count[side] = count;
     }
 }

@@ -17,10 +17,6 @@ struct model *model_create(const char *name) {
     return model;
 }
 
-static void *resize(void *array, size_t count, size_t size) {
-    return memory_must(realloc(array, count * size));
-}
-
 void model_add_curve(struct model *model, const char *name, const struct curve *curve) {
     if (!model->curves) {
         model->curves = memory_zeroed(1, sizeof *model->curves);
@@ -30,9 +26,9 @@ void model_add_curve(struct model *model, const char *name, const struct curve *
     }
     struct curves *curves = (struct curves *)model->curves;
     const size_t count = ++curves->count;
-    curves->each = resize(curves->each, count, sizeof(const struct curve *));
+    curves->each = memory_resize(curves->each, count, sizeof(const struct curve *));
     curves->each[count - 1] = spline_keep(curve);
-    curves->words = resize(curves->words, count + 2, sizeof *curves->words);
+    curves->words = memory_resize(curves->words, count + 2, sizeof *curves->words);
     curves->words[0] = "none";
     curves->words[count] = memory_must(strdup(name));
     curves->words[count + 1] = NULL;

@@ -67,10 +67,6 @@ bool sweep_create_model(struct sweep *sweep, const char *name, const struct reci
     return true;
 }
 
-static void *resize(void *array, size_t count, size_t size) {
-    return memory_must(realloc(array, count * size));
-}
-
 bool sweep_study(struct sweep *sweep, const struct recipe *recipe, struct recipe_fault *fault) {
     char *study = recipe_format(recipe);
     const bool same = strcmp(study, sweep->study) == 0;
@@ -79,9 +75,9 @@ bool sweep_study(struct sweep *sweep, const struct recipe *recipe, struct recipe
     struct model *model = same ? NULL : study_create(sweep->model->name, recipe, fault);
     if (!model)
         return same;
-    sweep->fixed = resize(sweep->fixed, model->param_count, sizeof *sweep->fixed);
-    sweep->words = resize(sweep->words, model->param_count, sizeof *sweep->words);
-    sweep->columns = resize(sweep->columns, model->result_count, sizeof *sweep->columns);
+    sweep->fixed = memory_resize(sweep->fixed, model->param_count, sizeof *sweep->fixed);
+    sweep->words = memory_resize(sweep->words, model->param_count, sizeof *sweep->words);
+    sweep->columns = memory_resize(sweep->columns, model->result_count, sizeof *sweep->columns);
     for (size_t p = sweep->model->param_count; p < model->param_count; p++) {
         sweep->fixed[p] = NAN;
         sweep->words[p] = 0;

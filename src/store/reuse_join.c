@@ -116,7 +116,7 @@ static uint32_t *find(const struct table *table, const uint64_t *record, uint64_
 static void enlarge(struct table *table) {
     table->size = size_max(2 * table->size, 1024);
     table->records =
-        memory_must(realloc(table->records, table->size / 2 * table->width * sizeof(uint64_t)));
+        memory_resize(table->records, table->size / 2, table->width * sizeof(uint64_t));
     free(table->slots);
     table->slots = memory_zeroed(table->size, sizeof *table->slots);
     for (uint32_t number = 1; number <= table->count; number++) {

@@ -7,6 +7,7 @@
 
 void *memory_must(void *allocated) __attribute__((returns_nonnull));
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_resize(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Makes room for one more item in an array of `count`, which only this function has allocated. */
 void *memory_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 
