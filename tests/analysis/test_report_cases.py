@@ -102,7 +102,7 @@ def test_pending_failed_and_rejected_cases_are_shown_for_what_they_are(files, vi
     assert "no case 120" in page.text(".readout") and page.text(".case") == ""
 
 
-def test_a_sample_a_threshold_and_a_reduced_point_lead_to_their_cases(files, visit):
+def test_a_sample_a_threshold_and_a_reduced_point_lead_to_their_cases(files, sweep, visit):
     page, stored = visit("report", files("table")), read(files("table"), "ball")
     page.choose(result="height_max", y="none")
     click(page, 4.5, stored["height_max"][3], 3)
@@ -111,6 +111,16 @@ def test_a_sample_a_threshold_and_a_reduced_point_lead_to_their_cases(files, vis
     page = visit("report", files("threshold"))
     page.enter("case", "2")
     assert number(shown(page, "varied")["push"]) == pytest.approx(6, rel=1e-2)
+    page = visit("report", sweep({
+        "model": "ball", "trajectories": {"cases": 0}, "parameters": {
+            "gravity": [2, 3], "shake_elevation": "pi/2", "shake_omega": 10, "street_amplitude": 0,
+            "street_bowl": 0, "observer_mass": 0, "duration": 1},
+        "threshold": {"vary": "shake_acceleration", "from": 1, "to": 5,
+                      "where": "normal_force_min < 0"}}))
+    page.enter("case", "1")
+    value, unit = shown(page, "varied")["shake_acceleration"].split(" ", 1)
+    assert float(value) == pytest.approx(3, rel=1e-2)
+    assert unit == shown(page, "varied")["gravity"].split(" ", 1)[1] == "m/s²"
 
     page, stored = visit("report", files("reduced")), read(files("members"), "cup")
     page.choose(result="work", y="none", reduction="maximum")
