@@ -18,6 +18,7 @@ source "$(dirname "$(realpath "$0")")/../../jobs/lib/build.sh"
 
 bench=$root/tests/bench
 first_release=43e605e
+least_heyoka=7.9.2
 case ${1:-} in -h | --help) usage && exit ;; esac
 scripts=()
 for part; do
@@ -28,16 +29,27 @@ done
 
 can_import() { "$python" -c "import $1" 2>/dev/null; }
 
+has_new_heyoka() {
+    local version
+    version=$("$python" -c 'import heyoka; print(heyoka.__version__)' 2>/dev/null) &&
+        printf '%s\n' "$least_heyoka" "$version" | sort --check=quiet --version-sort
+}
+
 provide_heyoka() {
     local modules="heyoka, h5py, matplotlib${1:+, $1}"
     python=${ROLLSWEEP_BENCH_PYTHON:-$build/heyoka/bin/python}
-    can_import "$modules" && return
-    [[ -z ${ROLLSWEEP_BENCH_PYTHON:-} ]] || fail 2 "$python cannot import $modules"
+    if [[ -n ${ROLLSWEEP_BENCH_PYTHON:-} ]]; then
+        can_import "$modules" || fail 2 "$python cannot import $modules"
+        has_new_heyoka || say "the heyoka.py of $python is older than $least_heyoka"
+        return
+    fi
+    can_import "$modules" && has_new_heyoka && return
     have micromamba ||
         fail 1 "install micromamba, or set ROLLSWEEP_BENCH_PYTHON to a Python with heyoka.py"
     say "installing heyoka.py from conda-forge into $build/heyoka"
+    rm -rf "$build/heyoka"
     micromamba create --yes --quiet --prefix "$build/heyoka" --override-channels \
-        --channel conda-forge "heyoka.py>=7.9.2" h5py matplotlib-base scipy sympy >&2
+        --channel conda-forge "heyoka.py>=$least_heyoka" h5py matplotlib-base scipy sympy >&2
 }
 
 provide_release() {
