@@ -71,7 +71,7 @@ static bool recall_case(struct options *options, struct config *config, struct p
     const struct stored_sweep *sweep = NULL;
     size_t index = 0;
     const bool ok = options_require_isa(options, isa_best(), error) &&
-                    archive_open(&archive, options->argument, error) &&
+                    archive_open(&archive, options->argument, CURVES_LOADED, error) &&
                     (sweep = choose_sweep(&archive, options->sweep, error)) != NULL &&
                     choose_case(options, sweep, &index, error) &&
                     recall_config(options, sweep, index, config, error);

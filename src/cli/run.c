@@ -251,7 +251,7 @@ static char *default_output(const char *config) {
 static char *recall_model(const struct config *config, const char *name) {
     struct archive archive;
     const struct stored_sweep *sweep = NULL;
-    if (archive_open(&archive, config->output, &(struct error){""}))
+    if (archive_open(&archive, config->output, CURVES_NAMED, &(struct error){""}))
         sweep = name ? archive_find(&archive, name) : archive.sweeps;
     char *text = sweep && h5_has_attribute(sweep->group, "model_text")
                      ? h5_copy_text(sweep->group, "model_text")

@@ -29,7 +29,7 @@ static bool print_summaries(const struct archive *archive, struct error *error) 
 
 enum exit_status command_status(const struct options *options, struct error *error) {
     struct archive archive;
-    const bool ok = archive_open(&archive, options->argument, error) &&
+    const bool ok = archive_open(&archive, options->argument, CURVES_NAMED, error) &&
                     (options->count ? print_count : print_summaries)(&archive, error);
     archive_close(&archive);
     return ok ? EXIT_DONE : EXIT_BAD_INPUT;

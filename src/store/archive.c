@@ -43,7 +43,8 @@ static herr_t collect_name(hid_t group, const char *name, const H5L_info_t *abou
     return 0;
 }
 
-static bool build_model(struct stored_sweep *sweep, struct error *error) {
+static bool build_model(struct stored_sweep *sweep, enum archive_curves curves,
+                        struct error *error) {
     const struct phrase name = h5_get_text(sweep->group, "model");
     char *study = h5_copy_text(sweep->group, "study");
     const bool parsed = recipe_parse(&sweep->recipe, study, error);
@@ -51,7 +52,7 @@ static bool build_model(struct stored_sweep *sweep, struct error *error) {
     if (parsed && !study_has_own_model(&sweep->recipe) && !model_find(name.text))
         return FAIL(error, "%s: sweep '%s' has the model '%s', which this rollsweep lacks",
                     sweep->path, sweep->name, name.text);
-    if (parsed && !stored_curves_read(sweep, error))
+    if (parsed && curves == CURVES_LOADED && !stored_curves_read(sweep, error))
         return false;
     if (parsed)
         sweep->model =
@@ -60,7 +61,7 @@ static bool build_model(struct stored_sweep *sweep, struct error *error) {
            FAIL_WITHIN(error, "%s is damaged: in %s/study, ", sweep->path, sweep->name);
 }
 
-static bool list_sweeps(struct archive *archive, struct error *error) {
+static bool list_sweeps(struct archive *archive, enum archive_curves curves, struct error *error) {
     /* Tools that copy a file may drop the creation order. */
     herr_t listed =
         H5Literate(archive->file, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, collect_name, archive);
@@ -70,7 +71,7 @@ static bool list_sweeps(struct archive *archive, struct error *error) {
         return FAIL(error, "%s is damaged: cannot list its sweeps", archive->path);
     for (size_t s = 0; s < archive->count; s++) {
         struct stored_sweep *sweep = &archive->sweeps[s];
-        if (!build_model(sweep, error))
+        if (!build_model(sweep, curves, error))
             return false;
         if (sweep->points == 0)
             return archive_fail_damaged(sweep, "status", error);
@@ -82,7 +83,8 @@ static bool list_sweeps(struct archive *archive, struct error *error) {
     return true;
 }
 
-bool archive_open(struct archive *archive, const char *path, struct error *error) {
+bool archive_open(struct archive *archive, const char *path, enum archive_curves curves,
+                  struct error *error) {
     *archive = (struct archive){.path = path};
     struct stat about;
     if (access(path, R_OK) != 0 || stat(path, &about) != 0)
@@ -107,7 +109,7 @@ bool archive_open(struct archive *archive, const char *path, struct error *error
                     path, version, FORMAT_VERSION);
     if (!(version >= 1))
         return FAIL(error, "%s is not a rollsweep results file: it has no format_version", path);
-    return list_sweeps(archive, error);
+    return list_sweeps(archive, curves, error);
 }
 
 void archive_close(struct archive *archive) {

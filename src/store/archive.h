@@ -29,8 +29,15 @@ struct archive {
     struct stored_sweep *sweeps;
 };
 
+/* The points of curves can be most of a file, and take long to check and to fit. */
+enum archive_curves {
+    CURVES_NAMED, /* the models know their names alone, and so must compute nothing */
+    CURVES_LOADED,
+};
+
 /* Refuses a foreign, truncated or newer file. The caller closes it whatever the outcome. */
-bool archive_open(struct archive *archive, const char *path, struct error *error);
+bool archive_open(struct archive *archive, const char *path, enum archive_curves curves,
+                  struct error *error);
 void archive_close(struct archive *archive);
 
 const struct stored_sweep *archive_find(const struct archive *archive, const char *name);

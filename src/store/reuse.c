@@ -55,7 +55,8 @@ bool reuse_open(struct reuse *reuse, const char *const *paths, size_t count,
     reuse->files = memory_zeroed(count, sizeof *reuse->files);
     for (size_t f = 0; f < count; f++) {
         struct archive *archive = &reuse->files[reuse->file_count++].archive;
-        if (!require_other(paths[f], output, error) || !archive_open(archive, paths[f], error) ||
+        if (!require_other(paths[f], output, error) ||
+            !archive_open(archive, paths[f], CURVES_LOADED, error) ||
             !require_cases(archive, plan, error))
             return false;
     }

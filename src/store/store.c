@@ -70,7 +70,8 @@ static bool find_sweeps(struct store *store, struct error *error) {
 
 bool store_load(struct store *store, struct error *error) {
     store->descriptor = store->output.existing;
-    if (!archive_open(&store->archive, store->output.name, error))
+    /* The run has the config's curves, but must not complete a file whose own are damaged. */
+    if (!archive_open(&store->archive, store->output.name, CURVES_LOADED, error))
         return false;
     return (match_plan(&store->archive, store->plan, error) && find_sweeps(store, error)) ||
            FAIL_WITHIN(error, "cannot resume %s: ", store->output.name);
@@ -93,8 +94,9 @@ bool store_create(struct store *store, const struct provenance *provenance, stru
     store->descriptor = output->fresh;
     if (!wrote(store, layout_write(output->partial, store->plan, provenance), error))
         return false;
-    if (!stop_requested() && !(archive_open(&store->archive, output->partial, error) &&
-                               find_sweeps(store, error) && wrote(store, fill_holes(store), error)))
+    if (!stop_requested() &&
+        !(archive_open(&store->archive, output->partial, CURVES_NAMED, error) &&
+          find_sweeps(store, error) && wrote(store, fill_holes(store), error)))
         return false;
     if (stop_requested()) {
         struct phrase what = {""};

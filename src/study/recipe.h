@@ -13,7 +13,7 @@ struct recipe_entry {
     const void *origin;      /* its writer's own, to tell where a fault is */
     const void *name_origin; /* the same for a fault of the entry as a whole, unless NULL */
     /* The points that a RECIPE_CURVE entry stands for, which the recipe releases. They are not in
-     * the text, so whoever parses a recipe sets them. */
+     * the text, so whoever parses a recipe sets them, if its model is to compute. */
     const struct curve *curve;
 };
 

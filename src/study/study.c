@@ -16,9 +16,9 @@ struct model *study_create_plain(const char *name, const struct recipe *recipe,
     struct model *model =
         study_has_own_model(recipe) ? own_create(recipe, fault) : model_create(name);
     for (size_t i = 0; model && i < recipe->count; i++) {
-        const struct recipe_entry *entry = &recipe->entries[i];
-        if (entry->curve)
-            model_add_curve(model, recipe_name(entry, RECIPE_CURVE), entry->curve);
+        const char *curve_name = recipe_name(&recipe->entries[i], RECIPE_CURVE);
+        if (curve_name)
+            model_add_curve(model, curve_name, recipe->entries[i].curve);
     }
     return model;
 }

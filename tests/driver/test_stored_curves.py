@@ -80,11 +80,17 @@ def test_a_resume_notices_one_changed_bit(sweep, forget, tmp_path):
     assert_same_bits(path, whole)
 
 
-def test_changed_points_in_the_file_are_damage(sweep):
-    path = sweep(BOTH)
+def test_changed_points_are_damage_to_all_but_the_status_which_reads_none(sweep, tmp_path):
+    path, other = sweep(BOTH), tmp_path / "other.h5"
+    config, summary = path.with_suffix(".yaml"), rollsweep("status", path).stdout
+    assert re.search("worst case .*street_curve=(none|hills|rough)", summary)
     with h5py.File(path, "r+") as file:
         file["ball/curves/hills/y"][7] = 0
-    assert "damaged: cannot read ball/curves/hills" in rollsweep("status", path, expect=2).stderr
+    for words in [("replay", path, "--case", 4, "-o", other),
+                  ("run", config, "-o", path, "--resume"),
+                  ("run", config, "-o", other, "--reuse", path)]:
+        assert "damaged: cannot read ball/curves/hills" in rollsweep(*words, expect=2).stderr
+    assert rollsweep("status", path).stdout == summary
 
 
 def test_reuse_knows_a_curve_by_its_points(sweep, tmp_path):
