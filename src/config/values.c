@@ -242,9 +242,13 @@ static bool read_range(const struct sweep *sweep, const struct node *map, const 
         return FAIL_AT(map, error, "%s: a range takes either 'count' or 'step'", param->name);
     struct phrase name = {""};
     text_append(&name, "%s: count", param->name);
-    return (count ? values_whole(sweep, count, name.text, 1, PLAN_MAX_CASES, &axis->count, error)
-                  : count_steps(sweep, step, param->name, axis, error)) &&
-           check_range_values(map, param, axis, error);
+    const bool ok =
+        (count ? values_whole(sweep, count, name.text, 1, PLAN_MAX_CASES, &axis->count, error)
+               : count_steps(sweep, step, param->name, axis, error)) &&
+        check_range_values(map, param, axis, error);
+    if (ok)
+        axis_tabulate(axis);
+    return ok;
 }
 
 bool values_axis(const struct sweep *sweep, const struct node *node, const struct param *param,

@@ -1,8 +1,14 @@
 #include "plan/axis.h"
 
+#include "util/memory.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+enum {
+    LONGEST_TABULATED = 1 << 14
+};
 
 /* In long double, whose functions do not vary with the CPU as glibc's exp and log for double do. */
 double interval_at(const struct interval *interval, long double share) {
@@ -41,4 +47,13 @@ double axis_value(const struct axis *axis, size_t index) {
     const double value = interval_at(interval, (long double)index / (axis->count - 1));
     return as_typed(value,
                     interval->log ? fabs(value) : fmax(fabs(interval->from), fabs(interval->to)));
+}
+
+void axis_tabulate(struct axis *axis) {
+    if (axis->count > LONGEST_TABULATED)
+        return;
+    double *list = memory_zeroed(axis->count, sizeof *list);
+    for (size_t i = 0; i < axis->count; i++)
+        list[i] = axis_value(axis, i);
+    axis->list = list;
 }
