@@ -7,6 +7,7 @@
 #include <string.h>
 
 static unsigned long failures;
+static hid_t transfers = H5P_DEFAULT;
 
 static herr_t count_failure(hid_t stack, void *context) {
     (void)stack;
@@ -21,6 +22,9 @@ void h5_start(void) {
     /* After a failed close, the library's exit handler crashes. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, count_failure, NULL);
+    /* By default, each transfer that converts its values clears a megabyte or two first. */
+    transfers = H5Pcreate(H5P_DATASET_XFER);
+    H5Pset_buffer(transfers, 1 << 16, NULL, NULL);
 }
 
 unsigned long h5_failures(void) {
@@ -153,9 +157,9 @@ static bool transfer(hid_t dataset, hid_t type, size_t first, size_t count, void
         part = count - done;
         const hid_t memory = select_box(space, first + done, &part);
         const size_t at = done * H5Tget_size(type);
-        ok = (into ? H5Dread(dataset, type, memory, space, H5P_DEFAULT, (char *)into + at)
-                   : H5Dwrite(dataset, type, memory, space, H5P_DEFAULT,
-                              (const char *)from + at)) >= 0;
+        ok = (into ? H5Dread(dataset, type, memory, space, transfers, (char *)into + at)
+                   : H5Dwrite(dataset, type, memory, space, transfers, (const char *)from + at)) >=
+             0;
         h5_close(memory);
     }
     h5_close(space);

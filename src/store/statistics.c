@@ -14,6 +14,7 @@ enum {
      * middle of such a bin is within 0.1% of everything in it. */
     FINE_SHIFT = 52 - 9,
     FINE_BINS = 1 << (63 - FINE_SHIFT),
+    OCTAVE_BINS = 1 << (52 - FINE_SHIFT),
 };
 /* How long a stop may wait for the statistics. A sweep of one block always gets them. */
 static const double PATIENCE = 0.3;
@@ -23,6 +24,7 @@ struct scan {
     double values[BLOCK];
     bool met[BLOCK];
     uint32_t fine[FINE_BINS];
+    bool occupied[FINE_BINS / OCTAVE_BINS]; /* most of `fine` is never touched */
     struct bins bins;
     long double sum;
 };
@@ -49,8 +51,14 @@ static size_t fine_bin(double value) {
 /* The value at that place, from 0, among the sorted errors. */
 static double ranked(const struct scan *scan, const struct statistics *statistics, int64_t place) {
     size_t bin = fine_bin(statistics->min);
-    while (bin + 1 < FINE_BINS && (place -= scan->fine[bin]) >= 0)
-        bin++;
+    while (bin + 1 < FINE_BINS) {
+        if (!scan->occupied[bin / OCTAVE_BINS])
+            bin = size_min(bin + OCTAVE_BINS, FINE_BINS - 1);
+        else if ((place -= scan->fine[bin]) >= 0)
+            bin++;
+        else
+            break;
+    }
     const uint64_t bits = bin ? (2 * (uint64_t)bin + 1) << (FINE_SHIFT - 1) : 0;
     double middle;
     memcpy(&middle, &bits, sizeof middle);
@@ -108,6 +116,7 @@ static void add_errors(struct scan *scan, size_t first, size_t count, struct sta
         }
         scan->sum += value;
         scan->fine[fine_bin(value)]++;
+        scan->occupied[fine_bin(value) / OCTAVE_BINS] = true;
         into->histogram[histogram_bin(&scan->bins, value)]++;
     }
 }

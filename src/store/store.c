@@ -119,9 +119,9 @@ bool store_update_run(struct store *store, struct error *error) {
     return wrote(store, write_run_entry(store, NULL), error);
 }
 
-bool store_begin(struct store *store, const struct provenance *provenance, struct error *error) {
-    store->provenance = *provenance;
-    /* After the last whole line that leaves room for this one. */
+/* To after the last whole line that leaves room for this run's. */
+static bool skip_earlier_runs(struct store *store, struct error *error) {
+    const struct provenance *provenance = &store->provenance;
     char *runs = memory_zeroed(RUNS_SIZE, 1);
     const bool readable = pread(store->descriptor, runs, RUNS_SIZE, store->run_entry) == RUNS_SIZE;
     const size_t used = strnlen(runs, RUNS_SIZE);
@@ -132,8 +132,12 @@ bool store_begin(struct store *store, const struct provenance *provenance, struc
     free(runs);
     if (!readable)
         return FAIL(error, "cannot read the list of runs in %s", store->output.name);
-    if (!wrote(store, writer_zeros_now(store->descriptor, store->run_entry, used - kept), error) ||
-        !store_update_run(store, error))
+    return wrote(store, writer_zeros_now(store->descriptor, store->run_entry, used - kept), error);
+}
+
+bool store_begin(struct store *store, const struct provenance *provenance, struct error *error) {
+    store->provenance = *provenance;
+    if ((store->resuming && !skip_earlier_runs(store, error)) || !store_update_run(store, error))
         return false;
     store->writer = writer_start(store->descriptor);
     return true;
