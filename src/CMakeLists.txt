@@ -1,10 +1,9 @@
 add_subdirectory(model)
 
-# With HDF5_PREFER_PARALLEL=ON, or where only that is installed, this finds parallel HDF5.
-find_package(HDF5 1.10 REQUIRED COMPONENTS C HL)
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
+include(store/hdf5.cmake)
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(YAML_LIBRARY yaml REQUIRED)
 
@@ -44,9 +43,8 @@ add_dependencies(driver version)
 set_source_files_properties(formula/evaluate.c PROPERTIES
                             COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 target_include_directories(driver SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} "${YAML_INCLUDE_DIR}")
-target_link_libraries(driver PUBLIC models ${HDF5_C_HL_LIBRARIES} ${HDF5_C_LIBRARIES}
-                      "${YAML_LIBRARY}" ${ICONV_LIBRARY} MPI::MPI_C OpenMP::OpenMP_C
-                      Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(driver PUBLIC models ${hdf5_libraries} "${YAML_LIBRARY}" ${ICONV_LIBRARY}
+                      MPI::MPI_C OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_library(cli OBJECT main.c ${cli_sources})

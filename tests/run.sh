@@ -76,10 +76,10 @@ set_up() {
     provide "for some tests, which will be skipped" optional_needs || [[ $strict == OFF ]]
     [[ $strict == OFF ]] || start_linters
     compile "$build"
-    # One second build serves both the sanitizers and parallel HDF5.
+    # One second build serves both the sanitizers and shared, parallel HDF5.
     if has_sanitizers 2>/dev/null; then
         configure "$checked_build" "${cmake_options[@]}" -DROLLSWEEP_SANITIZE=ON \
-            -DHDF5_PREFER_PARALLEL=ON -DCMAKE_C_FLAGS_RELEASE=-O1
+            -DHDF5_PREFER_PARALLEL=ON -DROLLSWEEP_STATIC_HDF5=OFF -DCMAKE_C_FLAGS_RELEASE=-O1
         compile "$checked_build"
     fi
 }
