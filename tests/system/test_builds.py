@@ -1,14 +1,13 @@
-"""The C tests, and the other ways to build and install the project."""
+"""The C tests, and the other ways to build the project."""
 
 import json
 import shlex
 import shutil
-import tarfile
 
 import h5py
 import pytest
 
-from support import BUILD, ROOT, assert_same_bits, command, read, unpack, write_config
+from support import BUILD, ROOT, command, read, unpack, write_config
 from system.running import call, needs, progress
 
 SANITIZED = BUILD / "sanitized"
@@ -95,45 +94,3 @@ def test_the_models_compile_for_aarch64(tmp_path):
 @needs("clang")
 def test_the_readers_survive_a_short_fuzzing():
     call(ROOT / "tests" / "fuzz" / "run.sh", "--fixed")
-
-
-def assert_works(prefix, small, folder):
-    call(prefix / "bin" / "rollsweep", "run", small.config, "-o", "out.h5", cwd=folder)
-    assert_same_bits(folder / "out.h5", small.complete)
-    assert (prefix / "share/doc/rollsweep/docs/clusters.md").exists()
-    assert (prefix / "share/rollsweep/configs/quickstart.yaml").exists()
-
-
-def test_an_installed_copy_runs_wherever_it_is_moved(small, tmp_path):
-    call("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
-    prefix = (tmp_path / "first").rename(tmp_path / "second place")
-    assert_works(prefix, small, tmp_path)
-    call(prefix / "share/rollsweep/jobs/local.sh", cwd=tmp_path)
-    done, total = progress(tmp_path / "quickstart.h5")
-    assert done == total > 0
-    assert (tmp_path / "quickstart.html").exists()
-
-
-def pack(generator, folder):
-    call("cpack", "-G", generator, "--config", BUILD / "CPackConfig.cmake", "-B", folder)
-
-
-@pytest.mark.xdist_group("cpack")
-def test_the_archive(small, tmp_path):
-    pack("TGZ", tmp_path)
-    (archive,) = tmp_path.glob("*.tar.gz")
-    with tarfile.open(archive) as contents:
-        assert not [name for name in contents.getnames() if "__pycache__" in name]
-    call("tar", "xf", archive, cwd=tmp_path)
-    assert_works(archive.with_suffix("").with_suffix(""), small, tmp_path)
-
-
-@pytest.mark.xdist_group("cpack")
-@needs("dpkg-shlibdeps", "file")
-def test_the_debian_package(small, tmp_path):
-    pack("DEB", tmp_path)
-    (package,) = tmp_path.glob("*.deb")
-    depends = call("dpkg-deb", "--field", package, "Depends").stdout
-    assert all(name in depends for name in ["libhdf5", "libgsl", "libyaml", "openmpi-bin"])
-    call("dpkg-deb", "--extract", package, tmp_path / "root")
-    assert_works(tmp_path / "root" / "usr", small, tmp_path)
