@@ -1,6 +1,6 @@
 """The animated scenes, in a real browser. A 3-D page costs seconds, so each visit checks much."""
 
-from itertools import cycle, product
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -132,17 +132,10 @@ def test_the_3d_scene_fits_resets_scrubs_orbits_and_zooms(files, animate):
         assert_whole(page)
 
     before = page.value(EYE)
-    # The camera is read while the button is down, as a hand keeps moving until it has turned.
-    webdriver.ActionChains(page.driver, 0).click_and_hold(page.find("#scene")).perform()
-    strokes = cycle([30, 30, -30, -30])
-
-    def has_turned(_):
-        webdriver.ActionChains(page.driver, 0).move_by_offset(next(strokes), 0).perform()
-        at_rest(page)
-        return np.linalg.norm(np.subtract(page.value(EYE), before)) > 0.05
-
-    WebDriverWait(page.driver, 180, 0.1).until(has_turned)
-    webdriver.ActionChains(page.driver, 0).release().perform()
+    assert page.value(f"(show(4), {SCENE}.camera.view.lastT() <= performance.now())"), (
+        "after a redraw, the camera ignores the mouse for a while")
+    drag = webdriver.ActionChains(page.driver, 0).click_and_hold(page.find("#scene"))
+    drag.move_by_offset(30, 0).move_by_offset(30, 0).release().perform()
     at_rest(page)
     assert np.linalg.norm(np.subtract(page.value(EYE), before)) > 0.05
     wheel = webdriver.ActionChains(page.driver)

@@ -109,6 +109,16 @@ function fitted(plot, bounds) {
 const ranges = (bounds) =>
   ({ xaxis: bounds[0], yaxis: [bounds[2][1], bounds[2][0]], zaxis: bounds[1] });
 
+// At every redraw, Plotly plans the camera's next half second, and drops any drag or turn of the
+// wheel that comes within it. This has the plan end at once.
+function keepCameraAlert(plot) {
+  const controller = plot._fullLayout.scene._scene?.camera?.view?._active;
+  const lookAt = controller?.lookAt?.bind(controller);
+  if (!lookAt) return;
+  controller.lookAt = (time, ...view) =>
+    lookAt(Math.min(time, Math.max(performance.now(), controller.lastT())), ...view);
+}
+
 const follow = Object.assign(document.createElement("input"), { type: "checkbox", id: "follow" });
 const modeLabel = Object.assign(document.createElement("output"), { id: "mode" });
 
@@ -161,6 +171,7 @@ const scene = {
         aspectmode: "manual", camera: { eye: EYE, center: MIDDLE },
       },
     }, { ...PLOT_OPTIONS, plotGlPixelRatio: Math.min(2, window.devicePixelRatio) }).then(() => {
+      keepCameraAlert(plot);
       follow.addEventListener("change", () => this.aim(plot));
       plot.on("plotly_relayout", () => this.refit(plot));
     });
