@@ -223,7 +223,9 @@ WIDE_INLINE wide step_factor(wide error2) {
     wide power;
     const wide mantissa =
         wide_split(wide_max(wide_min(error2, wide_all(1e12)), wide_all(1e-12)), &power);
-    const wide log2_error2 = power + mantissa - 1;
+    /* The logarithm's slope must be about right too, or the steps' trend would feed on itself. */
+    const wide log2_error2 =
+        wide_fma(mantissa - 1, wide_fma(mantissa, wide_all(-1 / 3.), wide_all(5 / 3.)), power);
     const wide x =
         wide_fma(log2_error2, wide_all(-M_LN2 / (2 * VERNER_ERROR_POWER)), wide_all(-0.223));
     return wide_fma(x, wide_fma(x, wide_fma(x, wide_all(0.1), wide_all(0.5)), wide_all(1)),
