@@ -1,7 +1,8 @@
-"""The ball in heyoka.py's batch mode, with the equations of src/model/ball/equations.h.
+"""The ball in heyoka.py's batch mode, with the equations of docs/ball.md, arranged for a Taylor method.
 
 The peer has it easier than rollsweep: whatever the grid does not vary is folded into its code, and
-it computes no forces, extremes or energy ledger.
+it computes no forces, extremes or energy ledger. For a round ball it can also take the angular
+momentum about the contact point as its state, in place of the angular velocity.
 """
 
 import time
@@ -79,10 +80,10 @@ def solve_uneven(inertia: list[float], mu: float, n: Vector, s: Vector, q: Vecto
     return [(b[0] - m[0, 1] * y - m[0, 2] * z) / first, y, z]
 
 
-def equations(fixed: Mapping[str, Any]) -> list[tuple[Term, Term]]:
+def equations(fixed: Mapping[str, Any], by_momentum: bool) -> list[tuple[Term, Term]]:
     """For an undamped ball with its observer on the body x axis, shaken along x."""
     x, z, *rest = hy.make_vars("x", "z", "wx", "wy", "wz", "q0", "q1", "q2", "q3")
-    w, q = rest[:3], rest[3:]
+    spin, q = rest[:3], rest[3:]
     k, bowl_slope, wave_slope, bowl_bend, wave_bend, r, gravity, shake = (
         hy.par[i] for i in range(8))
     mu, offset = fixed["observer_mass"] / fixed["ball_mass"], fixed["observer_x"]
@@ -103,6 +104,8 @@ def equations(fixed: Mapping[str, Any]) -> list[tuple[Term, Term]]:
     bend_x, bend_z = bend_x * ny, bend_z * ny
     d = scale(offset, axis(q, 0))
     s = add(n, d)
+    inertia = [fixed[f"ball_inertia_{name}"] for name in "xyz"]
+    w = solve_round(inertia[0], mu, n, d, s, spin, offset) if by_momentum else spin
 
     if fixed["kinematics"] == "exact":
         v, nxz = cross(w, n), n[0] * n[2]
@@ -121,18 +124,31 @@ def equations(fixed: Mapping[str, Any]) -> list[tuple[Term, Term]]:
     centre_load = add(cross(w, n_rate), minus_g)
     observer_load = add(cross(w, cross(w, d)), centre_load)
     torque = add(cross(centre_load, n), scale(mu, cross(observer_load, s)))
-    inertia = [fixed[f"ball_inertia_{name}"] for name in "xyz"]
-    if len(set(inertia)) == 1:
-        w_rate = solve_round(inertia[0], mu, n, d, s, torque, offset)
+    if by_momentum:
+        lever = add(n, scale(mu, s))
+        contact_rate = [x_rate, slope_x * x_rate + slope_z * z_rate, z_rate]
+        spin_rate = add(cross(cross(w, lever), contact_rate), cross(minus_g, lever))
+    elif len(set(inertia)) == 1:
+        spin_rate = solve_round(inertia[0], mu, n, d, s, torque, offset)
     else:
-        w_rate = solve_uneven(inertia, mu, n, s, q, w, torque)
+        spin_rate = solve_uneven(inertia, mu, n, s, q, w, torque)
     q_rate = [-0.5 * dot(w, q[1:]), *scale(0.5, add(scale(q[0], w), cross(w, q[1:])))]
-    return list(zip([x, z, *w, *q], [r * x_rate, r * z_rate, *w_rate, *q_rate]))
+    return list(zip([x, z, *spin, *q], [r * x_rate, r * z_rate, *spin_rate, *q_rate]))
+
+
+def first_momentum(fixed: Mapping[str, Any], slope: Array, w: Array) -> Array:
+    """At the origin, where the street has that slope along both axes."""
+    n = np.array([-slope, np.ones_like(slope), -slope]) / np.sqrt(1 + 2 * slope**2)
+    s = n + [[fixed["observer_x"]], [0], [0]]
+    centre, observer = (np.cross(a, np.cross(w, a, axis=0), axis=0) for a in (n, s))
+    mu = fixed["observer_mass"] / fixed["ball_mass"]
+    return np.asarray(fixed["ball_inertia_x"] * w + centre + mu * observer)
 
 
 class Layout(NamedTuple):
     width: int
     compact: bool
+    by_momentum: bool = False
 
 
 class Peer:
@@ -141,10 +157,11 @@ class Peer:
     def __init__(self, fixed: Mapping[str, Any], order: int, layout: Layout) -> None:
         fixed = {name: value if isinstance(value, str) else float(value)
                  for name, value in fixed.items()}
-        self.fixed, self.width = fixed, layout.width
+        self.fixed, self.width, self.by_momentum = fixed, layout.width, layout.by_momentum
         self.integrator = hy.taylor_adaptive_batch(
-            equations(fixed), np.zeros((9, layout.width)), tol=float(np.exp(3 - 2 * order)),
-            fast_math=True, force_avx512=True, compact_mode=layout.compact)
+            equations(fixed, layout.by_momentum), np.zeros((9, layout.width)),
+            tol=float(np.exp(3 - 2 * order)), fast_math=True, force_avx512=True,
+            compact_mode=layout.compact)
         assert self.integrator.order == order
 
     def run(self, cases: Mapping[str, Array]) -> tuple[float, Array]:
@@ -160,6 +177,8 @@ class Peer:
             batch = np.minimum(np.arange(first, first + self.width), len(k) - 1)
             integrator.pars[:] = pars[:, batch]
             integrator.state[:] = np.array(start)[:, None]
+            if self.by_momentum:
+                integrator.state[2:5] = first_momentum(fixed, pars[2, batch], integrator.state[2:5])
             integrator.set_time(0.0)
             begun = time.thread_time()
             integrator.propagate_until(float(fixed["duration"]))

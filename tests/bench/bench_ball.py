@@ -22,6 +22,7 @@ import numpy as np
 
 from ball_peer import Array, Layout, Peer
 from support import BUILD, CONFIGS, rollsweep
+from timed import tolerance_for
 
 AXES = ("street_amplitude", "street_frequency", "ball_radius", "shake_acceleration")
 SHORT_GRID = {"shake_acceleration": "{from: 0, to: 1, count: 8}"}
@@ -116,20 +117,6 @@ class Workload:
         return Point(self.error(np.array(ends, float).reshape(-1, 2)),
                      float(seconds) / len(self.reference))
 
-    def tolerance_for(self, solve: Callable[[float], Point], accuracy: float) -> float:
-        """One that gives that accuracy, or a little better."""
-        tolerance, good = accuracy / 60, []
-        for _ in range(8):
-            error = solve(tolerance).error
-            if error <= accuracy:
-                good.append(tolerance)
-                if error >= 0.88 * accuracy:
-                    break
-            tolerance = max(tolerance * (0.95 * accuracy / error)**0.9, 1e-15)
-        if not good:
-            raise SystemExit(f"{solve.__name__} does not come within {accuracy} m of heyoka")
-        return max(good)
-
     def peer_run(self, order: int, layout: Layout) -> Point:
         if (order, layout) not in self.peers:
             self.peers[order, layout] = Peer(self.grid.fixed, order, layout)
@@ -183,7 +170,7 @@ def choose_layout(base: Workload) -> Layout:
 
 def compare_with_peer(name: str, workload: Workload, settings: dict[str, Any], accuracy: float,
                       layout: Layout) -> None:
-    tolerance = workload.tolerance_for(workload.native_run, accuracy)
+    tolerance = tolerance_for(lambda each: workload.native_run(each).error, accuracy)
     order = workload.peer_order_for(layout, accuracy)
     ours, theirs = fastest(lambda: run({**settings, "tolerance": tolerance}).seconds,
                            lambda: workload.peer_seconds(order, layout, accuracy),
@@ -194,8 +181,8 @@ def compare_with_peer(name: str, workload: Workload, settings: dict[str, Any], a
 
 def compare_with_gsl(base: Workload) -> None:
     table("Against a plain GSL program, at an error of 1e-09 m", "Solver", "µs a case", "Ratio")
-    theirs, ours = (base.tolerance_for(solve, ACCURACY)
-                    for solve in (base.gsl_run, base.native_run))
+    theirs = tolerance_for(lambda each: base.gsl_run(each).error, ACCURACY)
+    ours = tolerance_for(lambda each: base.native_run(each).error, ACCURACY)
     isas = ISAS[:ISAS.index(base.grid.isa) + 1]
 
     def native(isa: str) -> float:
@@ -223,6 +210,8 @@ def main() -> None:
     for name, settings, accuracy in COMPARISONS:
         workload = Workload(settings) if settings.keys() - {"keep"} else base
         compare_with_peer(name, workload, settings, accuracy, layout)
+    compare_with_peer("heyoka with angular momentum", base, {}, ACCURACY,
+                      layout._replace(by_momentum=True))
     compare_with_gsl(base)
 
 

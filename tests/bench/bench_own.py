@@ -9,7 +9,6 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +21,8 @@ from numpy.typing import NDArray
 
 import own_peers
 from own_peers import Array, Form, Heyoka, SciPy
-from timed import BUILD, ROOT, call, children_seconds, heading, keep_to_one_core, row
+from timed import (BUILD, ROOT, call, children_seconds, heading, keep_to_one_core, row,
+                   tolerance_for)
 
 ACCURACY = 1e-9
 ROUNDS = 5
@@ -94,17 +94,6 @@ def parameter(sweep: h5py.Group, name: str) -> Array:
     return np.broadcast_to(values, shape).ravel().astype(float)
 
 
-def tolerance_for(solver: Callable[[float], Point], low: float, high: float) -> float:
-    """One whose error is from `low` to `high` times ACCURACY."""
-    tolerance = ACCURACY / 100
-    for _ in range(10):
-        share = solver(tolerance).error / ACCURACY
-        if low <= share <= high:
-            return tolerance
-        tolerance *= ((low + high) / 2 / share)**0.9
-    raise SystemExit(f"no tolerance gives an error near {ACCURACY}")
-
-
 def best_layout(workload: Workload) -> tuple[Form, int]:
     """The form is chosen at the native width, and then the width. The sample keeps whole rows of
     the grid, so that a batch holds neighbours."""
@@ -149,8 +138,8 @@ def heyoka_seconds(workload: Workload, form: Form, order: int, width: int) -> fl
 
 def compare(workload: Workload, form: Form, width: int) -> None:
     # Any slack in the accuracy goes to the peers.
-    ours = tolerance_for(workload.ours, 0.85, 1)
-    scipys = tolerance_for(workload.scipy, 1, 2)
+    ours = tolerance_for(lambda each: workload.ours(each).error, ACCURACY)
+    scipys = tolerance_for(lambda each: workload.scipy(each).error, 2 * ACCURACY)
     order = order_for(workload, form, width)
     own, start, taylor, script = 1e6 * np.min(
         [[workload.ours(ours).seconds, workload.start_up(),

@@ -5,7 +5,7 @@ import os
 import resource
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +66,21 @@ class Timed:
 
 def fastest(runs: Iterable[Timed]) -> Timed:
     return min(runs, key=lambda run: run.seconds)
+
+
+def tolerance_for(error_at: Callable[[float], float], accuracy: float) -> float:
+    """One that gives that accuracy, or a little better."""
+    tolerance, good = accuracy / 60, []
+    for _ in range(8):
+        error = error_at(tolerance)
+        if error <= accuracy:
+            good.append(tolerance)
+            if error >= 0.88 * accuracy:
+                break
+        tolerance = max(tolerance * (0.95 * accuracy / error)**0.9, 1e-15)
+    if not good:
+        raise SystemExit(f"no tolerance gives an error of {accuracy}")
+    return max(good)
 
 
 def keep_to_one_core() -> None:
