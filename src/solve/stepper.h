@@ -75,21 +75,6 @@ WIDE_INLINE void stages_reach(struct step *const *steps, int count, int stage, i
     /* clang-format on */
 }
 
-/* Equations in parts keep nothing in registers from the sums, so their shortcuts share them. */
-#if SYSTEM_PARTS > 1
-#define STAGE_SUMS static __attribute__((noinline))
-#else
-#define STAGE_SUMS WIDE_INLINE
-#endif
-
-STAGE_SUMS void stages_reach_core(struct step *const *steps, int count, int stage) {
-    stages_reach(steps, count, stage, 0, DRIVING_STATES, CORE_STATES);
-}
-
-STAGE_SUMS void stages_reach_rest(struct step *const *steps, int count, int stage) {
-    stages_reach(steps, count, stage, CORE_STATES, MOVING_STATES, MOVING_STATES);
-}
-
 WIDE_INLINE void step_anchor(struct step *step) {
     state middle;
     for (int i = 0; i < MOVING_STATES; i++)
@@ -148,42 +133,84 @@ WIDE_INLINE void stages_evaluate(struct step *const *steps, int count, struct ne
     }
 }
 
-/* Without `samples`, the inner stages leave their nodes of the segment as they are. */
-WIDE_INLINE void stage_run(struct step *const *steps, int count, struct needs needs, int stage,
-                           bool samples) {
+WIDE_INLINE void stages_arrive(struct step *const *steps, int count, struct needs needs,
+                               int stage) {
     for (int i = 0; i < count && stage == 1; i++)
         step_anchor(steps[i]);
-    stages_reach_core(steps, count, stage);
+    stages_reach(steps, count, stage, 0, DRIVING_STATES, CORE_STATES);
     if (system_moves_all(needs))
-        stages_reach_rest(steps, count, stage);
+        stages_reach(steps, count, stage, CORE_STATES, MOVING_STATES, MOVING_STATES);
     for (int i = 0; i < count && stage == VERNER_END; i++)
         step_finish(steps[i], needs);
+}
 
-    const bool rate_only = !samples || !step_samples[stage];
-    if (!stage_is_inner(stage))
-        stages_evaluate(steps, count, needs, stage, (struct stage_kind){0});
-    else if (SYSTEM_PARTS == 1)
-        stages_evaluate(steps, count, needs, stage, (struct stage_kind){true, rate_only});
-    else if (rate_only)
-        stages_evaluate(steps, count, needs, stage, (struct stage_kind){true, true});
+#ifdef SYSTEM_SHORTCUTS
+
+/* Large equations have a function for each shortcut and kind of stage. */
+typedef void stage_function(struct step *const *steps, int count, const struct needs *any,
+                            int stage);
+struct shortcut {
+    stage_function *edge, *sampled, *rate_only;
+};
+
+#define STAGE_FUNCTION(name, anchored, rate_only, ...)                                             \
+    static void name(struct step *const *steps, int count, UNUSED const struct needs *any,         \
+                     int stage) {                                                                  \
+        stages_evaluate(steps, count, __VA_ARGS__, stage,                                          \
+                        (struct stage_kind){anchored, rate_only});                                 \
+    }
+#define AS_FUNCTIONS(name, condition, ...)                                                         \
+    STAGE_FUNCTION(name##_edge, false, false, __VA_ARGS__)                                         \
+    STAGE_FUNCTION(name##_sampled, true, false, __VA_ARGS__)                                       \
+    STAGE_FUNCTION(name##_rate_only, true, true, __VA_ARGS__)
+SYSTEM_SHORTCUTS(AS_FUNCTIONS, *any)
+AS_FUNCTIONS(general, true, *any)
+
+static inline struct shortcut shortcut_for(struct needs needs) {
+#define AS_CHOICE(name, condition, ...)                                                            \
+    if (condition)                                                                                 \
+        return (struct shortcut){name##_edge, name##_sampled, name##_rate_only};
+    SYSTEM_SHORTCUTS(AS_CHOICE, needs)
+    return (struct shortcut){general_edge, general_sampled, general_rate_only};
+}
+
+/* Without `samples`, the inner stages may leave their nodes of the segment as they are. */
+static void step_stages(struct step *const *steps, int count, struct needs needs, int first,
+                        int last, bool samples) {
+    const struct shortcut shortcut = shortcut_for(needs);
+    stage_function *const sampled = samples ? shortcut.sampled : shortcut.rate_only;
+    /* After the parts' many branches, the processor could not foresee a jump to the next sum. */
+#pragma GCC unroll 20
+    for (int stage = 0; stage < VERNER_STAGES; stage++) {
+        if (stage < first || stage > last)
+            continue;
+        stages_arrive(steps, count, needs, stage);
+        stage_function *const inner = step_samples[stage] ? sampled : shortcut.rate_only;
+        (stage_is_inner(stage) ? inner : shortcut.edge)(steps, count, &needs, stage);
+    }
+}
+
+#else
+
+WIDE_INLINE void stage_run(struct step *const *steps, int count, struct needs needs, int stage,
+                           bool samples) {
+    stages_arrive(steps, count, needs, stage);
+    if (stage_is_inner(stage))
+        stages_evaluate(steps, count, needs, stage,
+                        (struct stage_kind){true, !samples || !step_samples[stage]});
     else
-        stages_evaluate(steps, count, needs, stage, (struct stage_kind){true, false});
+        stages_evaluate(steps, count, needs, stage, (struct stage_kind){0});
 }
 
 /* A copy for each caller would make a user wait longer for the compiler than it saves. */
 __attribute__((noinline, noclone)) static void step_stages(struct step *const *steps, int count,
                                                            struct needs needs, int first, int last,
                                                            bool samples) {
-#define SHORTCUT(condition, ...)                                                                   \
-    if (condition) {                                                                               \
-        for (int stage = first; stage <= last; stage++)                                            \
-            stage_run(steps, count, __VA_ARGS__, stage, samples);                                  \
-        return;                                                                                    \
-    }
-    SYSTEM_SHORTCUTS(SHORTCUT, needs)
-    SHORTCUT(true, needs)
-#undef SHORTCUT
+    for (int stage = first; stage <= last; stage++)
+        stage_run(steps, count, needs, stage, samples);
 }
+
+#endif
 
 /* In these lanes, the next step starts where this one ends. */
 WIDE_INLINE void step_accept(struct step *step, wide_mask lanes, int first, int last) {

@@ -108,13 +108,13 @@ static inline enum status system_admit(const struct model *model, double *params
 #endif
 
 /* `struct needs` says which terms of the equations any lane needs, and starts as 0. A lane's bits
- * must not depend on it. SYSTEM_SHORTCUTS(X, needs) lists X(condition, constant needs); under the
- * first condition that holds, the stepper runs a copy of itself without the other terms. */
+ * must not depend on it. SYSTEM_SHORTCUTS(X, needs) lists X(name, condition, needs that are
+ * mostly constant); under the first condition that holds, the stages run a copy of the equations
+ * without the other terms. */
 #ifdef SYSTEM_SHORTCUTS
 static inline void system_add_needs(struct needs *needs, const struct system *system,
                                     wide_mask lanes);
 #else
-#define SYSTEM_SHORTCUTS(X, needs)
 struct needs {
     bool nothing;
 };

@@ -23,15 +23,23 @@
 #define CORE_STATES 10
 #define system_moves_all(needs) ((needs).loose)
 
-/* Round, undamped balls with exact kinematics, on a street of one harmonic, without curves */
-#define IS_PLAIN(any)                                                                              \
-    (!(any).uneven && !(any).arc_length && !(any).damped && !(any).curved && !(any).recorded &&    \
-     (any).harmonics <= 1)
+/* The kinds of ball that get code of their own, if all lanes are of one and have no curves. A plain
+ * ball is undamped, on a street of one harmonic. */
+#define IS_USUAL(any) (!(any).curved && !(any).recorded)
+#define IS_ROUND(any) (IS_USUAL(any) && !(any).uneven && !(any).arc_length)
+#define IS_PLAIN(any) (IS_ROUND(any) && !(any).damped && (any).harmonics <= 1)
 #define PLAIN .round = true, .exact = true, .harmonics = 1
+#define GLUED(any) .damped = (any).damped, .harmonics = (any).harmonics
 #define SYSTEM_SHORTCUTS(X, any)                                                                   \
-    X(IS_PLAIN(any) && !(any).guarded, (struct needs){PLAIN})                                      \
-    X(IS_PLAIN(any) && !(any).loose, (struct needs){PLAIN, .guarded = true})                       \
-    X(IS_PLAIN(any), (struct needs){PLAIN, .guarded = true, .loose = true})
+    X(plain, IS_PLAIN(any) && !(any).guarded, (struct needs){PLAIN})                               \
+    X(guarded, IS_PLAIN(any) && !(any).loose, (struct needs){PLAIN, .guarded = true})              \
+    X(loose, IS_PLAIN(any), (struct needs){PLAIN, .guarded = true, .loose = true})                 \
+    X(round, IS_ROUND(any) && !(any).guarded,                                                      \
+      (struct needs){GLUED(any), .round = true, .exact = true})                                    \
+    X(uneven, IS_USUAL(any) && !(any).guarded && !(any).round && !(any).arc_length,                \
+      (struct needs){GLUED(any), .uneven = true, .exact = true})                                   \
+    X(arc_length, IS_USUAL(any) && !(any).guarded && !(any).uneven && !(any).exact,                \
+      (struct needs){GLUED(any), .round = true, .arc_length = true})
 
 enum {
     GUARD_CONTACT, /* the ball lands, or leaves the street */
