@@ -56,7 +56,7 @@ struct system {
     real mass[FREEDOMS], mobility[FREEDOMS]; /* the mass matrix and its inverse */
     real fall, shake, shake_x, shake_y, shake_omega;
     union pointers record; /* the curve that shakes in their place, or NULL */
-    real record_scale;
+    real record_scale, record_max; /* the latter bounds the size of its shaking */
     real shake_end; /* the time from which another system holds, one without shaking */
     real restitution, friction, tolerance;
     real acceleration_max; /* of (x, y) in flight */

@@ -97,6 +97,7 @@ static void bound_flight(struct system *sys, double duration) {
     const double shake = largest_shaking(sys);
     const double sideways = shake * sys->shake_x;
     const double upright = fabs(sys->fall) + fabs(shake * sys->shake_y);
+    sys->record_max = is_recorded(sys) ? shake : 0;
     sys->acceleration_max = sqrt(sideways * sideways + upright * upright);
     sys->longest_step =
         real_min(duration,
