@@ -118,6 +118,32 @@ static void test_slow_shaking(void) {
     }
 }
 
+/* In a cup that is too large to be hit, steps are as long as they get, and the speed along the
+ * shaking often has two zeros in one. */
+static void test_energy_range_in_long_steps(void) {
+    const size_t frames = 4000;
+    gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
+    for (int i = 0; i < 200; i++) {
+        struct trial t = CUP({"cup_width", 100}, {"cup_height", 100}, {"duration", 1},
+                             {"initial_die_y", 1}, {"gravity", i % 2 ? between(rng, 0, 10) : 0});
+        maybe_set(&t, rng, 1, "shake_omega", 1, 10);
+        maybe_set(&t, rng, 1, "shake_phase", -M_PI, M_PI);
+        maybe_set(&t, rng, 0.7, "shake_elevation", -M_PI, M_PI);
+        maybe_set(&t, rng, 1, "initial_die_vx", -2, 2);
+        t = traced(t, frames, 0);
+        double least = 0, most = 0;
+        for (size_t frame = 0; frame < frames; frame++) {
+            least = fmin(least, *trial_row(&t, "work", frame));
+            most = fmax(most, *trial_row(&t, "work", frame));
+        }
+        const double highest = trial_result(&t, "energy_initial") + most;
+        if (!CHECK_NEAR(trial_result(&t, "energy_spread") * highest / (most - least), 1, 1e-5))
+            describe(&t);
+        trials_free(&t, 1);
+    }
+    gsl_rng_free(rng);
+}
+
 /* Four contacts share three freedoms. By symmetry about the diagonal nothing turns, and the least
  * impulses are equal. */
 static void test_flat_into_a_corner(void) {
@@ -197,6 +223,7 @@ int main(void) {
     test_ledger_over_many_impacts();
     test_reversal();
     test_slow_shaking();
+    test_energy_range_in_long_steps();
     test_flat_into_a_corner();
     test_flat_stays_flat();
     test_final_face();

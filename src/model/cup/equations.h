@@ -55,7 +55,7 @@ struct system {
     real die_size, die_radius;               /* its edge, and half its diagonal */
     real mass[FREEDOMS], mobility[FREEDOMS]; /* the mass matrix and its inverse */
     real fall, shake, shake_x, shake_y, shake_omega;
-    union pointers record; /* the curve that shakes in their place, or NULL */
+    union pointers record;         /* the curve that shakes in their place, or NULL */
     real record_scale, record_max; /* the latter bounds the size of its shaking */
     real shake_end; /* the time from which another system holds, one without shaking */
     real restitution, friction, tolerance;
@@ -107,6 +107,11 @@ WIDE_INLINE struct wave wave_at(const struct system *sys, real phase) {
     return (struct wave){sys->shake * cosine, sys->shake * sine};
 }
 
+/* The shaking's derivative by time, at x = 0. */
+WIDE_INLINE real wave_slope(const struct system *sys, struct wave w) {
+    return -sys->shake_omega * w.odd;
+}
+
 /* The shaking over a time h: its value at the end, and its first and second integral. */
 struct shaking {
     real end, once, twice;
@@ -147,6 +152,11 @@ WIDE_INLINE struct shaking shake_over(const struct system *sys, struct wave w, r
     return shake_from(w, x, h, (real[]){1 + z * c2, 1 + z * c3, c2, c3});
 }
 
+/* The wave from the end of that time on. */
+WIDE_INLINE struct wave wave_after(const struct system *sys, struct wave w, struct shaking s) {
+    return (struct wave){s.end, w.odd + sys->shake_omega * s.once};
+}
+
 /* ---- Flight ---- */
 
 /* The integral of -mu u times the shaking, where the speed u along it starts at u0. */
@@ -155,11 +165,20 @@ WIDE_INLINE real flight_work(const struct system *sys, real u0, struct shaking s
            (u0 * s.once + forcing_along_shake(sys, h * s.once - s.twice, 0.5 * s.once * s.once));
 }
 
+/* Adding 1.5 * 2^52 rounds to a whole number. */
+WIDE_INLINE real nearest_turns(real angle) {
+    return (angle * (0.5 * M_1_PI) + 0x1.8p52) - 0x1.8p52;
+}
+
+/* 2 pi is in two parts. The first has 33 bits, so its product is exact. */
+WIDE_INLINE real less_turns(real angle, real turns) {
+    return (angle - turns * 6.28318530693650245668) - turns * 2.43084020260247689973e-10;
+}
+
 /* Takes the whole turns out of an angle, and gives their number. */
 WIDE_INLINE real unwind(real *angle) {
-    /* Adding 1.5 * 2^52 rounds to a whole number; 2 pi is in two parts, the first of 33 bits. */
-    const real turns = (*angle * (0.5 * M_1_PI) + 0x1.8p52) - 0x1.8p52;
-    *angle = (*angle - turns * 6.28318530693650245668) - turns * 2.43084020260247689973e-10;
+    const real turns = nearest_turns(*angle);
+    *angle = less_turns(*angle, turns);
     return turns;
 }
 
@@ -317,14 +336,6 @@ WIDE_INLINE real coupling(const struct system *sys, const struct gradient *a,
     for (int j = 0; j < FREEDOMS; j++)
         response[j] = sys->mobility[j] * b->by[j];
     return gap_rate(a, response);
-}
-
-/* Bounds the second derivative of every offset through the next longest_step of flight. */
-WIDE_INLINE real offset_bound(const struct system *sys, const real *v) {
-    const real spin = real_abs(v[Q_CUP]);
-    const real speed =
-        real_abs(v[Q_X]) + real_abs(v[Q_Y]) + sys->acceleration_max * sys->longest_step;
-    return sys->acceleration_max + spin * (2 * speed + spin * sys->cup_radius);
 }
 
 /* The scale of the gaps' accelerations, which turns lengths into thresholds of speed and time. */

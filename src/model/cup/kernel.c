@@ -2,6 +2,9 @@
  * next safe step. docs/cup-method.md proves that no gap closes within such a step. */
 #include "model/cup/kernel.h"
 
+#include "model/cup/arc.h"
+#include "model/cup/landing.h"
+
 /* A stage exists once in the machine code, so that every pack is rounded in the same way. */
 #if __has_attribute(noipa)
 #define STAGE static __attribute__((noipa))
@@ -22,46 +25,6 @@ struct geometry {
     wide_mask halted;   /* a corner rests, or its impact is one for the scalar path */
 };
 
-/* A step of flight, as far as the power of the shaking depends on it. */
-struct arc {
-    struct wave wave;
-    wide phase, speed; /* the latter along the shaking */
-    wide energy, length;
-};
-
-/* The power is the shaking times the speed along it, so the energy turns where either is zero. */
-WIDE_INLINE void widen_at(struct pack *pack, const struct arc *arc, struct shaking s, wide h,
-                          wide_mask wanted) {
-    struct ledger *ledger = &pack->flight.ledger;
-    const wide energy = arc->energy + flight_work(&pack->sys, arc->speed, s, h);
-    ledger_widen(ledger, wide_select(wanted, energy, ledger->energy_max));
-}
-
-STAGE void widen_at_shake_zero(struct pack *pack, const struct arc *arc, wide_mask wanted) {
-    wide twice = 2 * arc->phase; /* less the nearest whole turn, it has pi to go */
-    unwind(&twice);
-    const wide h = wide_only(wanted, (M_PI - twice) / (2 * pack->sys.shake_omega));
-    widen_at(pack, arc, shake_over(&pack->sys, arc->wave, h), h, wanted & (h < arc->length));
-}
-
-/* Three rounds of false position are enough: the energy's error is of second order in the miss. */
-STAGE void widen_at_speed_zero(struct pack *pack, const struct arc *arc, wide last,
-                               wide_mask wanted) {
-    wide early = wide_all(0), late = arc->length, first = arc->speed, h;
-    struct shaking s;
-    for (int round = 0; round < 3; round++) {
-        h = wide_only(wanted, early + (late - early) * first / (first - last));
-        s = shake_over(&pack->sys, arc->wave, h);
-        const wide speed = arc->speed + forcing_along_shake(&pack->sys, h, s.once);
-        const wide_mask before = speed * first > 0;
-        early = wide_select(before, h, early);
-        first = wide_select(before, speed, first);
-        late = wide_select(before, late, h);
-        last = wide_select(before, last, speed);
-    }
-    widen_at(pack, arc, s, h, wanted);
-}
-
 /* Each lane crosses knots of its own, so they go one by one. */
 STAGE void play_records(struct pack *pack, unsigned lanes) {
     struct flight *f = &pack->flight;
@@ -81,40 +44,38 @@ STAGE void play_records(struct pack *pack, unsigned lanes) {
     f->ledger.energy_max = wide_max(most, f->ledger.energy_max);
 }
 
-STAGE void move(struct pack *pack) {
+STAGE void move(struct pack *pack, struct arc *restrict arc) {
     const struct system *sys = &pack->sys;
     struct motion *m = &pack->flight.motion;
     struct ledger *ledger = &pack->flight.ledger;
     const wide h = pack->flight.step;
-    const struct arc arc = {.wave = wave_at(sys, m->phase),
-                            .phase = m->phase,
-                            .speed = along_shake(sys, m->v),
-                            .energy = ledger_balance(ledger, m->work, m->dissipated),
-                            .length = h};
-    const struct shaking s = shake_over(sys, arc.wave, h);
+    arc->wave = pack->flight.wave;
+    arc->phase = m->phase;
+    arc->energy = ledger_balance(ledger, m->work, m->dissipated);
+    arc->length = h;
+    arc->speed = along_shake(sys, m->v);
+    const struct shaking s = shake_over(sys, arc->wave, h);
     fly_under(sys, m, s, h);
-    ledger_widen(ledger, arc.energy); /* as the last impact left it */
+    ledger_widen(ledger, arc->energy); /* as the last impact left it */
     book_step(sys, m, ledger, h);
     pack->flight.searches += 1;
-
-    /* Look inside the step only if the energy can bulge past its extremes there. */
-    const wide energy = ledger_balance(ledger, m->work, m->dissipated);
-    const wide speed_max = wide_abs(arc.speed) + sys->acceleration_max * h;
-    const wide bulge = 0.125 * h * h * sys->mass[Q_X] * wide_abs(sys->shake) *
-                       (sys->shake_omega * speed_max + sys->acceleration_max);
-    const wide_mask record = (wide_max(arc.energy, energy) + bulge > ledger->energy_max) |
-                             (wide_min(arc.energy, energy) - bulge < ledger->energy_min);
-    const wide last_speed = along_shake(sys, m->v);
-    const wide_mask shake_zero = record & (arc.wave.even * s.end < 0);
-    const wide_mask speed_zero = record & (arc.speed * last_speed < 0);
-    if (wide_any(shake_zero))
-        widen_at_shake_zero(pack, &arc, shake_zero);
-    if (wide_any(speed_zero))
-        widen_at_speed_zero(pack, &arc, last_speed, speed_zero);
+    arc->last_shaking = s.end;
+    arc->last_speed = along_shake(sys, m->v);
+    arc_screen(sys, arc, ledger, ledger_balance(ledger, m->work, m->dissipated));
 }
 
-STAGE void locate(const struct pack *pack, struct geometry *at) {
+STAGE void widen_at_shake_zero(struct pack *pack, const struct arc *arc) {
+    arc_widen_at_shake_zero(&pack->sys, arc, &pack->flight.ledger);
+}
+
+STAGE void widen_at_speed_zeros(struct pack *pack, const struct arc *arc) {
+    arc_widen_at_speed_zeros(&pack->sys, arc, &pack->flight.ledger);
+}
+
+STAGE void locate(struct pack *pack, struct geometry *at) {
+    const struct wave wave = wave_at(&pack->sys, pack->flight.motion.phase);
     at->pose = pose_of(&pack->sys, pack->flight.motion.q);
+    pack->flight.wave = wave;
 }
 
 /* Where the nearest corner strikes and its partner does too. Gives the lanes in which that partner
@@ -178,80 +139,15 @@ STAGE void bounce(struct pack *pack, struct geometry *at) {
         halted | (arrives & ~hit) | ((gap.width <= sys->touching) & (after * after <= rest));
 }
 
-/* A lower bound on a gap is gap + rate h - bound h^2 / 2; a line is that without the last term. */
-struct line {
-    wide value, rate;
-};
-
-WIDE_INLINE wide lower_bound(struct line gap, wide bound, wide h) {
-    return gap.value + h * (gap.rate - 0.5 * bound * h);
-}
-
-/* A time whose division is put off, since the divider is what a search waits for. */
-struct fraction {
-    wide above, below;
-};
-
-/* A `b` of 0 / 0 is never the less. */
-WIDE_INLINE struct fraction fraction_min(struct fraction a, struct fraction b) {
-    const wide_mask less = b.above * a.below < a.above * b.below;
-    return (struct fraction){wide_select(less, b.above, a.above),
-                             wide_select(less, b.below, a.below)};
-}
-
-/* The last h at which that bound is zero, in the form that does not cancel. */
-WIDE_INLINE struct fraction closing_time(struct line gap, wide bound) {
-    const wide sum = wide_sqrt(gap.rate * gap.rate + 2 * bound * gap.value) + wide_abs(gap.rate);
-    const wide_mask approaching = gap.rate < 0;
-    return (struct fraction){wide_select(approaching, 2 * gap.value, sum),
-                             wide_select(approaching, sum, bound)};
-}
-
-WIDE_INLINE struct line line_less(struct line a, struct line b) {
-    return (struct line){a.value - b.value, a.rate - b.rate};
-}
-
-WIDE_INLINE struct line line_select(wide_mask mask, struct line yes, struct line no) {
-    return (struct line){wide_select(mask, yes.value, no.value),
-                         wide_select(mask, yes.rate, no.rate)};
-}
-
-/* Bounds the die's reach towards every wall, for all time. Of the two corners that face a wall,
- * one is leaving and the other is coming. The bound is the tangent to the first's reach until
- * `handover`, the tangent to the second's until `peak`, and then the die's radius. */
-struct envelope {
-    struct line leaving, coming, radius;
-    wide handover, peak;
-};
-
-/* The derivative of |reach[k]| by the die's angle. */
-WIDE_INLINE wide facing_slope(const struct pose *pose, int k) {
-    return real_signed(quarter(pose->reach, k + 1), pose->reach[k]);
-}
-
-/* Its times are at most `limit`, which also stands in for 0 / 0. */
-WIDE_INLINE struct envelope envelope_of(const struct system *sys, const struct pose *pose,
-                                        wide tilt_rate, wide limit) {
-    const wide_mask first_leaves =
-        facing_slope(pose, 0) * tilt_rate < facing_slope(pose, 1) * tilt_rate;
-    const wide leaving = wide_abs(wide_select(first_leaves, pose->reach[0], pose->reach[1]));
-    const wide coming = wide_abs(wide_select(first_leaves, pose->reach[1], pose->reach[0]));
-    const wide turning = wide_abs(tilt_rate), zero = wide_all(0);
-    const wide both = leaving + coming, per_all = 1 / (both * leaving * turning);
-    return (struct envelope){
-        .leaving = {leaving, -coming * turning},
-        .coming = {coming, leaving * turning},
-        .radius = {sys->die_radius, zero},
-        .handover = wide_min(wide_max(zero, (leaving - coming) * leaving * per_all), limit),
-        .peak = wide_min(wide_max(zero, (sys->die_radius - coming) * both * per_all), limit),
-    };
-}
-
-/* The search for the next step. It has three stages, since each waits for the divider. */
+/* The search for the next step. Its stages are short, so that the packs hide each other's waits. */
 struct search {
-    struct envelope die;
     wide limit;
-    struct fraction soonest;
+    struct envelope die;
+    struct offset_bounds most;
+    wide clear[WALLS];
+    struct target target;
+    wide step; /* safe, then guessed, and at last proven */
+    struct glimpse glimpse;
 };
 
 STAGE void search_die(const struct pack *pack, const struct geometry *at, struct search *search) {
@@ -260,36 +156,45 @@ STAGE void search_die(const struct pack *pack, const struct geometry *at, struct
     const struct envelope die =
         envelope_of(&pack->sys, &at->pose, f->motion.v[Q_DIE] - f->motion.v[Q_CUP], search->limit);
     WIDE_COPY(&search->die, &die);
+    search->most = offset_bounds_of(&pack->sys, f->motion.v, search->limit);
 }
 
-STAGE void search_walls(const struct pack *pack, const struct geometry *at, struct search *search) {
+STAGE void search_walls(const struct pack *pack, const struct geometry *at,
+                        struct search *restrict search) {
     const struct system *sys = &pack->sys;
-    const struct pose *pose = &at->pose;
     const wide *v = pack->flight.motion.v;
-    const wide bound = offset_bound(sys, v);
-    const struct envelope die = search->die;
-
-    wide offset_rate[2];
-    struct fraction soonest = {search->limit, wide_all(1)};
-    for (int axis = 0; axis < 2; axis++)
-        offset_rate[axis] =
-            along_normal(pose, axis, v) + quarter(pose->offset, axis + 1) * v[Q_CUP];
+    const struct course course = course_of(sys, v, pack->flight.wave);
 #pragma GCC unroll 4
     for (int wall = 0; wall < WALLS; wall++) {
-        /* From the die's centre to the wall; a gap that round-off made negative counts as zero. */
-        const struct line room = {wide_max(sys->half[wall & 1] + quarter(pose->offset, wall),
-                                           wide_max(die.leaving.value, die.coming.value)),
-                                  quarter(offset_rate, wall)};
-        /* Each piece is concave, so it has no zero if it is clear at its end. */
-        const struct line first = line_less(room, die.leaving), last = line_less(room, die.radius);
-        const struct line later =
-            line_select(lower_bound(last, bound, die.peak) > 0, last, line_less(room, die.coming));
-        const struct line piece =
-            line_select(lower_bound(first, bound, die.handover) >= 0, later, first);
-        /* A time of 0 / 0 belongs to a gap that never changes. */
-        soonest = fraction_min(soonest, closing_time(piece, bound));
+        const struct expansion offset = expand_offset(&at->pose, wall & 1, &course, v[Q_CUP]);
+        const double sign = wall & 2 ? -1 : 1;
+        const struct line room = {sys->half[wall & 1] + sign * offset.c[0], sign * offset.c[1]};
+        const wide bound = wall_bound(sys, &offset, wall, search->most, search->limit);
+        search->clear[wall] = clear_time(&search->die, room, bound, search->limit);
     }
-    search->soonest = soonest;
+}
+
+STAGE void aim(const struct pack *pack, const struct geometry *at, struct search *search) {
+    const struct target target =
+        target_of(&pack->sys, &pack->flight.motion, at->pose, search->clear);
+    WIDE_COPY(&search->target, &target);
+    search->step = target.safe;
+}
+
+STAGE void look_ahead(const struct pack *pack, struct search *search) {
+    const struct flight *f = &pack->flight;
+    const struct glimpse glimpse =
+        glimpse_at(&pack->sys, f->motion, f->wave, &search->target, search->step);
+    WIDE_COPY(&search->glimpse, &glimpse);
+}
+
+STAGE void guess(struct search *search) {
+    search->step = guess_landing(&search->target, &search->glimpse);
+}
+
+STAGE void land(const struct pack *pack, struct search *search) {
+    search->step = landing_time(&pack->sys, &search->target, pack->flight.motion.v, search->most,
+                                search->step, &search->glimpse);
 }
 
 /* Sets the next step, and gives the lanes that need attention before they take it. */
@@ -298,7 +203,7 @@ STAGE unsigned search_end(struct pack *pack, const struct geometry *at,
     const struct system *sys = &pack->sys;
     struct flight *f = &pack->flight;
     const wide *v = f->motion.v, limit = search->limit;
-    const wide step = f->step = wide_min(search->soonest.above / search->soonest.below, limit);
+    const wide step = f->step = search->step;
     const wide distance = agitation(sys, v) * step * step;
     const wide_mask is_short = distance <= sys->skimming;
     f->short_steps += wide_only(is_short, wide_all(1));
@@ -316,37 +221,82 @@ static unsigned lanes_of(unsigned all, int pack) {
     return (all >> (pack * LANES)) & ((1U << LANES) - 1);
 }
 
-static unsigned advance(void *memory, unsigned flying, int rounds) {
-    struct pack *packs = memory;
-    int busy[PACKS], count = 0;
-    unsigned recorded = 0;
-    for (int i = 0; i < PACKS; i++) {
-        if (!lanes_of(flying, i))
-            continue;
-        busy[count++] = i;
-        recorded |= wide_lanes(packs[i].sys.record_scale != 0) << (i * LANES);
+/* The packs that have a case in flight. Each stage goes through all of them before the next. */
+struct crew {
+    int count;
+    struct pack *pack[PACKS];
+    int index[PACKS];
+    unsigned recorded[PACKS]; /* the lanes that play a record */
+    bool plays, lands;        /* some case does, and some does not */
+};
+
+#define FOR_EACH_PACK(i, crew) for (int i = 0; i < (crew)->count; i++)
+
+static void fly_packs(const struct crew *crew, struct geometry *at) {
+    struct pack *const *pack = crew->pack;
+    struct arc arcs[PACKS];
+    if (crew->plays)
+        FOR_EACH_PACK (i, crew)
+            play_records(pack[i], crew->recorded[i]);
+    FOR_EACH_PACK (i, crew)
+        move(pack[i], &arcs[i]);
+    FOR_EACH_PACK (i, crew)
+        locate(pack[i], &at[i]);
+    FOR_EACH_PACK (i, crew)
+        if (wide_any(arcs[i].shake_zero))
+            widen_at_shake_zero(pack[i], &arcs[i]);
+    FOR_EACH_PACK (i, crew)
+        if (wide_any(arcs[i].speed_zero))
+            widen_at_speed_zeros(pack[i], &arcs[i]);
+    FOR_EACH_PACK (i, crew)
+        bounce(pack[i], &at[i]);
+}
+
+static unsigned search_packs(const struct crew *crew, const struct geometry *at) {
+    struct pack *const *pack = crew->pack;
+    struct search searches[PACKS];
+    FOR_EACH_PACK (i, crew)
+        search_die(pack[i], &at[i], &searches[i]);
+    FOR_EACH_PACK (i, crew)
+        search_walls(pack[i], &at[i], &searches[i]);
+    FOR_EACH_PACK (i, crew)
+        aim(pack[i], &at[i], &searches[i]);
+    if (crew->lands) {
+        FOR_EACH_PACK (i, crew)
+            look_ahead(pack[i], &searches[i]);
+        FOR_EACH_PACK (i, crew)
+            guess(&searches[i]);
+        FOR_EACH_PACK (i, crew)
+            look_ahead(pack[i], &searches[i]);
+        FOR_EACH_PACK (i, crew)
+            land(pack[i], &searches[i]);
     }
-    recorded &= flying;
+    unsigned attention = 0;
+    FOR_EACH_PACK (i, crew)
+        attention |= search_end(pack[i], &at[i], &searches[i]) << (crew->index[i] * LANES);
+    return attention;
+}
+
+static unsigned advance(void *memory, unsigned flying, int rounds) {
+    struct crew crew = {0};
+    for (int i = 0; i < PACKS; i++) {
+        struct pack *pack = (struct pack *)memory + i;
+        const unsigned lanes = lanes_of(flying, i);
+        if (!lanes)
+            continue;
+        const unsigned recorded = lanes & wide_lanes(pack->sys.record_scale != 0);
+        crew.pack[crew.count] = pack;
+        crew.index[crew.count] = i;
+        crew.recorded[crew.count++] = recorded;
+        crew.plays |= recorded != 0;
+        crew.lands |= recorded != lanes;
+    }
 
     unsigned attention = 0;
     for (int round = 0; round < rounds && !attention; round++) {
         struct geometry at[PACKS];
-        for (int i = 0; recorded && i < count; i++)
-            play_records(&packs[busy[i]], lanes_of(recorded, busy[i]));
-        for (int i = 0; i < count; i++)
-            move(&packs[busy[i]]);
-        for (int i = 0; i < count; i++)
-            locate(&packs[busy[i]], &at[i]);
-        for (int i = 0; i < count; i++)
-            bounce(&packs[busy[i]], &at[i]);
-        struct search searches[PACKS];
-        for (int i = 0; i < count; i++)
-            search_die(&packs[busy[i]], &at[i], &searches[i]);
-        for (int i = 0; i < count; i++)
-            search_walls(&packs[busy[i]], &at[i], &searches[i]);
-        for (int i = 0; i < count; i++)
-            attention |= search_end(&packs[busy[i]], &at[i], &searches[i]) << (busy[i] * LANES);
-        attention &= flying;
+        fly_packs(&crew, at);
+        attention = search_packs(&crew, at) & flying;
     }
     return attention;
 }
