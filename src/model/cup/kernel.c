@@ -1,5 +1,12 @@
-/* A round flies each lane through its safe step, bounces it if a corner has arrived, and finds the
- * next safe step. docs/cup-method.md proves that no gap closes within such a step. */
+/* A round flies each lane through its step, bounces it if a corner has arrived, and finds the
+ * next step. docs/cup-method.md proves that no gap closes within such a step. */
+
+/* Interleaves a stage's independent chains of operations, which GCC leaves to an x86 CPU. Older
+ * versions would drop options of the command line here. */
+#if __GNUC__ >= 12 && !defined(__clang__)
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include "model/cup/kernel.h"
 
 #include "model/cup/arc.h"
@@ -44,7 +51,12 @@ STAGE void play_records(struct pack *pack, unsigned lanes) {
     f->ledger.energy_max = wide_max(most, f->ledger.energy_max);
 }
 
-STAGE void move(struct pack *pack, struct arc *restrict arc) {
+/* The shaking over a time h from the start of the step. */
+STAGE void shake(const struct pack *pack, const wide *h, struct shaking *s) {
+    *s = shake_over(&pack->sys, pack->flight.wave, *h);
+}
+
+STAGE void move(struct pack *pack, const struct shaking *shaking, struct arc *restrict arc) {
     const struct system *sys = &pack->sys;
     struct motion *m = &pack->flight.motion;
     struct ledger *ledger = &pack->flight.ledger;
@@ -54,7 +66,7 @@ STAGE void move(struct pack *pack, struct arc *restrict arc) {
     arc->energy = ledger_balance(ledger, m->work, m->dissipated);
     arc->length = h;
     arc->speed = along_shake(sys, m->v);
-    const struct shaking s = shake_over(sys, arc->wave, h);
+    const struct shaking s = *shaking;
     fly_under(sys, m, s, h);
     ledger_widen(ledger, arc->energy); /* as the last impact left it */
     book_step(sys, m, ledger, h);
@@ -181,10 +193,10 @@ STAGE void aim(const struct pack *pack, const struct geometry *at, struct search
     search->step = target.safe;
 }
 
-STAGE void look_ahead(const struct pack *pack, struct search *search) {
+STAGE void look_ahead(const struct pack *pack, const struct shaking *s, struct search *search) {
     const struct flight *f = &pack->flight;
     const struct glimpse glimpse =
-        glimpse_at(&pack->sys, f->motion, f->wave, &search->target, search->step);
+        glimpse_at(&pack->sys, f->motion, f->wave, &search->target, *s, search->step);
     WIDE_COPY(&search->glimpse, &glimpse);
 }
 
@@ -234,12 +246,15 @@ struct crew {
 
 static void fly_packs(const struct crew *crew, struct geometry *at) {
     struct pack *const *pack = crew->pack;
+    struct shaking shaking[PACKS];
     struct arc arcs[PACKS];
     if (crew->plays)
         FOR_EACH_PACK (i, crew)
             play_records(pack[i], crew->recorded[i]);
     FOR_EACH_PACK (i, crew)
-        move(pack[i], &arcs[i]);
+        shake(pack[i], &pack[i]->flight.step, &shaking[i]);
+    FOR_EACH_PACK (i, crew)
+        move(pack[i], &shaking[i], &arcs[i]);
     FOR_EACH_PACK (i, crew)
         locate(pack[i], &at[i]);
     FOR_EACH_PACK (i, crew)
@@ -252,6 +267,14 @@ static void fly_packs(const struct crew *crew, struct geometry *at) {
         bounce(pack[i], &at[i]);
 }
 
+static void look_ahead_packs(const struct crew *crew, struct search *searches) {
+    struct shaking shaking[PACKS];
+    FOR_EACH_PACK (i, crew)
+        shake(crew->pack[i], &searches[i].step, &shaking[i]);
+    FOR_EACH_PACK (i, crew)
+        look_ahead(crew->pack[i], &shaking[i], &searches[i]);
+}
+
 static unsigned search_packs(const struct crew *crew, const struct geometry *at) {
     struct pack *const *pack = crew->pack;
     struct search searches[PACKS];
@@ -262,12 +285,10 @@ static unsigned search_packs(const struct crew *crew, const struct geometry *at)
     FOR_EACH_PACK (i, crew)
         aim(pack[i], &at[i], &searches[i]);
     if (crew->lands) {
-        FOR_EACH_PACK (i, crew)
-            look_ahead(pack[i], &searches[i]);
+        look_ahead_packs(crew, searches);
         FOR_EACH_PACK (i, crew)
             guess(&searches[i]);
-        FOR_EACH_PACK (i, crew)
-            look_ahead(pack[i], &searches[i]);
+        look_ahead_packs(crew, searches);
         FOR_EACH_PACK (i, crew)
             land(pack[i], &searches[i]);
     }

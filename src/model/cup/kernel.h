@@ -13,7 +13,7 @@ struct flight {
     real penetration_max;
     real until;       /* the time at which it ends */
     real step;        /* the next, proven free of impacts */
-    struct wave wave; /* at its start, unless it is 0 */
+    struct wave wave; /* at that step's start; any will do for a step of 0 */
     real searches;    /* steps taken in flight */
     real impulse[2];  /* of the last round's impact, at the nearest corner and its partner */
     real short_steps; /* since the last impact */

@@ -45,9 +45,9 @@ struct glimpse {
     struct expansion room; /* from the die's centre to the wall */
 };
 
+/* At h after the motion m, where `s` is the shaking over that time. */
 WIDE_INLINE struct glimpse glimpse_at(const struct system *sys, struct motion m, struct wave wave,
-                                      const struct target *to, wide h) {
-    const struct shaking s = shake_over(sys, wave, h);
+                                      const struct target *to, struct shaking s, wide h) {
     fly_under(sys, &m, s, h);
     const struct course course = course_of(sys, m.v, wave_after(sys, wave, s));
 
