@@ -113,7 +113,7 @@ static void test_records(gsl_rng *rng, int cases) {
 /* Safe steps alone would take over four. */
 static void test_rounds_of_an_impact(void) {
     const struct trial t = CUP({"duration", 200});
-    for (enum isa isa = ISA_BASELINE; isa <= isa_best(); isa++) {
+    for (enum isa isa = ISA_BASELINE; isa < ISA_COUNT && isa <= isa_best(); isa++) {
         struct solo solo;
         solo_start(&solo, &t, isa);
         while (solo_round(&solo))

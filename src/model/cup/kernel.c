@@ -242,7 +242,7 @@ struct crew {
     bool plays, lands;        /* some case does, and some does not */
 };
 
-#define FOR_EACH_PACK(i, crew) for (int i = 0; i < (crew)->count; i++)
+#define FOR_EACH_PACK(i, crew) for (int(i) = 0; (i) < (crew)->count; (i)++)
 
 static void fly_packs(const struct crew *crew, struct geometry *at) {
     struct pack *const *pack = crew->pack;
