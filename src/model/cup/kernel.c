@@ -181,7 +181,8 @@ STAGE void search_walls(const struct pack *pack, const struct geometry *at,
         const struct expansion offset = expand_offset(&at->pose, wall & 1, &course, v[Q_CUP]);
         const double sign = wall & 2 ? -1 : 1;
         const struct line room = {sys->half[wall & 1] + sign * offset.c[0], sign * offset.c[1]};
-        const wide bound = wall_bound(sys, &offset, wall, search->most, search->limit);
+        const wide record = record_bound(sys, &at->pose, wall & 1, v[Q_CUP], search->limit);
+        const wide bound = wall_bound(&offset, record, wall, search->most, search->limit);
         search->clear[wall] = clear_time(&search->die, room, bound, search->limit);
     }
 }

@@ -125,10 +125,18 @@ WIDE_INLINE struct envelope envelope_of(const struct system *sys, const struct p
 
 /* ---- The gaps ---- */
 
-/* The `bound` of a wall's lower bound until `limit`, where `offset` is that of its axis. */
-WIDE_INLINE wide wall_bound(const struct system *sys, const struct expansion *offset, int wall,
+/* Bounds a record's acceleration along a normal that turns at `spin` until `limit`. */
+WIDE_INLINE wide record_bound(const struct system *sys, const struct pose *pose, int axis,
+                              wide spin, wide limit) {
+    const wide share = along_shake(sys, (wide[]){pose->normal_x[axis], pose->normal_y[axis]});
+    return sys->record_max * wide_min(wide_abs(share) + wide_abs(spin) * limit, wide_all(1));
+}
+
+/* The `bound` of a wall's lower bound until `limit`; `offset` and `record` are those of its axis.
+ */
+WIDE_INLINE wide wall_bound(const struct expansion *offset, wide record, int wall,
                             struct offset_bounds most, wide limit) {
-    const wide zero = wide_all(0), rest = most.fourth * limit * limit * (1. / 12) + sys->record_max;
+    const wide zero = wide_all(0), rest = most.fourth * limit * limit * (1. / 12) + record;
     const wide now = offset->c[2], last = now + offset->c[3] * limit;
     const wide least = wall & 2 ? -wide_max(now, last) : wide_min(now, last);
     return wide_min(wide_max(zero, rest - 2 * least), most.second);
