@@ -130,13 +130,18 @@ static void check_other_units(int integrator) {
         }
 }
 
-/* Equal inertias have formulas of their own. */
+/* Equal inertias have formulas of their own, and keep a part of their turning as a twist. */
 static void check_round_is_the_limit_of_uneven(gsl_rng *rng) {
-    for (int i = 0; i < 20; i++) {
-        const struct trial round =
+    const char *results[] = {"final_u2", "final_qw", "final_qx", "final_qy", "final_qz"};
+    for (int i = 0; i < 40; i++) {
+        struct trial round =
             WITH(ball_random(rng), {"ball_inertia_x", 0.4}, {"ball_inertia_z", 0.4});
+        if (i >= 20)
+            round = WITH(rescaled(round, pow(10, gsl_ran_flat(rng, -3, 0)), 1), {"duration", 0.5},
+                         {"observer_mass", pow(10, gsl_ran_flat(rng, -6, 2))});
         const struct trial uneven = WITH(round, {"ball_inertia_z", 0.4 + 1e-15});
-        CHECK_NEAR(result_of(round, "final_u2"), result_of(uneven, "final_u2"), 1e-6);
+        for (size_t r = 0; r < COUNT_OF(results); r++)
+            CHECK_NEAR(result_of(round, results[r]), result_of(uneven, results[r]), 1e-6);
     }
 }
 
