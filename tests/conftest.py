@@ -2,11 +2,14 @@
 
 import itertools
 import os
+import re
+import shlex
 import tempfile
 
 import pytest
 
-from support import ROOT, rollsweep, write_config
+from rollsweep import cli
+from support import BINARY, ENVIRONMENT, ROOT, rollsweep, write_config
 from system.running import call
 
 
@@ -55,3 +58,18 @@ def sweep(tmp_path):
         return output
 
     return run
+
+
+@pytest.fixture
+def plot_as_advised(monkeypatch):
+    """Runs the `rollsweep-plot` lines in a config's comments, in the folder of its results."""
+    def plot(config, folder):
+        monkeypatch.chdir(folder)
+        for variable, value in {**ENVIRONMENT, "ROLLSWEEP": str(BINARY)}.items():
+            monkeypatch.setenv(variable, value)
+        lines = re.findall(r"^# +rollsweep-plot (.*)", config.read_text(), re.M)
+        assert lines
+        for line in lines:
+            assert cli.main([*shlex.split(line), "--dpi", "20"]) == 0
+
+    return plot

@@ -1,14 +1,13 @@
 """Each config of the free ball gives the answer that it states, and its plot commands work."""
 
 import re
-import shlex
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from rollsweep import cli
-from support import BINARY, CONFIGS, ENVIRONMENT, read, reference, rollsweep
+from support import CONFIGS, read, reference, rollsweep
 
 
 @pytest.fixture(scope="module")
@@ -104,14 +103,8 @@ def test_names_choose_the_quick_starts_sweep(results, tmp_path, capsys, options,
 @pytest.mark.parametrize("name", ["quickstart", "glued_or_free", "period_doubling", "tippe_top",
                                   "road_classes", "recorded_shaking",
                                   "sympy_script"])
-def test_the_plot_commands_in_a_config_work(results, monkeypatch, name):
-    monkeypatch.chdir(results(name).parent)
-    for variable, value in {**ENVIRONMENT, "ROLLSWEEP": str(BINARY)}.items():
-        monkeypatch.setenv(variable, value)
-    lines = re.findall(r"^# +rollsweep-plot (.*)", (CONFIGS / f"{name}.yaml").read_text(), re.M)
-    assert lines
-    for line in lines:
-        assert cli.main([*shlex.split(line), "--dpi", "20"]) == 0
+def test_the_plot_commands_in_a_config_work(results, plot_as_advised, name):
+    plot_as_advised(CONFIGS / f"{name}.yaml", results(name).parent)
 
 
 def test_the_ball_hops_sooner_on_each_rougher_road(results):

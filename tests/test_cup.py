@@ -1,14 +1,10 @@
 """The cup through the program and its file. tests/unit/test_cup_*.c test its physics."""
 
-import re
-import shlex
-
 import h5py
 import numpy as np
 import pytest
 
-from rollsweep import cli
-from support import BINARY, CONFIGS, ENVIRONMENT, assert_same_bits, read, reference, rollsweep
+from support import CONFIGS, assert_same_bits, read, reference, rollsweep
 
 WALLS = ["bottom", "right", "top", "left"]
 REFERENCE = reference("cup")
@@ -127,11 +123,9 @@ def test_the_die_forgets_its_face(sweep):
     assert np.abs(shares[:, -1, 1:] - 0.25).max() < 0.077
 
 
-def test_a_quarter_second_of_shaking_makes_a_throw_fair(tmp_path, monkeypatch):
+def test_a_quarter_second_of_shaking_makes_a_throw_fair(tmp_path, monkeypatch, plot_as_advised):
     config = CONFIGS / "fair_throw.yaml"
     monkeypatch.chdir(tmp_path)
-    for variable, value in {**ENVIRONMENT, "ROLLSWEEP": str(BINARY)}.items():
-        monkeypatch.setenv(variable, value)
     rollsweep("run", config, "--set", "shake_duration=[0, 0.1, 0.25, 0.4]")
     cup = read("fair_throw.h5", "cup")
     assert (cup["status"] == 1).all() and (cup["rest_time_count"] == 2000).all()
@@ -139,8 +133,4 @@ def test_a_quarter_second_of_shaking_makes_a_throw_fair(tmp_path, monkeypatch):
     bias = np.abs(cup["final_face_share"] - 0.25).max(axis=-1)
     # Four standard deviations of a fair die's share in 2,000 throws
     assert bias[0] == 0.75 and bias[1] > 0.039 > bias[2:].max()
-
-    lines = re.findall(r"^# +rollsweep-plot (.*)", config.read_text(), re.M)
-    assert lines
-    for line in lines:
-        assert cli.main([*shlex.split(line), "--dpi", "20"]) == 0
+    plot_as_advised(config, tmp_path)

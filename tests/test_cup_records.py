@@ -1,15 +1,11 @@
 """The cup under a record, against the built-in cosine, SciPy's splines and closed forms."""
 
-import re
-import shlex
-
 import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
 
-from rollsweep import cli, plot
-from support import (BINARY, CONFIGS, ENVIRONMENT, THROW, assert_same_bits, read, rollsweep,
-                     write_config)
+from rollsweep import plot
+from support import CONFIGS, THROW, assert_same_bits, read, rollsweep, write_config
 
 G = 9.81
 HAND = {name: value for name, value in THROW.items() if not name.startswith("shake_")}
@@ -316,11 +312,9 @@ def test_a_record_takes_a_factor_and_no_cosine(tmp_path, parameters, message):
     assert message in rollsweep("check", config, expect=2).stderr
 
 
-def test_the_recorded_hand_throws_fairly(tmp_path, monkeypatch):
+def test_the_recorded_hand_throws_fairly(tmp_path, monkeypatch, plot_as_advised):
     config = CONFIGS / "recorded_hand.yaml"
     monkeypatch.chdir(tmp_path)
-    for variable, value in {**ENVIRONMENT, "ROLLSWEEP": str(BINARY)}.items():
-        monkeypatch.setenv(variable, value)
     rollsweep("run", config, "--set", "shake_acceleration=[0, 1, 1.3]")
     cup, log = read("recorded_hand.h5", "cup"), read("recorded_hand.h5", "cup/curves/hand")
     table = np.loadtxt(CONFIGS / "data" / "hand.csv", delimiter=",", skiprows=1)
@@ -329,11 +323,7 @@ def test_the_recorded_hand_throws_fairly(tmp_path, monkeypatch):
     bias = np.abs(cup["final_face_share"] - 0.25).max(axis=-1)
     # Four standard deviations of a fair die's share in 1,000 throws
     assert bias[0] == 0.75 and bias[2] < 0.055
-
-    lines = re.findall(r"^# +rollsweep-plot (.*)", config.read_text(), re.M)
-    assert lines
-    for line in lines:
-        assert cli.main([*shlex.split(line), "--dpi", "20"]) == 0
+    plot_as_advised(config, tmp_path)
 
 
 @pytest.mark.parametrize("stop, end", [(0.2, 0.2), (9, 0.4)])

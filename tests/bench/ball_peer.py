@@ -1,4 +1,4 @@
-"""The ball in heyoka.py's batch mode, with the equations of docs/ball.md, arranged for a Taylor method.
+"""The ball of docs/ball.md in heyoka.py's batch mode, arranged for a Taylor method.
 
 The peer has it easier than rollsweep: whatever the grid does not vary is folded into its code, and
 it computes no forces, extremes or energy ledger. For a round ball it can also take the angular
