@@ -1,5 +1,6 @@
 /* Shares a thread among the cases of a model that has a kernel of its own and a scalar path. The
- * cases in the kernel advance together, and the others take turns. */
+ * cases in the kernel advance together, those that need the same vector routine wait until they
+ * fill it, and the others take turns. */
 #ifndef ROLLSWEEP_TURNS_H
 #define ROLLSWEEP_TURNS_H
 
@@ -25,20 +26,30 @@ struct column {
 void column_put(struct column column, size_t offset, const void *from, size_t size);
 void column_get(struct column column, size_t offset, void *to, size_t size);
 
-enum need {
-    NEED_KERNEL,  /* it is to advance the case's column, until that needs attention */
-    NEED_TURN,    /* there is more scalar work */
-    NEED_NOTHING, /* the case is finished in the pool */
+enum {
+    BATCH_KINDS = 2,
+    MAX_BATCH = 8, /* the lanes of the widest wide */
 };
 
+enum need {
+    NEED_TURN,   /* there is more scalar work */
+    NEED_KERNEL, /* it is to advance the case, until that needs attention */
+    NEED_BATCH,  /* plus its kind: the case is to take part in one */
+    NEED_NOTHING = NEED_BATCH + BATCH_KINDS, /* the case is finished in the pool */
+};
+
+/* When a case pauses, and with whom it shares a vector, must change no result. */
 struct scalar_path {
     size_t state_size; /* of a case */
     const void *context;
-    enum need (*start)(void *state, const void *context, struct pool *pool, int lane,
-                       struct column column);
-    /* Goes on for at most so many turns, of some microseconds each. Where it pauses must change no
-     * result. */
+    enum need (*start)(void *state, const void *context, struct pool *pool, int lane);
+    /* Goes on for at most so many turns, of some microseconds each. */
     enum need (*resume)(void *state, int turns);
+    /* Puts a case in a column, which is its own until it is resumed. If that is `untouched`, it is
+     * the case's last one, and no other has been in it since. */
+    void (*enter)(void *state, struct column column, bool untouched);
+    /* Serves at most as many cases as a pack has lanes. Each is then resumed. */
+    void (*batch)(void *const *states, int count, int kind);
 };
 
 /* Does all that a model's `simulate` must. */

@@ -14,7 +14,7 @@ static void start_pass(struct cup_case *c) {
     struct motion motion;
     cup_world_start(&c->params, c->pool->model->curves, &c->systems[0], &motion);
     c->systems[1] = cup_world_calmed(&c->params, &c->systems[0]);
-    cup_start(&c->main, c->solver, c->systems, &motion, c->params.duration);
+    cup_start(&c->main, c->systems, &motion, c->params.duration);
     c->active = &c->main;
     c->playhead = (struct playhead){0};
     c->impact_rows = 0;
@@ -84,7 +84,7 @@ static bool over_limit(const struct cup_case *c) {
 static struct motion ahead(const struct cup_case *c, double h) {
     struct motion motion = c->main.flight.motion;
     if (c->main.phase == PHASE_SEGMENT) {
-        cup_move_along(&c->main, &c->segment, &motion, h);
+        cup_segment_move(c->main.sys, &c->segment, &motion, h);
         return motion;
     }
     if (is_recorded(c->main.sys))
@@ -142,7 +142,9 @@ static bool watch(struct cup_case *c, double step) {
     return true;
 }
 
-static enum need enter_kernel(struct cup_case *c) {
+static void enter_kernel(void *state, struct column column, bool untouched) {
+    struct cup_case *c = state;
+    c->column = column;
     struct simulation *sim = c->active;
     struct flight *f = &sim->flight;
     const bool followed = has_neighbour(c) && sim == &c->main;
@@ -151,7 +153,7 @@ static enum need enter_kernel(struct cup_case *c) {
     f->alarm_searches = search_limit(c);
     f->calm_impacts = followed ? c->lyapunov.due_steps - sim->solver_steps : INFINITY;
     f->calm_distance = followed ? c->lyapunov.calm_distance : 0;
-    if (c->in_column != sim->sys) {
+    if (!untouched || c->in_column != sim->sys) {
         const union pointers scalar = {{sim->sys}};
         column_put(c->column, offsetof(struct pack, sys), sim->sys, sizeof *sim->sys);
         column_put(c->column, offsetof(struct pack, scalar_sys), &scalar, sizeof scalar);
@@ -159,7 +161,6 @@ static enum need enter_kernel(struct cup_case *c) {
     c->in_column = sim->sys;
     column_put(c->column, offsetof(struct pack, flight), f, sizeof *f);
     sim->phase = PHASE_KERNEL;
-    return NEED_KERNEL;
 }
 
 /* The lane then stands still, and so never turns its numbers into slow subnormal ones. */
@@ -194,7 +195,7 @@ static enum need flight_turn(struct cup_case *c) {
     }
     if (f->motion.time >= f->until)
         return cup_arrive(sim) ? end_simulation(c, STATUS_OK) : NEED_TURN;
-    return watch(c, f->step) && c->active == sim ? enter_kernel(c) : NEED_TURN;
+    return watch(c, f->step) && c->active == sim ? NEED_KERNEL : NEED_TURN;
 }
 
 static struct segment *active_segment(struct cup_case *c) {
@@ -204,9 +205,32 @@ static struct segment *active_segment(struct cup_case *c) {
 static enum need segment_turn(struct cup_case *c) {
     struct simulation *sim = c->active;
     const struct segment *segment = active_segment(c);
+    if (!(segment->length > 0))
+        return end_simulation(c, STATUS_DIVERGED);
     if (watch(c, segment->length))
         cup_take_segment(sim, segment);
     return NEED_TURN;
+}
+
+/* The solver gives a segment's whole path only if `watch` may look into it. */
+static enum need await_series(struct cup_case *c) {
+    struct segment *segment = active_segment(c);
+    const bool due = has_neighbour(c) && steps_taken(&c->main) >= c->lyapunov.due_steps;
+    segment->step.outset.alarm_time = c->active != &c->main ? INFINITY
+                                      : due                 ? -INFINITY
+                                                            : next_frame_time(c);
+    return NEED_BATCH + (segment->order == HIGH_ORDER);
+}
+
+static void solve_series(void *const *states, int count, int high) {
+    void *steps[MAX_BATCH] = {0};
+    for (int i = 0; i < count; i++)
+        steps[i] = &active_segment(states[i])->step;
+    ((struct cup_case *)states[0])->solve_series(steps, count, high ? HIGH_ORDER : LOW_ORDER);
+    for (int i = 0; i < count; i++) {
+        struct cup_case *c = states[i];
+        cup_settle(c->active, active_segment(c));
+    }
 }
 
 static enum need contacts_turn(struct cup_case *c, int *turns) {
@@ -223,12 +247,10 @@ static enum need contacts_turn(struct cup_case *c, int *turns) {
     if (sim->flight.motion.time >= sim->flight.until)
         return cup_arrive(sim) ? end_simulation(c, STATUS_OK) : NEED_TURN;
 
-    cup_plan(sim, &contacts, active_segment(c));
-    if (sim->phase == PHASE_FLIGHT)
-        return enter_kernel(c);
-    if (sim->phase != PHASE_SEGMENT)
-        return NEED_TURN;
-    return active_segment(c)->length > 0 ? segment_turn(c) : end_simulation(c, STATUS_DIVERGED);
+    cup_plan(sim, &contacts, impact.rate, active_segment(c));
+    return sim->phase == PHASE_FLIGHT   ? NEED_KERNEL
+           : sim->phase == PHASE_SERIES ? await_series(c)
+                                        : NEED_TURN;
 }
 
 static enum need resume(void *state, int turns) {
@@ -243,11 +265,10 @@ static enum need resume(void *state, int turns) {
     return need;
 }
 
-static enum need start(void *state, const void *context, struct pool *pool, int lane,
-                       struct column column) {
+static enum need start(void *state, const void *context, struct pool *pool, int lane) {
     struct cup_case *c = state;
     const struct cup_parts *parts = context;
-    c->solver = parts->solver;
+    c->solve_series = parts->solve_series;
     c->compute_frames = parts->compute_frames;
     if (pool->lanes[lane].job->window) /* a last vector reads beyond the frames */
         memset(&c->queue, 0, sizeof c->queue);
@@ -255,7 +276,6 @@ static enum need start(void *state, const void *context, struct pool *pool, int 
     c->in_column = NULL;
     c->pool = pool;
     c->lane = &pool->lanes[lane];
-    c->column = column;
     memcpy(&c->params, c->lane->job->params, sizeof c->params);
     start_pass(c);
     const enum status status = cup_world_check(c->systems, &c->main.flight.motion, NULL);
@@ -270,5 +290,6 @@ static enum need start(void *state, const void *context, struct pool *pool, int 
 }
 
 struct scalar_path cup_scalar_path(const struct cup_parts *parts) {
-    return (struct scalar_path){sizeof(struct cup_case), parts, start, resume};
+    return (struct scalar_path){
+        sizeof(struct cup_case), parts, start, resume, enter_kernel, solve_series};
 }

@@ -18,9 +18,9 @@ struct cup_case {
     struct lane *lane;
     struct column column;
     struct cup_params params;
-    const struct segment_solver *solver;
+    taylor_solver *solve_series;
     struct system systems[2];       /* while the cup is shaken, and afterwards */
-    const struct system *in_column; /* the one that the kernel has */
+    const struct system *in_column; /* the one that it last put there */
     struct simulation main;
     struct lyapunov lyapunov;
     struct simulation *active; /* the main one or the neighbour */
@@ -33,7 +33,7 @@ struct cup_case {
 
 /* What the scalar path uses of one instruction set. */
 struct cup_parts {
-    const struct segment_solver *solver;
+    taylor_solver *solve_series;
     frame_computer *compute_frames;
 };
 

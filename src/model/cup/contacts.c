@@ -2,9 +2,13 @@
 
 #include <string.h>
 
-/* Contacts are redundant if the determinant of their couplings, scaled to a unit diagonal, is
- * below this: a hundred times its round-off. */
-static const double REDUNDANT = 1e-13;
+/* Of the couplings' determinant, scaled to a unit diagonal. Above the first a solution needs no
+ * second pass to be good to round-off, and above the second no drag can hide redundant gaps. */
+static const double WELL_POSED = 0.1, DOUBTFUL = 1e-4;
+
+enum {
+    MAX_PIVOTS = 4
+};
 
 /* Calls an inline function with the rank as a constant, so that its loops unroll. */
 #define FOR_RANK(rank, function, ...)                                                              \
@@ -12,170 +16,229 @@ static const double REDUNDANT = 1e-13;
      : (rank) == 2 ? function(__VA_ARGS__, 2)                                                      \
                    : function(__VA_ARGS__, MAX_RANK))
 
-void cup_contacts_find(const struct system *sys, const double *q, gap_set also_near,
-                       struct contacts *c) {
-    c->pose = pose_of(sys, q);
-    double least = INFINITY;
-    c->close = 0;
-#pragma GCC unroll 16
-    for (int i = 0; i < GAPS; i++) {
-        const double gap = gap_width(sys->half, &c->pose, i);
-        c->gap[i] = gap;
-        c->close |= (gap_set)(gap <= 0.1 * sys->die_size) << i;
-        least = real_min(least, gap);
-    }
-    c->depth = -least;
-    c->near = also_near;
-    c->touching = 0;
-    FOR_EACH_GAP (i, c->close) {
-        c->near |= (gap_set)(c->gap[i] <= 2 * sys->skimming) << i;
-        c->touching |= (gap_set)(c->gap[i] <= sys->touching) << i;
-    }
-    FOR_EACH_GAP (i, c->near | (sys->friction > 0 ? gaps_tangents(c->near) : 0))
-        c->gradient[i] = gap_gradient(&c->pose, i);
+/* Looks up what gap_gradient computes, since its branches could not be predicted. */
+struct gradient_table {
+    struct gradient at_wall[WALLS]; /* for a die that is a point */
+    double reach_slope[CORNERS];
+};
+
+WIDE_INLINE void describe_gap(const struct system *sys, const struct gradient_table *table, int gap,
+                              struct contacts *c) {
+    const double slope = table->reach_slope[(gap_corner(gap) - gap_wall(gap)) & 3];
+    struct gradient g = table->at_wall[gap_wall(gap)];
+    g.by[Q_CUP] += slope;
+    g.by[Q_DIE] -= slope;
+    double reaction[FREEDOMS];
+    for (int j = 0; j < FREEDOMS; j++)
+        reaction[j] = sys->mobility[j] * g.by[j];
+    c->gradient[gap] = g;
+    memcpy(c->reaction[gap], reaction, sizeof reaction);
+    c->own_coupling[gap] = gap_rate(&g, reaction);
 }
 
-/* Cofactors treat the contacts alike, so a symmetric landing stays symmetric to the last bit. */
-WIDE_INLINE bool invert(const struct system *sys, const struct contacts *c, struct basis *b,
-                        int count) {
-    double a[MAX_RANK][MAX_RANK], size = 1;
-    for (int j = 0; j < count; j++) {
-        const struct gradient column = basis_column(c, b, j), *own = &c->gradient[b->gap[j]];
-        for (int i = 0; i < count; i++)
-            a[i][j] = i < j && b->drag[i] == 0 && b->drag[j] == 0
-                          ? a[j][i]
-                          : coupling(sys, &c->gradient[b->gap[i]], &column);
-        size *= b->drag[j] == 0 ? a[j][j] : coupling(sys, own, own);
+void cup_contacts_find(const struct system *restrict sys, const struct pose *restrict pose,
+                       gap_set also_near, struct contacts *restrict c) {
+    c->pose = *pose;
+    wide least = wide_all(INFINITY);
+    gap_set close = also_near, near = also_near, touching = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < GAPS; i += LANES) {
+        wide gaps;
+#pragma GCC unroll 8
+        for (int k = 0; k < LANES; k++)
+            gaps[k] = gap_width(sys->half, pose, i + k);
+        memcpy(&c->gap[i], &gaps, sizeof gaps);
+        close |= wide_lanes(gaps <= 0.1 * sys->die_size) << i;
+        least = wide_min(least, gaps);
     }
-    double cofactor[MAX_RANK][MAX_RANK] = {{1}}, determinant = 0;
-    if (count == 2) {
-        cofactor[0][0] = a[1][1], cofactor[0][1] = -a[1][0];
-        cofactor[1][0] = -a[0][1], cofactor[1][1] = a[0][0];
+    c->depth = -least[0];
+    for (int k = 1; k < LANES; k++)
+        c->depth = real_max(c->depth, -least[k]);
+
+    struct gradient_table table;
+    struct pose point = *pose;
+    point.reach[0] = point.reach[1] = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < WALLS; i++) {
+        table.at_wall[i] = gap_gradient(&point, i);
+        table.reach_slope[i] = -gap_gradient(pose, i * WALLS).by[Q_DIE];
     }
-    for (int i = 0; i < MAX_RANK && count == 3; i++)
-        for (int j = 0; j < MAX_RANK; j++)
-            cofactor[i][j] = a[(i + 1) % 3][(j + 1) % 3] * a[(i + 2) % 3][(j + 2) % 3] -
-                             a[(i + 1) % 3][(j + 2) % 3] * a[(i + 2) % 3][(j + 1) % 3];
-    for (int j = 0; j < count; j++)
-        determinant += a[0][j] * cofactor[0][j];
-    const double reciprocal = 1 / determinant;
-    for (int i = 0; i < count; i++)
-        for (int j = 0; j < count; j++)
-            b->inverse[i][j] = cofactor[j][i] * reciprocal;
-    return fabs(determinant) > REDUNDANT * size;
+    FOR_EACH_GAP (i, close) {
+        near |= (gap_set)(c->gap[i] <= 2 * sys->skimming) << i;
+        touching |= (gap_set)(c->gap[i] <= sys->touching) << i;
+        describe_gap(sys, &table, i, c);
+    }
+    FOR_EACH_GAP (i, sys->friction > 0 ? gaps_tangents(near) & ~close : 0)
+        describe_gap(sys, &table, i, c);
+    c->close = close, c->near = near, c->touching = touching;
 }
 
-bool cup_basis_invert(const struct system *sys, const struct contacts *c, struct basis *b) {
-    return FOR_RANK(b->count, invert, sys, c, b);
-}
+/* What a unit of each force of a basis adds to the freedoms. */
+struct reactions {
+    double to[MAX_RANK][FREEDOMS];
+};
 
-bool cup_contacts_basis(const struct system *sys, const struct contacts *c, gap_set set,
-                        struct basis *b) {
-    b->count = 0;
-    FOR_EACH_GAP (i, set) {
-        if (b->count == MAX_RANK)
-            return false;
-        basis_add(b, i, 0, 0);
+WIDE_INLINE struct reactions reactions_of(const struct contacts *c, const struct basis *b,
+                                          int count) {
+    struct reactions r;
+    for (int i = 0; i < count; i++) {
+        memcpy(r.to[i], c->reaction[b->gap[i]], sizeof r.to[i]);
+        for (int j = 0; j < FREEDOMS && b->drag[i] != 0; j++)
+            r.to[i][j] += b->drag[i] * c->reaction[gap_tangent(b->gap[i])][j];
     }
-    return cup_basis_invert(sys, c, b);
-}
-
-int cup_basis_limits(const struct system *sys, const struct contacts *c, const struct basis *b,
-                     struct limit limits[MAX_LIMITS]) {
-    int count = 0;
-    for (int i = 0; i < b->count; i++) {
-        /* What the gap would do if it were let go, but never more than by itself */
-        const struct gradient *own = &c->gradient[b->gap[i]];
-        const double scale = real_min(1 / fabs(b->inverse[i][i]), coupling(sys, own, own)) /
-                             (b->grips[i] ? real_max(sys->friction, 1) : 1);
-        for (int sign = 1; sign >= (b->grips[i] ? -1 : 1); sign -= 2) {
-            struct limit *limit = &limits[count++];
-            *limit = (struct limit){0};
-            limit->by[i] = sign * scale;
-            for (int j = i - b->grips[i]; j < i; j++)
-                limit->by[j] = sys->friction * scale;
-        }
-    }
-    return count;
-}
-
-/* A second pass mends the first's residual. */
-WIDE_INLINE void solve(const struct system *sys, const struct contacts *c, const struct basis *b,
-                       const double *bias, struct response *response, int count) {
-    struct gradient column[MAX_RANK];
-    struct response r = {0};
-    for (int i = 0; i < count; i++)
-        column[i] = basis_column(c, b, i);
-    for (int pass = 0; pass < (count > 1 ? 2 : 1); pass++) {
-        double w[MAX_RANK], total[FREEDOMS] = {0};
-        for (int i = 0; i < count; i++)
-            w[i] = bias[b->gap[i]] + gap_rate(&c->gradient[b->gap[i]], r.effect);
-        for (int i = 0; i < count; i++) {
-            double change = 0;
-            for (int j = 0; j < count; j++)
-                change -= b->inverse[i][j] * w[j];
-            r.lambda[i] += change;
-            for (int j = 0; j < FREEDOMS; j++)
-                total[j] += change * column[i].by[j];
-        }
-        for (int j = 0; j < FREEDOMS; j++)
-            r.effect[j] += sys->mobility[j] * total[j];
-    }
-    *response = r;
-}
-
-struct response cup_basis_solve(const struct system *sys, const struct contacts *c,
-                                const struct basis *b, const double bias[GAPS]) {
-    struct response r = {0};
-    if (b->count > 0)
-        FOR_RANK(b->count, solve, sys, c, b, bias, &r);
     return r;
 }
 
-/* By how much a response fails the law over `unilateral`. Each of its own forces counts as that
- * much less than it is. */
-static double miss_of(const struct system *sys, const struct contacts *c, gap_set unilateral,
-                      const struct basis *b, const double *bias, const struct response *r,
-                      double less) {
-    double miss = 0;
-    for (int i = 0; i < b->count; i++) {
-        const struct gradient *g = &c->gradient[b->gap[i]];
-        if (unilateral >> b->gap[i] & 1)
-            miss = real_max(miss, less - r->lambda[i] * coupling(sys, g, g));
+/* Gives the size of the determinant, scaled to a unit diagonal. */
+WIDE_INLINE double invert(const struct contacts *c, struct basis *b, int count) {
+    const struct reactions reactions = reactions_of(c, b, count);
+    struct matrix a;
+    double size = 1;
+#pragma GCC unroll 3
+    for (int j = 0; j < count; j++) {
+#pragma GCC unroll 3
+        for (int i = 0; i < count; i++)
+            a.at[i][j] = i > j || b->drag[i] != 0 || b->drag[j] != 0
+                             ? gap_rate(&c->gradient[b->gap[i]], reactions.to[j])
+                         : i < j ? a.at[j][i]
+                                 : c->own_coupling[b->gap[j]];
+        size *= c->own_coupling[b->gap[j]];
     }
-    FOR_EACH_GAP (i, unilateral & ~basis_gaps(b))
-        miss = real_max(miss, -(bias[i] + gap_rate(&c->gradient[i], r->effect)));
-    return miss;
+    return fabs(invert_couplings(&a, count, &b->inverse)) / size;
 }
 
-/* Some solution rests on at most three contacts, so trying every such set finds one, and cannot
- * cycle as pivoting can. Where round-off leaves none exact, the nearest miss is taken. */
-struct response cup_contacts_solve(const struct system *sys, const struct contacts *c,
-                                   struct complementarity problem, struct basis *best) {
-    const gap_set unilateral = problem.unilateral & ~problem.bilateral;
-    struct response found = {0};
-    const gap_set guess = problem.guess | problem.bilateral;
-    if (guess && cup_contacts_basis(sys, c, guess, best)) {
-        found = cup_basis_solve(sys, c, best, problem.bias);
-        if (miss_of(sys, c, unilateral, best, problem.bias, &found, 2 * problem.negligible) <=
-            problem.negligible)
-            return found;
+/* With drag the determinant falls only as the root of that without. So it can pass for gaps whose
+ * rates no impulse can stop, and a corner would then slide with its friction instead of against. */
+bool cup_basis_invert(const struct contacts *c, struct basis *b) {
+    const double posed = FOR_RANK(b->count, invert, c, b);
+    struct basis smooth;
+    return posed > REDUNDANT && (posed > DOUBTFUL || cup_contacts_basis(c, b->gaps, &smooth));
+}
+
+WIDE_INLINE double basis_of(const struct contacts *c, gap_set set, struct basis *b, int count) {
+    basis_clear(b);
+    for (int i = 0; i < count; i++, set &= set - 1)
+        basis_add(b, __builtin_ctz(set), 0, 0);
+    return invert(c, b, count);
+}
+
+bool cup_contacts_basis(const struct contacts *c, gap_set set, struct basis *b) {
+    const int rank = rank_of(set);
+    return rank > 0 && rank <= MAX_RANK && FOR_RANK(rank, basis_of, c, set, b) > REDUNDANT;
+}
+
+/* Adds the response that makes w zero. */
+WIDE_INLINE void respond(const struct basis *b, const struct reactions *reactions, const double *w,
+                         bool adds, struct response *r, int count) {
+    double change[MAX_RANK];
+    for (int i = 0; i < count; i++) {
+        change[i] = -b->inverse.at[i][0] * w[0];
+        for (int j = 1; j < count; j++)
+            change[i] -= b->inverse.at[i][j] * w[j];
+        r->lambda[i] = adds ? r->lambda[i] + change[i] : change[i];
     }
-    best->count = 0;
+    for (int j = 0; j < FREEDOMS; j++) {
+        double total = change[0] * reactions->to[0][j];
+        for (int i = 1; i < count; i++)
+            total += change[i] * reactions->to[i][j];
+        r->effect[j] = adds ? r->effect[j] + total : total;
+    }
+}
+
+/* A second pass mends the first's residual. */
+WIDE_INLINE struct response solve(const struct contacts *c, const struct basis *b,
+                                  const double *bias, bool mends, int count) {
+    const struct reactions reactions = reactions_of(c, b, count);
+    struct response r = {0};
+    double w[MAX_RANK];
+    for (int i = 0; i < count; i++)
+        w[i] = bias[b->gap[i]];
+    respond(b, &reactions, w, false, &r, count);
+    if (mends && count > 1) {
+        for (int i = 0; i < count; i++)
+            w[i] += gap_rate(&c->gradient[b->gap[i]], r.effect);
+        respond(b, &reactions, w, true, &r, count);
+    }
+    return r;
+}
+
+struct response cup_basis_solve(const struct contacts *c, const struct basis *b,
+                                const double bias[GAPS]) {
+    return b->count > 0 ? FOR_RANK(b->count, solve, c, b, bias, true) : (struct response){0};
+}
+
+/* What comes of holding a set of gaps, as an answer to a complementarity problem. */
+struct attempt {
+    double miss;   /* by which it fails the law; infinite if the gaps are redundant */
+    gap_set weak;  /* those whose force is not clearly above zero */
+    gap_set worst; /* the open gap that closes fastest, if any does */
+};
+
+WIDE_INLINE struct attempt attempt_of_rank(const struct contacts *restrict c,
+                                           const struct complementarity *restrict problem,
+                                           gap_set set, struct basis *restrict b,
+                                           struct response *restrict response, int count) {
+    struct attempt a = {0};
+    struct response r = {0};
+    basis_clear(b);
+    if (count > 0) {
+        const double posed = basis_of(c, set, b, count);
+        if (!(posed > REDUNDANT))
+            return (struct attempt){.miss = INFINITY};
+        r = solve(c, b, problem->bias, posed < WELL_POSED, count);
+    }
+    FOR_EACH_GAP (i, problem->unilateral & ~set) {
+        const double closing = -(problem->bias[i] + gap_rate(&c->gradient[i], r.effect));
+        a.worst = closing > a.miss && closing > problem->negligible ? 1U << i : a.worst;
+        a.miss = real_max(a.miss, closing);
+    }
+    for (int i = 0; i < count; i++) {
+        const double push = r.lambda[i] * c->own_coupling[b->gap[i]];
+        if (!(push >= problem->negligible) && !(problem->bilateral >> b->gap[i] & 1)) {
+            a.weak |= 1U << b->gap[i];
+            a.miss = real_max(a.miss, -push);
+        }
+    }
+    *response = r;
+    return a;
+}
+
+static struct attempt attempt(const struct contacts *c, const struct complementarity *problem,
+                              gap_set set, struct basis *b, struct response *r) {
+    const int rank = rank_of(set);
+    return rank > MAX_RANK ? (struct attempt){.miss = INFINITY}
+           : rank == 0     ? attempt_of_rank(c, problem, set, b, r, 0)
+                           : FOR_RANK(rank, attempt_of_rank, c, problem, set, b, r);
+}
+
+/* A few pivots from the guess find most solutions. Some solution rests on at most three contacts,
+ * so trying every such set finds one, and cannot cycle as pivoting can. Where round-off leaves none
+ * exact, the nearest miss is taken. */
+struct response cup_contacts_solve(const struct contacts *c, const struct complementarity *problem,
+                                   struct basis *best) {
+    struct response found;
+    gap_set set = problem->guess | problem->bilateral;
+    for (int i = 0; i < MAX_PIVOTS; i++) {
+        const struct attempt a = attempt(c, problem, set, best, &found);
+        if (a.miss <= problem->negligible && !a.weak)
+            return found;
+        if (!a.weak && !a.worst)
+            break;
+        set = a.weak ? set & ~a.weak : set | a.worst;
+    }
+
+    basis_clear(best);
     found = (struct response){0};
+    const gap_set unilateral = problem->unilateral & ~problem->bilateral;
     gap_set subset = 0;
     double least_miss = INFINITY;
     do {
         struct basis basis;
-        basis.count = 0;
-        if ((subset | problem.bilateral) &&
-            !cup_contacts_basis(sys, c, subset | problem.bilateral, &basis))
-            continue;
-        const struct response r = cup_basis_solve(sys, c, &basis, problem.bias);
-        const double miss = miss_of(sys, c, unilateral, &basis, problem.bias, &r, 0);
+        struct response r;
+        const double miss = attempt(c, problem, subset | problem->bilateral, &basis, &r).miss;
         if (miss < least_miss)
             least_miss = miss, *best = basis, found = r;
-    } while (least_miss > problem.negligible && (subset = next_subset(subset, unilateral)));
+    } while (least_miss > problem->negligible && (subset = next_subset(subset, unilateral)));
     return found;
 }
 

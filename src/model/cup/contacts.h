@@ -2,11 +2,7 @@
 #ifndef ROLLSWEEP_CUP_CONTACTS_H
 #define ROLLSWEEP_CUP_CONTACTS_H
 
-#include "model/cup/equations.h"
-
-enum {
-    MAX_RANK = 3, /* turning both bodies together changes no gap, which leaves three freedoms */
-};
+#include "model/cup/forces.h"
 
 /* Bit i stands for gap i. */
 typedef unsigned gap_set;
@@ -20,6 +16,14 @@ static inline gap_set gaps_at(int wall) {
 
 static inline gap_set gaps_tangents(gap_set set) {
     return (set << 1 & 0xeeeeU) | (set >> 3 & 0x1111U);
+}
+
+/* Its size, with MAX_RANK + 1 for any larger. */
+static inline int rank_of(gap_set set) {
+    int rank = 0;
+    for (int i = 0; i <= MAX_RANK; i++, set &= set - 1)
+        rank += set != 0;
+    return rank;
 }
 
 /* The subset of `all` that follows `subset` in numerical order, and 0 after the last. */
@@ -41,39 +45,43 @@ struct contacts {
     double gap[GAPS];
     double depth; /* the negative of the smallest gap */
     gap_set touching;
-    gap_set near;                   /* touching, or nearly, or asked for */
-    gap_set close;                  /* within a tenth of the die's size */
-    struct gradient gradient[GAPS]; /* of those that are near, and with friction their tangents' */
+    gap_set near;  /* touching, or nearly, or asked for */
+    gap_set close; /* within a tenth of the die's size, or asked for */
+
+    /* Of those that are close, and with friction of the tangents of those that are near */
+    struct gradient gradient[GAPS];
+    double reaction[GAPS][FREEDOMS]; /* to a unit impulse */
+    double own_coupling[GAPS];
 };
 
-void cup_contacts_find(const struct system *sys, const double *q, gap_set also_near,
+void cup_contacts_find(const struct system *sys, const struct pose *pose, gap_set also_near,
                        struct contacts *contacts);
+
+static inline void contacts_rates(const struct contacts *c, gap_set set, const double *v,
+                                  double rate[GAPS]) {
+    FOR_EACH_GAP (i, set)
+        rate[i] = gap_rate(&c->gradient[i], v);
+}
 
 /* Independent gaps that forces hold, with the inverse of the matrix of their couplings. */
 struct basis {
     int count, gap[MAX_RANK];
+    gap_set gaps, normals; /* all, and those that are no tangent */
     double drag[MAX_RANK]; /* a sliding corner's force has this much along its tangent */
     int grips[MAX_RANK];   /* if not 0, the gap is the tangent of so many stuck corners before it */
-    double inverse[MAX_RANK][MAX_RANK];
+    struct matrix inverse;
 };
+
+static inline void basis_clear(struct basis *b) {
+    b->count = 0;
+    b->gaps = b->normals = 0;
+}
 
 static inline void basis_add(struct basis *b, int gap, double drag, int grips) {
     b->gap[b->count] = gap, b->drag[b->count] = drag, b->grips[b->count] = grips;
     b->count++;
-}
-
-static inline gap_set basis_gaps(const struct basis *b) {
-    gap_set set = 0;
-    for (int i = 0; i < b->count; i++)
-        set |= 1U << b->gap[i];
-    return set;
-}
-
-static inline gap_set basis_normals(const struct basis *b) {
-    gap_set set = 0;
-    for (int i = 0; i < b->count; i++)
-        set |= (gap_set)(b->grips[i] == 0) << b->gap[i];
-    return set;
+    b->gaps |= 1U << gap;
+    b->normals |= (gap_set)(grips == 0) << gap;
 }
 
 /* The direction of force i. */
@@ -85,30 +93,8 @@ static inline struct gradient basis_column(const struct contacts *c, const struc
 }
 
 /* Both are false if the gaps are redundant. The second is without friction. */
-bool cup_basis_invert(const struct system *sys, const struct contacts *contacts,
-                      struct basis *basis);
-bool cup_contacts_basis(const struct system *sys, const struct contacts *contacts, gap_set set,
-                        struct basis *basis);
-
-/* A sum of a basis's forces that must not be negative, scaled to an acceleration. */
-struct limit {
-    double by[MAX_RANK];
-};
-enum {
-    MAX_LIMITS = MAX_RANK + 1
-};
-
-/* Over the agitation. A limit is passed by this much before its corner is let go, so that it then
- * opens or slides beyond doubt. */
-#define RELEASE 1e-10
-
-static inline double limit_margin(const struct limit *limit, const double *lambda) {
-    return limit->by[0] * lambda[0] + limit->by[1] * lambda[1] + limit->by[2] * lambda[2];
-}
-
-/* No corner pulls, and friction stays in its cone. Gives the number of limits. */
-int cup_basis_limits(const struct system *sys, const struct contacts *contacts,
-                     const struct basis *basis, struct limit limits[MAX_LIMITS]);
+bool cup_basis_invert(const struct contacts *contacts, struct basis *basis);
+bool cup_contacts_basis(const struct contacts *contacts, gap_set set, struct basis *basis);
 
 /* The forces, impulses or displacements of a basis, and what they add to the freedoms. */
 struct response {
@@ -121,8 +107,8 @@ static inline void response_apply(struct response response, double *vector) {
 }
 
 /* Makes w = bias + coupling lambda zero at the gaps of a basis. */
-struct response cup_basis_solve(const struct system *sys, const struct contacts *contacts,
-                                const struct basis *basis, const double bias[GAPS]);
+struct response cup_basis_solve(const struct contacts *contacts, const struct basis *basis,
+                                const double bias[GAPS]);
 
 /* 0 <= lambda, 0 <= w and lambda w = 0 over `unilateral`, and w = 0 over `bilateral`. */
 struct complementarity {
@@ -133,8 +119,8 @@ struct complementarity {
 };
 
 /* Without friction. Also gives the independent contacts that carry the solution. */
-struct response cup_contacts_solve(const struct system *sys, const struct contacts *contacts,
-                                   struct complementarity problem, struct basis *best);
+struct response cup_contacts_solve(const struct contacts *contacts,
+                                   const struct complementarity *problem, struct basis *best);
 
 /* Replaces lambda >= 0 on a set by the least in norm that has the same effect. */
 void cup_contacts_spread(const struct system *sys, const struct contacts *contacts, gap_set set,

@@ -43,7 +43,7 @@ static enum status screen(const struct model *model, const double *values, char 
 
 static void simulate(const struct model *model, struct feed *feed, enum isa isa) {
     static const struct kernel *const KERNELS[] = {ISA_LIST(cup_kernel)};
-    static const struct segment_solver *const SOLVERS[] = {ISA_LIST(cup_segment_solver)};
+    static taylor_solver *const SOLVERS[] = {ISA_LIST(cup_taylor_solve)};
     static frame_computer *const COMPUTERS[] = {ISA_LIST(cup_compute_frames)};
     const struct cup_parts parts = {SOLVERS[isa], COMPUTERS[isa]};
     const struct scalar_path scalar = cup_scalar_path(&parts);

@@ -7,7 +7,7 @@
 
 enum {
     MAX_LOCKS = 24, /* solutions that are kept of those in which the die cannot move */
-    PARTS = 2 * GAPS,
+    FORCES = 2 * GAPS,
     DESCENTS = 60,
 };
 
@@ -18,15 +18,11 @@ struct search {
     struct coulomb_solution *best, best_lock;
     double cost, lock_cost;
     int locks;
-    double lock_forces[MAX_LOCKS][PARTS];
+    double lock_forces[MAX_LOCKS][FORCES];
 };
 
 static double rate_after(const struct search *s, const struct coulomb_solution *x, int gap) {
     return s->problem->bias[gap] + gap_rate(&s->c->gradient[gap], x->response.effect);
-}
-
-static double self_coupling(const struct search *s, int gap) {
-    return coupling(s->sys, &s->c->gradient[gap], &s->c->gradient[gap]);
 }
 
 static double find_miss(const struct search *s, const struct coulomb_solution *x) {
@@ -44,17 +40,17 @@ static double find_miss(const struct search *s, const struct coulomb_solution *x
         } else if (b->drag[i] != 0 && !s->problem->slipping[wall]) {
             miss = real_max(miss, copysign(1, b->drag[i]) * rate_after(s, x, gap_tangent(gap)));
         }
-        miss = real_max(miss, -margin * self_coupling(s, gap));
+        miss = real_max(miss, -margin * s->c->own_coupling[gap]);
     }
-    FOR_EACH_GAP (i, s->problem->gaps & ~basis_normals(b))
+    FOR_EACH_GAP (i, s->problem->gaps & ~b->normals)
         miss = real_max(miss, -rate_after(s, x, i));
     return miss;
 }
 
 /* The normal and tangential force at each gap. A stuck edge shares the latter evenly. */
-static void list_forces(const struct coulomb_solution *x, double forces[PARTS]) {
+static void list_forces(const struct coulomb_solution *x, double forces[FORCES]) {
     const struct basis *b = &x->basis;
-    memset(forces, 0, PARTS * sizeof *forces);
+    memset(forces, 0, FORCES * sizeof *forces);
     for (int i = 0; i < b->count; i++) {
         for (int j = i - b->grips[i]; j < i; j++)
             forces[GAPS + b->gap[j]] = x->response.lambda[i] / b->grips[i];
@@ -67,19 +63,19 @@ static void list_forces(const struct coulomb_solution *x, double forces[PARTS]) 
 
 static double dot(const double *a, const double *b) {
     double sum = 0;
-    for (int i = 0; i < PARTS; i++)
+    for (int i = 0; i < FORCES; i++)
         sum += a[i] * b[i];
     return sum;
 }
 
 static void try_basis(struct search *s, const struct basis *basis) {
     struct coulomb_solution x = {.basis = *basis};
-    if (basis->count > 0 && !cup_basis_invert(s->sys, s->c, &x.basis))
+    if (basis->count > 0 && !cup_basis_invert(s->c, &x.basis))
         return;
-    x.response = cup_basis_solve(s->sys, s->c, &x.basis, s->problem->bias);
+    x.response = cup_basis_solve(s->c, &x.basis, s->problem->bias);
     double push = 0;
     for (int i = 0; i < basis->count; i++)
-        push = real_max(push, fabs(x.response.lambda[i]) * self_coupling(s, basis->gap[i]));
+        push = real_max(push, fabs(x.response.lambda[i]) * s->c->own_coupling[basis->gap[i]]);
     if (push < s->problem->least_push)
         return;
 
@@ -90,7 +86,7 @@ static void try_basis(struct search *s, const struct basis *basis) {
             *s->best = x;
         return;
     }
-    double forces[PARTS];
+    double forces[FORCES];
     list_forces(&x, forces);
     const double cost = dot(forces, forces);
     x.miss = 0;
@@ -112,18 +108,18 @@ static void try_walls(struct search *s, struct basis basis, int wall) {
     }
     try_walls(s, basis, wall + 1);
     const gap_set all = s->problem->gaps & gaps_at(wall);
-    const int before = basis.count, slipping = s->problem->slipping[wall];
+    const int slipping = s->problem->slipping[wall];
     for (gap_set set = next_subset(0, all); set && s->cost > 0; set = next_subset(set, all)) {
         const int corners = __builtin_popcount(set);
         for (int slip = -1; slip <= 1; slip++) {
-            if ((slipping && slip != slipping) || before + corners + !slip > MAX_RANK)
+            if ((slipping && slip != slipping) || basis.count + corners + !slip > MAX_RANK)
                 continue;
-            basis.count = before;
+            struct basis more = basis;
             FOR_EACH_GAP (i, set)
-                basis_add(&basis, i, -slip * s->sys->friction, 0);
+                basis_add(&more, i, -slip * s->sys->friction, 0);
             if (!slip)
-                basis_add(&basis, gap_tangent(__builtin_ctz(set)), 0, corners);
-            try_walls(s, basis, wall + 1);
+                basis_add(&more, gap_tangent(__builtin_ctz(set)), 0, corners);
+            try_walls(s, more, wall + 1);
         }
     }
 }
@@ -131,14 +127,14 @@ static void try_walls(struct search *s, struct basis basis, int wall) {
 /* The forces that lock the die can be mixed, and the least mixture is approached by steps toward
  * one of them at a time (Gilbert's method). */
 static double least_lock_cost(const struct search *s) {
-    double mix[PARTS];
+    double mix[FORCES];
     list_forces(&s->best_lock, mix);
     for (int descent = 0; descent < DESCENTS; descent++) {
         const double *toward = s->lock_forces[descent % s->locks];
         const double own = dot(mix, mix), across = dot(mix, toward);
         const double apart = own - 2 * across + dot(toward, toward);
         const double share = own > across && apart > 0 ? real_min((own - across) / apart, 1) : 0;
-        for (int i = 0; i < PARTS; i++)
+        for (int i = 0; i < FORCES; i++)
             mix[i] += share * (toward[i] - mix[i]);
     }
     return dot(mix, mix);
@@ -147,7 +143,7 @@ static double least_lock_cost(const struct search *s) {
 /* Several ways to lock the die may cost the same, and round-off must not choose among them. */
 static void share_normals(const struct search *s, const struct coulomb_solution *x,
                           double normal[GAPS]) {
-    double sum[PARTS];
+    double sum[FORCES];
     list_forces(x, sum);
     int ties = 1;
     for (int k = 0; k < s->locks && x->basis.count == MAX_RANK; k++) {

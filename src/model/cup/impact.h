@@ -7,15 +7,10 @@
 struct impact {
     gap_set gaps;         /* those that took an impulse; none if there was no impact */
     double impulse[GAPS]; /* summed over the repeats */
+    double largest;       /* of those */
     int repeats;
+    double rate[GAPS]; /* of the touching gaps afterwards, even if there was no impact */
 };
-
-static inline double impact_largest(const struct impact *impact) {
-    double largest = 0;
-    FOR_EACH_GAP (i, impact->gaps)
-        largest = real_max(largest, impact->impulse[i]);
-    return largest;
-}
 
 /* The speed below which a touching corner rests rather than bounces: at the scale of the gaps'
  * accelerations, it could not leave the touching distance. */
@@ -35,12 +30,12 @@ bool cup_impact_resolve(const struct system *sys, const struct contacts *contact
                         struct motion *motion, struct impact *impact);
 
 /* One inelastic solve that stops the `held` gaps, and lets none of `touching` approach. */
-void cup_impact_arrest(const struct system *sys, const struct contacts *contacts, gap_set touching,
-                       gap_set held, struct motion *motion);
+void cup_impact_arrest(const struct contacts *contacts, gap_set touching, gap_set held,
+                       struct motion *motion);
 
 /* The same for the gaps of a basis without drag, and no others. */
-void cup_impact_stop(const struct system *sys, const struct contacts *contacts,
-                     const struct basis *basis, struct motion *motion);
+void cup_impact_stop(const struct contacts *contacts, const struct basis *basis,
+                     struct motion *motion);
 
 /* Stops the slip that no force can hold, inelastically. Gives the largest normal impulse. */
 double cup_impact_jam(const struct system *sys, const struct contacts *contacts, gap_set resting,

@@ -46,8 +46,7 @@ static void restart(struct lyapunov *l, const double *direction, bool airborne) 
         beside.q[j] += scale * free[j] / l->weight[j];
         beside.v[j] += scale * free[FREEDOMS + j] / l->weight[FREEDOMS + j];
     }
-    cup_start(&l->neighbour, l->neighbour.solver, l->goal_sys, airborne ? &beside : &l->goal,
-              INFINITY);
+    cup_start(&l->neighbour, l->goal_sys, airborne ? &beside : &l->goal, INFINITY);
     /* Nobody reads the neighbour's extremes, and these spare it the search for them. */
     l->neighbour.flight.ledger.energy_max = INFINITY;
     l->neighbour.flight.ledger.energy_min = -INFINITY;
@@ -69,7 +68,6 @@ void cup_lyapunov_start(struct lyapunov *l, const struct simulation *sim) {
     const double time = real_min(sqrt(size / agitation(sys, m->v)), sim->end);
     const double play = real_min(2 * real_min(sys->half[0], sys->half[1]) / size - 1, 1);
     *l = (struct lyapunov){
-        .neighbour.solver = sim->solver,
         .goal = *m,
         .goal_sys = sys,
         .weight = {1 / size, 1 / size, 1, 1, time / size, time / size, time, time},
@@ -88,7 +86,7 @@ void cup_lyapunov_start(struct lyapunov *l, const struct simulation *sim) {
     struct impact impact;
     struct segment segment;
     if (cup_collide(&probe, &contacts, &impact) && !impact.gaps)
-        cup_plan(&probe, &contacts, &segment);
+        cup_plan(&probe, &contacts, impact.rate, &segment);
     l->goal_held = probe.held;
     restart(l, FIRST_DIRECTION, !contacts.near);
 }

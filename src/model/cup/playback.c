@@ -147,10 +147,13 @@ struct bounds cup_kick_lane(const void *sys, void *motion, double h) {
 /* When a piece first reaches a bound, from below if `side` is 1 and from above if -1; or `end`. */
 static double time_to_reach(const struct cubic *piece, double bound, double side, double end) {
     const double *c = piece->c;
-    const double room[] = {side * (bound - c[0]), -side * c[1], -side * c[2], -side * c[3]};
-    if (room[0] > end * (fabs(c[1]) + end * (fabs(c[2]) + end * fabs(c[3]))))
+    const double room = side * (bound - c[0]);
+    if (room > end * (fabs(c[1]) + end * (fabs(c[2]) + end * fabs(c[3]))))
         return end;
-    return room[0] > 0 ? roots_first(room, CURVE_ORDERS - 1, end) : 0;
+    const wide terms[] = {wide_all(room), wide_all(-side * c[1] * end),
+                          wide_all(-side * c[2] * end * end),
+                          wide_all(-side * c[3] * end * end * end)};
+    return room > 0 ? end * roots_first(terms, CURVE_ORDERS - 1)[0] : 0;
 }
 
 double cup_playback_stays(const struct system *sys, double time, struct bounds allowed,

@@ -1,162 +1,261 @@
-/* The Taylor recurrence of the motion, four numbers at a time; docs/cup-method.md derives it.
+/* The Taylor recurrence of the motion, a case in each lane; docs/cup-method.md derives it.
  *
  * With the forces lambda of a basis, M q'' = applied force + sum of lambda times its column. Order
  * by order, lambda is what makes the next coefficient of each of the basis's gaps zero. */
 #ifndef ROLLSWEEP_CUP_SERIES_H
 #define ROLLSWEEP_CUP_SERIES_H
 
-#include "model/cup/quad.h"
-
-enum {
-    TERMS = SEGMENT_ORDER + 1
-};
+#include "model/cup/impact_law.h"
+#include "model/cup/taylor.h"
 
 /* 1 / n */
-static const double RECIPROCAL[2 * TERMS] = {
-    0,       1,       1 / 2.,  1 / 3.,  1 / 4.,  1 / 5.,  1 / 6.,  1 / 7.,  1 / 8.,
+static const double RECIPROCAL[] = {
+    0,       1 / 1.,  1 / 2.,  1 / 3.,  1 / 4.,  1 / 5.,  1 / 6.,  1 / 7.,  1 / 8.,
     1 / 9.,  1 / 10., 1 / 11., 1 / 12., 1 / 13., 1 / 14., 1 / 15., 1 / 16., 1 / 17.,
     1 / 18., 1 / 19., 1 / 20., 1 / 21., 1 / 22., 1 / 23., 1 / 24., 1 / 25., 1 / 26.,
-    1 / 27., 1 / 28., 1 / 29., 1 / 30., 1 / 31., 1 / 32., 1 / 33.,
+    1 / 27., 1 / 28., 1 / 29., 1 / 30., 1 / 31., 1 / 32., 1 / 33., 1 / 34., 1 / 35.,
+    1 / 36., 1 / 37., 1 / 38., 1 / 39., 1 / 40.,
+};
+_Static_assert(sizeof RECIPROCAL / sizeof *RECIPROCAL > 2 * HIGH_ORDER, "for the energies' terms");
+
+/* One coefficient of the pose. Each pair's derivative by its angle is (pair[1], -pair[0]). */
+struct term {
+    wide normal[2]; /* the x of normals 0 and 1, whose y are -normal[1] and normal[0] */
+    union {
+        struct {
+            wide offset[2], reach[2];
+        };
+        wide part[PARTS];
+    };
 };
 
-/* The coefficients so far, each laid out for the products that it takes part in. */
 struct expansion {
-    quad pose[TERMS];   /* offsets 0 and 1, reaches 0 and 1 */
-    quad lambda[TERMS]; /* times unit^2 */
-    double shake[TERMS];
-    quad place[TERMS];      /* x, x, y, y */
-    quad turning[TERMS];    /* n times the cup's angle twice, and the tilt twice */
-    quad normals[TERMS];    /* x of normals 0 and 1, and their y */
-    quad next_pairs[TERMS]; /* x of the normals and the reaches, a quarter turn on */
-    quad next_pose[TERMS];  /* the pose, a quarter turn on */
-    quad load[TERMS];       /* the forces, by the part of the pose on which they act */
-    quad wall_load[TERMS];  /* its first pair, twice */
-    quad to_lambda[4],
-        to_load[4]; /* from the pose that a coefficient would have without its force */
-    quad mobility;
+    struct path path;
+    struct term pose[TERMS];
+    wide shake[TERMS];
+    wide lambda[TERMS][MAX_RANK]; /* times unit^2 */
+    wide load[TERMS][PARTS];      /* the same forces, by the part of the pose on which they act */
+    wide turning[TERMS][2];       /* n times the cup's angle, and n times the tilt */
+    wide to_lambda[MAX_RANK][PARTS]; /* from the pose that a term would have without its force */
+    wide tangent[MAX_RANK][PARTS], column[MAX_RANK][PARTS];
+    wide reaction[MAX_RANK][FREEDOMS]; /* to a unit of each force */
+    struct limit limits[LIMITS];
+    wide_mask redundant;
 };
 
-/* The sums towards one coefficient of the pose, without q's of that order. */
-struct sums {
-    quad pairs, offsets;
+WIDE_INLINE wide weigh_parts(const wide *weight, const wide *part) {
+    return wide_fma(weight[1], part[1], weight[0] * part[0]) +
+           wide_fma(weight[3], part[3], weight[2] * part[2]);
+}
+
+/* Adds to a term what a change dq in q's coefficient of that order does to it. */
+WIDE_INLINE void term_shift(struct term *term, const struct term *first, const wide *dq) {
+    const wide x = dq[Q_X], y = dq[Q_Y], cup = dq[Q_CUP], tilt = dq[Q_DIE] - cup;
+    const wide *n = first->normal;
+    term->normal[0] = wide_fma(cup, n[1], term->normal[0]);
+    term->normal[1] = wide_fnma(cup, n[0], term->normal[1]);
+    term->offset[0] =
+        wide_fma(cup, first->offset[1], wide_fnma(y, n[1], wide_fma(x, n[0], term->offset[0])));
+    term->offset[1] =
+        wide_fnma(cup, first->offset[0], wide_fma(y, n[0], wide_fma(x, n[1], term->offset[1])));
+    term->reach[0] = wide_fma(tilt, first->reach[1], term->reach[0]);
+    term->reach[1] = wide_fnma(tilt, first->reach[0], term->reach[1]);
+}
+
+/* Sums of products of the load with the pose, by the index of the load's pair. Equal loads on a
+ * symmetric die must cancel exactly, so the two are kept apart until the end. */
+struct push {
+    wide x[2], y[2], cup[2], tilt[2];
 };
 
-/* Sets q's coefficient n, and what follows from it. */
-WIDE_INLINE void expansion_set(struct expansion *e, struct segment *s, int n, quad q,
-                               struct sums sums) {
-    const double tilt = q[Q_DIE] - q[Q_CUP];
-    const quad angles = {q[Q_CUP], q[Q_CUP], tilt, tilt}, place = {q[0], q[0], q[1], q[1]};
-    const quad pairs = sums.pairs * RECIPROCAL[n] + angles * e->next_pairs[0];
-    const quad normals = (quad){pairs[0], pairs[1], pairs[1], pairs[0]} * (quad){1, 1, -1, 1};
-    const quad offsets = sums.offsets + place * e->normals[0] + e->place[0] * normals;
-    const quad folded = offsets + (quad){offsets[2], offsets[3], offsets[0], offsets[1]};
-    s->q[n] = q;
-    e->pose[n] = (quad){folded[0], folded[1], pairs[2], pairs[3]};
-    e->place[n] = place;
-    e->turning[n] = angles * (double)n;
-    e->normals[n] = normals;
-    e->next_pairs[n] = quad_turned(pairs);
-    e->next_pose[n] = quad_turned(e->pose[n]);
+WIDE_INLINE void push_add(struct push *push, const wide *load, const struct term *pose) {
+    for (int i = 0; i < 2; i++) {
+        push->x[i] = wide_fma(load[i], pose->normal[i], push->x[i]);
+        push->y[i] = wide_fma(load[i], pose->normal[1 - i], push->y[i]);
+        push->cup[i] = wide_fma(load[i], pose->offset[1 - i], push->cup[i]);
+        push->tilt[i] = wide_fma(load[2 + i], pose->reach[1 - i], push->tilt[i]);
+    }
 }
 
-/* The acceleration from products of the load with the normals, and with the next pose. Equal loads
- * on a symmetric die must cancel exactly, so nothing is fused across the pairs. */
-WIDE_INLINE quad expansion_push(const struct expansion *e, quad forces, quad torques) {
-    const quad sum = (quad){forces[0], forces[2], torques[0], torques[2]} +
-                     (quad){forces[1], forces[3], torques[1], torques[3]};
-    return e->mobility * (sum - (quad){0, 0, sum[3], 0});
+WIDE_INLINE struct gradient push_total(const struct push *push) {
+    const wide tilt = push->tilt[0] - push->tilt[1];
+    return (struct gradient){{push->x[0] + push->x[1], push->y[1] - push->y[0],
+                              push->cup[0] - push->cup[1] - tilt, tilt}};
 }
 
-static void expansion_begin(struct expansion *e, const struct system *sys, const struct motion *m,
-                            const struct pose *pose, const struct basis *b, struct segment *s) {
-    const double *q = m->q, *x = pose->normal_x, *y = pose->normal_y;
-    s->q[0] = (quad){q[0], q[1], q[2], q[3]};
-    e->pose[0] = (quad){pose->offset[0], pose->offset[1], pose->reach[0], pose->reach[1]};
-    e->place[0] = (quad){q[0], q[0], q[1], q[1]};
-    e->normals[0] = (quad){x[0], x[1], y[0], y[1]};
-    e->next_pairs[0] = quad_turned((quad){x[0], x[1], pose->reach[0], pose->reach[1]});
-    e->next_pose[0] = quad_turned(e->pose[0]);
-    e->mobility = (quad){sys->mobility[0], sys->mobility[1], sys->mobility[2], sys->mobility[3]};
-    expansion_set(e, s, 1, (quad){m->v[0], m->v[1], m->v[2], m->v[3]} * s->unit, (struct sums){0});
-    s->order = 1;
+WIDE_INLINE struct gradient gradient_of(const wide *row, const struct term *pose) {
+    struct push push = {0};
+    push_add(&push, row, pose);
+    return push_total(&push);
+}
 
-    const struct wave wave = wave_at(sys, m->phase);
-    e->shake[0] = wave.even;
-    e->shake[1] = -wave.odd * sys->shake_omega * s->unit;
+/* What forces of these sizes add to freedom j. The first two may be a symmetric pair. */
+WIDE_INLINE wide reaction_to(const struct expansion *e, const wide *size, int j) {
+    return wide_fma(size[2], e->reaction[2][j],
+                    size[0] * e->reaction[0][j] + size[1] * e->reaction[1][j]);
+}
 
-    quad rows[MAX_RANK], columns[MAX_RANK + 1];
-    columns[MAX_RANK] = (quad){0};
-#pragma GCC unroll 3
+WIDE_INLINE void expansion_set(struct expansion *e, int n, const wide *q, const struct term *pose) {
+    wide_copy(e->path.q[n], q, FREEDOMS);
+    WIDE_COPY(&e->pose[n], pose);
+    e->turning[n][0] = q[Q_CUP] * (double)n;
+    e->turning[n][1] = (q[Q_DIE] - q[Q_CUP]) * (double)n;
+}
+
+/* Prepares the forces of a hold, and stops the gaps of one that is presumed. A row beyond the rank
+ * gets a coupling of 1 with itself. */
+WIDE_INLINE void expansion_hold(struct expansion *e, const struct system *sys,
+                                const struct hold *hold, struct motion *m) {
+    struct gradient gradient[MAX_RANK];
+    wide own_coupling[MAX_RANK], rate[MAX_RANK];
+#pragma GCC unroll 1
     for (int i = 0; i < MAX_RANK; i++) {
-        rows[i] = columns[i] = (quad){0};
-        if (i >= b->count)
-            continue;
-        for (int j = 0; j < b->count; j++)
-            rows[i] -= b->inverse[i][j] * quad_of_gap(b->gap[j]);
-        columns[i] = quad_of_gap(b->gap[i]) + b->drag[i] * quad_of_gap(gap_tangent(b->gap[i]));
+        const wide *row = hold->row[i];
+        wide_copy(e->tangent[i], (wide[]){-row[1], row[0], row[3], -row[2]}, PARTS);
+        for (int j = 0; j < PARTS; j++)
+            e->column[i][j] = wide_fma(hold->drag[i], e->tangent[i][j], row[j]);
+        gradient[i] = gradient_of(row, &e->pose[0]);
+        own_coupling[i] = coupling(sys, &gradient[i], &gradient[i]);
+        rate[i] = gap_rate(&gradient[i], m->v);
+        const struct gradient force = gradient_of(e->column[i], &e->pose[0]);
+        for (int j = 0; j < FREEDOMS; j++)
+            e->reaction[i][j] = sys->mobility[j] * force.by[j];
     }
-    for (int k = 0; k < 4 && b->count > 0; k++) {
-        e->to_lambda[k] = (quad){rows[0][k], rows[1][k], rows[2][k], 0};
-        e->to_load[k] = quad_map(columns, e->to_lambda[k]);
+
+    struct matrix couplings, inverse;
+    wide size = wide_all(1);
+#pragma GCC unroll 1
+    for (int i = 0; i < MAX_RANK; i++) {
+        const wide unused = wide_only(own_coupling[i] == 0, wide_all(1));
+        for (int j = 0; j < MAX_RANK; j++)
+            couplings.at[i][j] = gap_rate(&gradient[i], e->reaction[j]);
+        couplings.at[i][i] += unused;
+        size *= own_coupling[i] + unused;
     }
+    e->redundant = ~(wide_abs(invert_couplings(&couplings, MAX_RANK, &inverse)) > REDUNDANT * size);
+    find_limits(sys->friction, own_coupling, &inverse, hold->grips, MAX_RANK, e->limits);
+
+    wide impulse[MAX_RANK];
+#pragma GCC unroll 1
+    for (int i = 0; i < MAX_RANK; i++) {
+        const wide *by = inverse.at[i];
+        for (int j = 0; j < PARTS; j++)
+            e->to_lambda[i][j] =
+                -(by[0] * hold->row[0][j] + by[1] * hold->row[1][j] + by[2] * hold->row[2][j]);
+        impulse[i] = -hold->presumed * (by[0] * rate[0] + by[1] * rate[1] + by[2] * rate[2]);
+        m->dissipated += impact_loss(wide_all(0), impulse[i], rate[i], wide_all(0));
+    }
+    for (int j = 0; j < FREEDOMS; j++)
+        m->v[j] += reaction_to(e, impulse, j);
+}
+
+/* Sets the terms of orders 0 and 1, and all of the shaking. */
+WIDE_INLINE void expansion_begin(struct expansion *e, const struct system *sys,
+                                 const struct outset *from, int order) {
+    const struct pose *pose = &from->pose;
+    const struct term first = {.normal = {pose->normal_x[0], pose->normal_x[1]},
+                               .offset = {pose->offset[0], pose->offset[1]},
+                               .reach = {pose->reach[0], pose->reach[1]}};
+    expansion_set(e, 0, from->motion.q, &first);
+    WIDE_COPY(&e->path.start, &from->motion);
+    expansion_hold(e, sys, &from->hold, &e->path.start);
+    wide q[FREEDOMS];
+    for (int j = 0; j < FREEDOMS; j++)
+        q[j] = e->path.start.v[j] * from->unit;
+    struct term second = {0};
+    term_shift(&second, &first, q);
+    expansion_set(e, 1, q, &second);
+
+    const struct wave wave = wave_at(sys, from->motion.phase);
+    const wide phase = sys->shake_omega * from->unit;
+    e->shake[0] = wave.even;
+    e->shake[1] = -wave.odd * phase;
+    for (int n = 2; n <= order; n++)
+        e->shake[n] = phase * phase * (-RECIPROCAL[n] * RECIPROCAL[n - 1]) * e->shake[n - 2];
+    for (int n = 0; n < CURVE_ORDERS; n++)
+        e->shake[n] += from->record[n];
+}
+
+/* Sums of products of q with the pose. The offsets lack those of y. */
+struct products {
+    struct term term;
+    wide of_y[2];
+};
+
+WIDE_INLINE void products_add(struct products *sum, const struct expansion *e, int i, int n) {
+    const struct term *pose = &e->pose[n - i];
+    const wide *turning = e->turning[i], *q = e->path.q[i];
+    struct term *term = &sum->term;
+    term->normal[0] = wide_fma(turning[0], pose->normal[1], term->normal[0]);
+    term->normal[1] = wide_fnma(turning[0], pose->normal[0], term->normal[1]);
+    term->reach[0] = wide_fma(turning[1], pose->reach[1], term->reach[0]);
+    term->reach[1] = wide_fnma(turning[1], pose->reach[0], term->reach[1]);
+    for (int k = 0; k < 2; k++) {
+        term->offset[k] = wide_fma(q[Q_X], pose->normal[k], term->offset[k]);
+        sum->of_y[k] = wide_fma(q[Q_Y], pose->normal[1 - k], sum->of_y[k]);
+    }
+}
+
+/* The pose's term n, as it would be if q's were 0. */
+WIDE_INLINE struct term term_from_earlier(const struct expansion *e, int n) {
+    /* The newest terms come last, as they are ready last. */
+    struct products sum = {0};
+#pragma GCC unroll 1
+    for (int i = 2; i < n; i++)
+        products_add(&sum, e, i, n);
+    products_add(&sum, e, 1, n);
+
+    struct term term = sum.term;
+    const wide x = e->path.q[0][Q_X], y = e->path.q[0][Q_Y];
+    for (int k = 0; k < 2; k++) {
+        term.normal[k] *= RECIPROCAL[n];
+        term.reach[k] *= RECIPROCAL[n];
+    }
+    term.offset[0] =
+        wide_fnma(y, term.normal[1], wide_fma(x, term.normal[0], term.offset[0] - sum.of_y[0]));
+    term.offset[1] =
+        wide_fma(y, term.normal[0], wide_fma(x, term.normal[1], term.offset[1] + sum.of_y[1]));
+    return term;
 }
 
 /* q's coefficient n comes from coefficient n - 2 of the forces. */
-static void expansion_raise(struct expansion *e, const struct system *sys, struct segment *s,
-                            int order) {
-    const double unit2 = s->unit * s->unit, phase2 = sys->shake_omega * sys->shake_omega * unit2;
-    for (int n = s->order > 1 ? s->order + 1 : 2; n <= order && n < TERMS; n++) {
-        const int k = n - 2;
-        const double share = RECIPROCAL[n] * RECIPROCAL[n - 1];
-        e->shake[n] = -phase2 * share * e->shake[k];
-        quad acceleration = {forcing(sys, Q_X, k == 0, e->shake[k]) * unit2,
-                             forcing(sys, Q_Y, k == 0, e->shake[k]) * unit2};
+WIDE_INLINE void expansion_raise(struct expansion *e, const struct system *sys, wide unit, int n) {
+    const int k = n - 2;
+    struct term pose = term_from_earlier(e, n);
+    struct push earlier = {0};
+#pragma GCC unroll 1
+    for (int i = 0; i < k; i++)
+        push_add(&earlier, e->load[i], &e->pose[k - i]);
+    const struct gradient force = push_total(&earlier);
+    wide q[FREEDOMS];
+    for (int j = 0; j < FREEDOMS; j++)
+        q[j] = sys->mobility[j] * force.by[j];
+    for (int j = Q_X; j <= Q_Y; j++)
+        q[j] += forcing(sys, j, wide_all(k == 0), e->shake[k]) * (unit * unit);
+    for (int j = 0; j < FREEDOMS; j++)
+        q[j] *= RECIPROCAL[n] * RECIPROCAL[n - 1];
+    term_shift(&pose, &e->pose[0], q);
 
-        /* The newest terms come last, as they are ready last. */
-        struct sums sums = {0};
-        quad forces = {0}, torques = {0};
-        for (int i = 2; i < n - 1; i++) {
-            sums.pairs += e->turning[i] * e->next_pairs[n - i];
-            sums.offsets += e->place[i] * e->normals[n - i];
-        }
-        for (int i = 0; i < k && s->held; i++) {
-            forces += e->wall_load[i] * e->normals[k - i];
-            torques += e->load[i] * e->next_pose[k - i];
-        }
-        if (n > 2) {
-            sums.pairs += e->turning[n - 1] * e->next_pairs[1];
-            sums.offsets += e->place[n - 1] * e->normals[1];
-        }
-        sums.pairs += e->turning[1] * e->next_pairs[n - 1];
-        sums.offsets += e->place[1] * e->normals[n - 1];
-        const quad q = (acceleration + expansion_push(e, forces, torques)) * share;
-        expansion_set(e, s, n, q, sums);
-        if (!s->held)
-            continue;
-
-        const quad load = quad_map(e->to_load, e->pose[n]);
-        const quad wall_load = {load[0], load[1], load[0], load[1]};
-        e->lambda[k] = quad_map(e->to_lambda, e->pose[n]) * (double)(n * (n - 1));
-        e->load[k] = load * (double)(n * (n - 1));
-        e->wall_load[k] = wall_load * (double)(n * (n - 1));
-        expansion_set(e, s, n,
-                      q + expansion_push(e, wall_load * e->normals[0], load * e->next_pose[0]),
-                      sums);
+    /* The newest forces undo what the rest would do to the held gaps. */
+    wide undo[MAX_RANK], dq[FREEDOMS], *lambda = e->lambda[k];
+    for (int i = 0; i < MAX_RANK; i++)
+        undo[i] = weigh_parts(e->to_lambda[i], pose.part);
+    for (int j = 0; j < FREEDOMS; j++) {
+        dq[j] = reaction_to(e, undo, j);
+        q[j] += dq[j];
     }
-    s->order = order;
+    term_shift(&pose, &e->pose[0], dq);
+    expansion_set(e, n, q, &pose);
+    for (int i = 0; i < MAX_RANK; i++)
+        lambda[i] = undo[i] * (double)(n * (n - 1));
+    for (int j = 0; j < PARTS; j++)
+        e->load[k][j] = wide_fma(lambda[2], e->column[2][j],
+                                 wide_fma(lambda[1], e->column[1][j], lambda[0] * e->column[0][j]));
 }
 
-/* Puts a record's cubic in the place of the cosine, which is then 0. The recurrence overwrites the
- * shaking's term n with 0, but only order n + 2 reads it. */
-static void expansion_play(struct expansion *e, const struct system *sys, struct segment *s,
-                           const struct cubic *piece) {
-    double power = 1;
-    for (int k = 0; k < CURVE_ORDERS; k++) {
-        if (k >= 2)
-            expansion_raise(e, sys, s, k);
-        e->shake[k] = piece->c[k] * power;
-        power *= s->unit;
-    }
+/* Coefficient k of the slip at a row of the basis, per unit of time. */
+WIDE_INLINE wide expansion_slip(const struct expansion *e, int row, int k) {
+    return (double)(k + 1) * weigh_parts(e->tangent[row], e->pose[k + 1].part);
 }
 
 #endif

@@ -5,9 +5,9 @@
 
 #include <stddef.h>
 
-/* Over the agitation. An acceleration below NEGLIGIBLE is round-off. Forces that fail the law by
- * PARADOX, or that are as large as JAMMING, cannot hold a sliding corner. */
-static const double NEGLIGIBLE = 1e-13, PARADOX = 1e-11, JAMMING = 1e5;
+/* Over the agitation. Forces that fail the law by PARADOX, or that are as large as JAMMING, cannot
+ * hold a sliding corner. */
+static const double PARADOX = 1e-11, JAMMING = 1e5;
 
 /* Of these gaps, in flight under the given shaking. */
 static void find_accelerations(const struct system *sys, const struct contacts *c, gap_set set,
@@ -16,14 +16,16 @@ static void find_accelerations(const struct system *sys, const struct contacts *
     const double a[] = {forcing(sys, Q_X, steady, shaking), forcing(sys, Q_Y, steady, shaking)};
     const double along[] = {along_normal(pose, 0, v), along_normal(pose, 1, v)};
     const double spin = v[Q_CUP], tilt_rate = v[Q_DIE] - spin;
-    struct pose second = {0};
+    double offset[WALLS], reach[CORNERS];
     for (int i = 0; i < 2; i++) {
-        second.offset[i] =
+        offset[i] =
             along_normal(pose, i, a) + spin * (2 * quarter(along, i + 1) - spin * pose->offset[i]);
-        second.reach[i] = -tilt_rate * tilt_rate * pose->reach[i];
+        reach[i] = -tilt_rate * tilt_rate * pose->reach[i];
+        offset[i + 2] = quarter(offset, i + 2);
+        reach[i + 2] = quarter(reach, i + 2);
     }
     FOR_EACH_GAP (i, set)
-        bias[i] = gap_excess(&second, i);
+        bias[i] = offset[gap_wall(i)] - reach[(gap_corner(i) - gap_wall(i)) & 3];
 }
 
 static void solve_forces(const struct system *sys, const struct contacts *c,
@@ -32,7 +34,7 @@ static void solve_forces(const struct system *sys, const struct contacts *c,
     double bias[GAPS];
     find_accelerations(sys, c, problem.gaps | gaps_tangents(problem.gaps), v, 1, shaking, bias);
     problem.bias = bias;
-    problem.negligible = NEGLIGIBLE * agitation(sys, v);
+    problem.negligible = NO_ACCELERATION * agitation(sys, v);
     cup_coulomb(sys, c, &problem, x, NULL);
 }
 
@@ -42,10 +44,9 @@ static bool jams(const struct system *sys, const struct contacts *c,
                  const struct coulomb_solution *x, double scale) {
     bool jammed = x->miss > PARADOX * scale;
     for (int i = 0; i < x->basis.count; i++) {
-        const struct gradient *own = &c->gradient[x->basis.gap[i]];
         jammed |= fabs(x->response.lambda[i]) * sys->mobility[Q_X] > JAMMING * scale;
         jammed |= x->basis.count < MAX_RANK && x->basis.drag[i] != 0 &&
-                  fabs(x->basis.inverse[i][i]) * coupling(sys, own, own) > JAMMING;
+                  fabs(x->basis.inverse.at[i][i]) * c->own_coupling[x->basis.gap[i]] > JAMMING;
     }
     return jammed;
 }
@@ -70,20 +71,20 @@ static bool support_with_friction(const struct system *sys, const struct contact
 
     /* A slide that begins may still have a trace of slip the other way. */
     *basis = x.basis;
-    gap_set stopped = basis_gaps(basis);
+    gap_set stopped = basis->gaps;
     for (int i = 0; i < basis->count && !slides; i++) {
         const int tangent = gap_tangent(basis->gap[i]);
-        if (basis->drag[i] * gap_rate(&c->gradient[tangent], m->v) > 0 &&
-            stopped == basis_gaps(basis) && basis->count < MAX_RANK)
+        if (basis->drag[i] * gap_rate(&c->gradient[tangent], m->v) > 0 && stopped == basis->gaps &&
+            basis->count < MAX_RANK)
             stopped |= 1U << tangent;
     }
-    cup_impact_arrest(sys, c, resting, stopped, m);
+    cup_impact_arrest(c, resting, stopped, m);
     return true;
 }
 
 bool cup_support(const struct system *sys, const struct contacts *c, gap_set resting, gap_set held,
                  struct motion *m, struct basis *basis) {
-    basis->count = 0;
+    basis_clear(basis);
     if (!resting)
         return true;
     const double shaking = shaking_now(sys, m);
@@ -92,18 +93,16 @@ bool cup_support(const struct system *sys, const struct contacts *c, gap_set res
 
     double bias[GAPS];
     find_accelerations(sys, c, resting, m->v, 1, shaking, bias);
-    cup_contacts_solve(sys, c,
-                       (struct complementarity){.unilateral = resting,
-                                                .guess = __builtin_popcount(resting) < MAX_RANK
-                                                             ? resting
-                                                             : held & resting,
-                                                .bias = bias,
-                                                .negligible = NEGLIGIBLE * agitation(sys, m->v)},
-                       basis);
-    if (basis_gaps(basis) == resting || basis->count == MAX_RANK)
-        cup_impact_stop(sys, c, basis, m);
+    const struct complementarity problem = {.unilateral = resting,
+                                            .guess = rank_of(resting) < MAX_RANK ? resting
+                                                                                 : held & resting,
+                                            .bias = bias,
+                                            .negligible = NO_ACCELERATION * agitation(sys, m->v)};
+    cup_contacts_solve(c, &problem, basis);
+    if (basis->gaps == resting || basis->count == MAX_RANK)
+        cup_impact_stop(c, basis, m);
     else
-        cup_impact_arrest(sys, c, resting, basis_gaps(basis), m);
+        cup_impact_arrest(c, resting, basis->gaps, m);
     return true;
 }
 
@@ -114,11 +113,11 @@ static bool balance(const struct system *sys, const struct contacts *c, const st
     double bias[GAPS],
         a[FREEDOMS] = {forcing(sys, Q_X, steady, shaking), forcing(sys, Q_Y, steady, shaking)};
     const double size = fabs(a[Q_X]) + fabs(a[Q_Y]);
-    find_accelerations(sys, c, basis_gaps(b), (double[FREEDOMS]){0}, steady, shaking, bias);
+    find_accelerations(sys, c, b->gaps, (double[FREEDOMS]){0}, steady, shaking, bias);
     for (int i = 0; i < b->count; i++) {
         lambda[i] = 0;
         for (int j = 0; j < b->count; j++)
-            lambda[i] -= b->inverse[i][j] * bias[b->gap[j]];
+            lambda[i] -= b->inverse.at[i][j] * bias[b->gap[j]];
         const struct gradient column = basis_column(c, b, i);
         for (int j = 0; j < FREEDOMS; j++)
             a[j] += sys->mobility[j] * column.by[j] * lambda[i];
@@ -183,11 +182,15 @@ double cup_still_time(const struct system *sys, const struct contacts *c, gap_se
         (swings && !balance(sys, c, b, 0, amplitude, shaken)))
         return 0;
 
-    struct limit limits[MAX_LIMITS];
+    double own_coupling[MAX_RANK], grips[MAX_RANK];
+    for (int i = 0; i < b->count; i++)
+        own_coupling[i] = c->own_coupling[b->gap[i]], grips[i] = b->grips[i];
+    struct limit limits[LIMITS];
+    find_limits(sys->friction, own_coupling, &b->inverse, grips, b->count, limits);
     const double cosine = swings && amplitude != 0 ? now / amplitude : 0;
     struct bounds allowed = {-INFINITY, INFINITY};
     double time = limit;
-    for (int i = cup_basis_limits(sys, c, b, limits); i-- > 0;) {
+    for (int i = 0; i < LIMITS; i++) {
         const double part = limit_margin(&limits[i], shaken);
         const double lowest = real_min(limit_margin(&limits[i], steady) + part * cosine, 0);
         const double release = RELEASE * agitation(sys, m->v) - lowest;
