@@ -53,12 +53,13 @@ void cup_segment_stay(double length, bool held, struct segment *s) {
     s->still = true;
 }
 
-void cup_segment_hold(const struct basis *b, bool presumed, struct segment *s) {
+void cup_segment_hold(const struct basis *b, gap_set spare, bool presumed, struct segment *s) {
     struct hold *hold = &s->step.outset.hold;
     s->held = b->count > 0;
     s->rubs = false;
     hold->gaps = b->gaps;
     hold->presumed = presumed;
+    memcpy(hold->spare, gap_row(__builtin_ctz(spare | 1U << GAPS)), sizeof hold->spare);
 #pragma GCC unroll 3
     for (int i = 0; i < MAX_RANK; i++) {
         const bool used = i < b->count;

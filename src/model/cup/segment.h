@@ -26,7 +26,8 @@ void cup_segment_stay(double length, bool held, struct segment *segment);
 
 /* These two set out a Taylor step of at most `limit`. The gaps of a `presumed` hold need not have
  * been solved for. The order is low if the step is likely to be short, unless it must be `high`. */
-void cup_segment_hold(const struct basis *basis, bool presumed, struct segment *segment);
+void cup_segment_hold(const struct basis *basis, gap_set spare, bool presumed,
+                      struct segment *segment);
 void cup_segment_set_out(const struct system *sys, const struct motion *motion,
                          const struct ledger *ledger, const struct contacts *contacts,
                          gap_set resting, double limit, bool high, struct segment *segment);

@@ -102,6 +102,31 @@ WIDE_INLINE void expansion_set(struct expansion *e, int n, const wide *q, const 
     e->turning[n][1] = (q[Q_DIE] - q[Q_CUP]) * (double)n;
 }
 
+/* A die flat in a corner rests on four gaps. The fourth's gradient is a sum of shares of the
+ * others, one of them negative. A push there relieves that one, and can make up for its pull as
+ * long as the other two have the force to give. So the step need not end for another three to be
+ * held. */
+WIDE_INLINE void share_with_spare(struct expansion *e, const struct hold *hold,
+                                  const struct matrix *inverse) {
+    const struct gradient spare = gradient_of(hold->spare, &e->pose[0]);
+    wide coupled[MAX_RANK], share[MAX_RANK];
+    for (int i = 0; i < MAX_RANK; i++)
+        coupled[i] = gap_rate(&spare, e->reaction[i]);
+    if (!wide_any((coupled[0] != 0) | (coupled[1] != 0) | (coupled[2] != 0)))
+        return;
+    for (int i = 0; i < MAX_RANK; i++)
+        share[i] = inverse->at[i][0] * coupled[0] + inverse->at[i][1] * coupled[1] +
+                   inverse->at[i][2] * coupled[2];
+    for (int i = 0; i < MAX_RANK; i++) {
+        const int j = (i + 1) % MAX_RANK, k = (i + 2) % MAX_RANK;
+        const wide_mask relieved = (share[i] < -0.5) & (share[j] > 0.5) & (share[k] > 0.5);
+        const wide scale = e->limits[i].by[i];
+        wide_update(&e->limits[i].by[j], relieved, -scale * share[i] / share[j]);
+        wide_update(&e->limits[MAX_RANK].by[k], relieved, -scale * share[i] / share[k]);
+        wide_update(&e->limits[MAX_RANK].by[i], relieved, scale);
+    }
+}
+
 /* Prepares the forces of a hold, and stops the gaps of one that is presumed. A row beyond the rank
  * gets a coupling of 1 with itself. */
 WIDE_INLINE void expansion_hold(struct expansion *e, const struct system *sys,
@@ -134,6 +159,7 @@ WIDE_INLINE void expansion_hold(struct expansion *e, const struct system *sys,
     }
     e->redundant = ~(wide_abs(invert_couplings(&couplings, MAX_RANK, &inverse)) > REDUNDANT * size);
     find_limits(sys->friction, own_coupling, &inverse, hold->grips, MAX_RANK, e->limits);
+    share_with_spare(e, hold, &inverse);
 
     wide impulse[MAX_RANK];
 #pragma GCC unroll 1

@@ -235,7 +235,8 @@ void cup_plan(struct simulation *sim, const struct contacts *c, const double rat
             return;
         }
     }
-    cup_segment_hold(&basis, presumed, segment);
+    const bool locked = basis.count == MAX_RANK && sys->friction == 0;
+    cup_segment_hold(&basis, locked ? resting & ~basis.gaps : 0, presumed, segment);
     cup_segment_set_out(sys, m, &f->ledger, c, resting, limit, sim->past == PAST_EXHAUSTED,
                         segment);
     sim->phase = PHASE_SERIES;

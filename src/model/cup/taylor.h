@@ -30,6 +30,7 @@ WIDE_INLINE const double *gap_row(int gap) {
 struct hold {
     real gaps;                 /* their set */
     real row[MAX_RANK][PARTS]; /* gap_row of each */
+    real spare[PARTS];         /* that of a fourth gap which rests without friction, if any does */
     real drag[MAX_RANK], grips[MAX_RANK];
     /* 1 if nobody has solved for its forces yet, nor stopped its gaps. It has no friction then. */
     real presumed;
