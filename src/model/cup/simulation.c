@@ -49,6 +49,10 @@ static void find_contacts(const struct simulation *sim, struct contacts *c) {
     cup_contacts_find(sim->sys, &pose, sim->held, c);
 }
 
+static double drift_allowed(const struct system *sys) {
+    return real_max(4 * sys->closed, sys->touching / 64);
+}
+
 /* Undoes the solver's drift in the held gaps. Like push_out, it is not booked in the ledger, so
  * any energy that it adds shows as an error. */
 static void restore_held(struct simulation *sim, const struct system *sys, struct contacts *c) {
@@ -60,8 +64,7 @@ static void restore_held(struct simulation *sim, const struct system *sys, struc
             largest = real_max(largest, fabs(drift[gap]));
         }
         struct basis basis;
-        if (largest <= real_max(4 * sys->closed, sys->touching / 64) ||
-            !cup_contacts_basis(c, sim->held, &basis))
+        if (largest <= drift_allowed(sys) || !cup_contacts_basis(c, sim->held, &basis))
             return;
         response_apply(cup_basis_solve(c, &basis, drift), q);
         find_contacts(sim, c);
@@ -80,11 +83,12 @@ static void push_out(struct simulation *sim, const struct system *sys, struct co
     }
 }
 
+/* Each gap stays as wide as it is, unless a drift could then end its touching. */
 static void hold(struct simulation *sim, const struct system *sys, const struct contacts *c,
                  gap_set held) {
     sim->held = held;
     FOR_EACH_GAP (i, held)
-        sim->held_gap[i] = real_min(c->gap[i], sys->touching / 2);
+        sim->held_gap[i] = real_min(c->gap[i], sys->touching - 2 * drift_allowed(sys));
 }
 
 void cup_displace(struct simulation *sim, const struct motion *motion, gap_set held) {
