@@ -9,7 +9,7 @@ enum {
     SCALAR_TURNS = 16,
     /* Enough for a case that left the kernel over one event to go back at once */
     PROMPT_TURNS = 4,
-    /* Work that has been passed over so often is done, however few lanes it fills. */
+    /* Work that has been passed over so often comes before any that has just been done. */
     PATIENCE = 32,
     ALIGNMENT = 64, /* of the widest wide */
 };
@@ -129,18 +129,25 @@ static void serve_waiting(struct turns *t) {
         resume(t, line_take(&t->lines[NEED_TURN]), SCALAR_TURNS);
 }
 
-/* Runs the kernel or a batch: that which fills most of its lanes, with a bonus for waiting. False
- * if no case needs either. */
+/* How well the kernel or a batch would be used, in columns. A batch that is not full counts half,
+ * since it loses nothing by waiting. */
+static int fill_of(const struct turns *t, enum need need) {
+    const int lanes = t->kernel->lanes, waiting = (int)t->lines[need].count;
+    if (need == NEED_KERNEL)
+        return t->seated;
+    return waiting >= lanes ? lanes * t->kernel->packs : (waiting * t->kernel->packs + 1) / 2;
+}
+
+/* Runs the fullest of those, with a bonus for having waited. False if no case needs any. */
 static bool serve_fullest(struct turns *t) {
-    const int packs = t->kernel->packs, columns = packs * t->kernel->lanes;
+    const int columns = t->kernel->packs * t->kernel->lanes;
     enum need fullest = NEED_NOTHING;
     int most = 0;
     for (enum need need = NEED_KERNEL; need < NEED_NOTHING; need++) {
         struct line *line = &t->lines[need];
-        const int filled = need == NEED_KERNEL ? t->seated : (int)line->count * packs;
-        line->passed_over = filled > 0 ? line->passed_over + 1 : 0;
-        const int claim =
-            (filled < columns ? filled : columns) * PATIENCE + line->passed_over * columns;
+        const int fill = fill_of(t, need);
+        line->passed_over = fill > 0 ? line->passed_over + 1 : 0;
+        const int claim = fill * PATIENCE + line->passed_over * columns;
         if (claim > most)
             most = claim, fullest = need;
     }

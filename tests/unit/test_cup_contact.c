@@ -184,9 +184,9 @@ static double distance_to_moreau(const struct trial *t, int steps) {
     const double dt = trial_param(t, "duration") / steps, g = trial_param(t, "gravity");
     const double amplitude = trial_param(t, "shake_force"), omega = trial_param(t, "shake_omega");
     const double elevation = trial_param(t, "shake_elevation"), lift = trial_param(t, "cup_lift");
-    const double restitution = trial_param(t, "restitution");
+    const double restitution = trial_param(t, "restitution"), phase = trial_param(t, "shake_phase");
     for (int step = 0; step < steps; step++) {
-        const double shake = amplitude * cos(omega * (step + 0.5) * dt);
+        const double shake = amplitude * cos(omega * (step + 0.5) * dt + phase);
         const double force[COORDINATES] = {[CUP_X] = shake * cos(elevation),
                                            [CUP_Y] = shake * sin(elevation) + (lift - 1) * cup * g,
                                            [DIE_Y] = -die * g};
@@ -200,6 +200,30 @@ static double distance_to_moreau(const struct trial *t, int steps) {
         distance = fmax(distance, fmax(fabs(s.q[j] - q), fabs(s.v[j] - v)));
     }
     return distance;
+}
+
+/* The die lies flat in the lowest corner of a cup that stands on that. */
+static struct trial cornered(void) {
+    return CUP({"initial_cup_angle", M_PI_4}, {"initial_die_angle", M_PI_4},
+               {"initial_die_y", -0.75 * M_SQRT2}, {"restitution", 0}, {"shake_force", 40},
+               {"shake_phase", M_PI_2});
+}
+
+/* Which three of the four contacts bear the forces is no event, so the steps are those of one
+ * smooth motion: fewer than one for each radian of the shaking. */
+static void test_redundant_contacts_end_no_step(void) {
+    const struct trial t = cup_solved(cornered());
+    CHECK(trial_result(&t, "impacts") == 0 && trial_result(&t, "slip_fraction") == 0);
+    CHECK(trial_result(&t, "steps") < 5 * 25);
+}
+
+/* A corner that comes to rest is held where it is, since moving it would be an error in the energy.
+ */
+static void test_chatter_keeps_the_ledger(void) {
+    for (int force = 10; force <= 100; force += 10) {
+        const struct trial t = cup_solved(CUP({"restitution", 0.5}, {"shake_force", force}));
+        CHECK(trial_result(&t, "impacts") > 100 && trial_result(&t, "energy_error_max") < 1e-12);
+    }
 }
 
 static void test_sliding_and_rocking(void) {
@@ -222,6 +246,9 @@ static void test_sliding_and_rocking(void) {
         {"lifts off and lands",
          VARY(flat, {"shake_force", 130}, {"shake_elevation", 1.4}, {"duration", 1.3}), true},
         {"slides into a wall", VARY(flat, {"initial_die_vx", 1}, {"duration", 1.2}), true},
+        {"is rocked in a corner", VARY(cornered(), {"duration", 1.5}), false},
+        {"is shaken out of a corner", VARY(cornered(), {"shake_force", 140}, {"duration", 0.7}),
+         false},
         {"is flung round a spinning cup",
          VARY(tipped, {"initial_cup_spin", 3}, {"initial_die_vx", 2}, {"duration", 0.3}), true},
     };
@@ -314,6 +341,8 @@ int main(void) {
     test_step_limit_keeps_first_times();
     test_vertical_shaking();
     test_error_follows_tolerance();
+    test_redundant_contacts_end_no_step();
+    test_chatter_keeps_the_ledger();
     test_sliding_and_rocking();
     return check_report();
 }

@@ -1,4 +1,5 @@
-/* An endless cup case stops when the feed says so, and holds up no other meanwhile. */
+/* An endless cup case stops when the feed says so, and holds up no other meanwhile. Cases that
+ * go between the kernel and the Taylor steps keep their bits. */
 #include "unit/check.h"
 #include "unit/cup_cases.h"
 
@@ -55,9 +56,28 @@ static void test_endless_neighbour(enum isa isa) {
     }
 }
 
+/* Each leaves the kernel about a hundred times, and comes back to whichever column is free. */
+static void test_changing_columns(enum isa isa) {
+    static struct trial together[CASES];
+    for (int i = 0; i < CASES; i++)
+        together[i] = CUP({"restitution", 0.25 * (i % 5)}, {"shake_force", 5 + i},
+                          {"friction", i % 7 ? 0 : 0.3}, {"cup_mass", 5 + i % 3},
+                          {"shake_duration", 10 + i % 20}, {"lyapunov", i % 4 == 0});
+    trials_solve(together, CASES, isa);
+    for (int i = 0; i < CASES; i++) {
+        struct trial alone = together[i];
+        memset(alone.job.results, 0, sizeof alone.job.results);
+        trials_solve(&alone, 1, isa);
+        CHECK(alone.status == STATUS_OK && together[i].status == STATUS_OK);
+        CHECK(!memcmp((const char *)alone.job.results, (const char *)together[i].job.results,
+                      alone.model->result_count * sizeof(double)));
+    }
+}
+
 int main(void) {
     for (enum isa isa = ISA_BASELINE; isa <= isa_best(); isa++) {
         test_endless_neighbour(isa);
+        test_changing_columns(isa);
     }
     return check_report();
 }

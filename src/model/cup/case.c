@@ -222,11 +222,11 @@ static enum need await_series(struct cup_case *c) {
     return NEED_BATCH + (segment->order == HIGH_ORDER);
 }
 
-static void solve_series(void *const *states, int count, int high) {
+static void solve_series(void *const *states, int count, int kind) {
     void *steps[MAX_BATCH] = {0};
     for (int i = 0; i < count; i++)
         steps[i] = &active_segment(states[i])->step;
-    ((struct cup_case *)states[0])->solve_series(steps, count, high ? HIGH_ORDER : LOW_ORDER);
+    ((struct cup_case *)states[0])->solve_series(steps, count, kind ? HIGH_ORDER : LOW_ORDER);
     for (int i = 0; i < count; i++) {
         struct cup_case *c = states[i];
         cup_settle(c->active, active_segment(c));

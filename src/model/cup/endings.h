@@ -25,12 +25,13 @@ struct swing {
     wide whole[PARTS], least[PARTS], most[PARTS];
 };
 
+/* The steps of one vector, once their series are known. */
 struct search {
     const struct system *sys;
     const struct outset *from;
     const struct expansion *e;
     int order;
-    wide_mask lanes;
+    wide_mask lanes;   /* those that hold a case */
     wide scale;        /* the agitation */
     wide power[TERMS]; /* of the reach */
     struct swing swing;
@@ -66,7 +67,7 @@ static void find_swing(struct search *s) {
     WIDE_COPY(&s->swing, &swing);
 }
 
-/* The gaps that the swing could close, as a set in each lane. */
+/* The gaps that the swing could close by more than round-off, as a set in each lane. */
 WIDE_INLINE wide_bits closable(const struct search *s, wide *width) {
     const wide *least = s->swing.least, *most = s->swing.most;
     const wide wall_nears[WALLS] = {-least[0], -least[1], most[0], most[1]};
@@ -91,8 +92,8 @@ static void search_closings(struct search *s) {
         for (unsigned left = sets[lane] & ~(unsigned)s->from->hold.gaps[lane]; left;
              left &= left - 1) {
             const int gap = __builtin_ctz(left), slot = suspects_add(&s->suspects, lane);
-            const int offset = gap_wall(gap) & 1,
-                      reach = 2 + ((gap_corner(gap) - gap_wall(gap)) & 1);
+            const int offset = gap_wall(gap) & 1;
+            const int reach = 2 + ((gap_corner(gap) - gap_wall(gap)) & 1);
             const double *row = gap_row(gap), by_offset = row[offset], by_reach = row[reach];
             wide *series = s->suspects.coefficient;
             for (int k = 1; k <= s->order; k++) {

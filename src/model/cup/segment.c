@@ -7,7 +7,7 @@
 /* In units of time. The low order's reach, and the high one's in flight, keep the remainders at
  * round-off. In contact the tolerance may allow less, and the default one takes the low order to
  * about NEAR. */
-static const double LOW_REACH = 0.04, FLIGHT_REACH = 0.4, HELD_REACH = 2, NEAR = 0.01;
+static const double LOW_REACH = 0.04, FLIGHT_REACH = 0.8, HELD_REACH = 2, NEAR = 0.01;
 
 /* The time in which nothing turns by over a radian, or moves by over the cup's radius. */
 static double time_unit(const struct system *sys, const double *v) {

@@ -24,8 +24,9 @@ struct segment {
 /* Sets out and completes a segment in which nothing moves. */
 void cup_segment_stay(double length, bool held, struct segment *segment);
 
-/* These two set out a Taylor step of at most `limit`. The gaps of a `presumed` hold need not have
- * been solved for. The order is low if the step is likely to be short, unless it must be `high`. */
+/* These two set out a Taylor step of at most `limit`. A `presumed` basis needs only its gaps, and
+ * `spare` are further gaps that could take over its forces. The order is low if the step is likely
+ * to be short, unless it must be `high`. */
 void cup_segment_hold(const struct basis *basis, gap_set spare, bool presumed,
                       struct segment *segment);
 void cup_segment_set_out(const struct system *sys, const struct motion *motion,

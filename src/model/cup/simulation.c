@@ -13,6 +13,7 @@ static const double ESCAPED = 1e-2;
 
 /* Over the rest speed. Between two walls, a slower bounce is too short for the kernel. */
 static const double CORNER_ESCAPE = 36;
+
 /* Over the rest speed. Stopping the resting corners cannot stop a die that is faster. */
 static const double SLOW = 100;
 

@@ -55,11 +55,11 @@ static inline double steps_taken(const struct simulation *sim) {
 /* Holds the gaps of `held` at their present values, with no rate, and moves to `motion`. */
 void cup_displace(struct simulation *sim, const struct motion *motion, gap_set held);
 
-/* The scalar path goes round these three. The first finds the contacts and resolves an impact;
+/* The scalar path goes round these four. The first finds the contacts and resolves an impact;
  * it is false if the simulation has diverged. */
 bool cup_collide(struct simulation *sim, struct contacts *contacts, struct impact *impact);
-/* Goes on to PHASE_FLIGHT, or decides which corners rest and goes on to PHASE_SERIES, or to
- * PHASE_SEGMENT if nothing moves. After a jam it stays in PHASE_CONTACTS. */
+/* Goes on to PHASE_FLIGHT, or decides from the touching gaps' rates which corners rest and goes on
+ * to PHASE_SERIES, or to PHASE_SEGMENT if nothing moves. After a jam it stays in PHASE_CONTACTS. */
 void cup_plan(struct simulation *sim, const struct contacts *contacts, const double rate[GAPS],
               struct segment *segment);
 /* After the Taylor solver: goes on to PHASE_SEGMENT, or back to PHASE_STALLED. */

@@ -42,7 +42,8 @@ struct outset {
     struct pose pose;
     struct hold hold;
     real unit;                 /* of time in the series, which keeps their terms in range */
-    real longest, limit;       /* of the step; the former is no end in itself */
+    real longest;              /* that the series may be followed */
+    real limit;                /* the time until the next knot, or until the end */
     real record[CURVE_ORDERS]; /* its cubic, in that unit; zeros under a cosine */
     real energy, energy_min, energy_max; /* by the ledger */
     real alarm_time;                     /* a step that passes this also gives its path */
