@@ -74,8 +74,8 @@ static bool support_with_friction(const struct system *sys, const struct contact
     gap_set stopped = basis->gaps;
     for (int i = 0; i < basis->count && !slides; i++) {
         const int tangent = gap_tangent(basis->gap[i]);
-        if (basis->drag[i] * gap_rate(&c->gradient[tangent], m->v) > 0 && stopped == basis->gaps &&
-            basis->count < MAX_RANK)
+        if (basis->drag[i] != 0 && basis->drag[i] * gap_rate(&c->gradient[tangent], m->v) > 0 &&
+            stopped == basis->gaps && basis->count < MAX_RANK)
             stopped |= 1U << tangent;
     }
     cup_impact_arrest(c, resting, stopped, m);
