@@ -8,11 +8,9 @@ enum {
     TILE = 8,     /* terms of a product that are summed side by side */
     SAMPLES = 32, /* of a step, which miss a peak of the energy by under 0.1% of its range */
 };
-_Static_assert(2 * LOW_ORDER % TILE == 0 && 2 * HIGH_ORDER % TILE == 0,
-               "products fill their tiles");
+_Static_assert(LOW_GAINS % TILE == 0 && HIGH_GAINS % TILE == 0, "products fill their tiles");
 
-/* Sets or adds the integral of a times b, which have `order` terms each. It
- * takes the whole product, as its terms fall off more slowly than theirs. */
+/* Sets or adds the integral of a times b, which have `order` terms each. */
 static void integrate_product(wide *restrict integral, bool adds, const wide *a, const wide *b,
                               int order) {
     wide padded[TILE + HIGH_ORDER + TILE];
@@ -20,7 +18,7 @@ static void integrate_product(wide *restrict integral, bool adds, const wide *a,
         padded[k] = padded[TILE + order + k] = wide_all(0);
     for (int k = 0; k < order; k++)
         padded[TILE + k] = b[k] + 0.0; /* a plain copy would be a slow string move */
-    for (int n = 0; n < 2 * order; n += TILE) {
+    for (int n = 0; n < gain_terms(order); n += TILE) {
         wide sums[TILE] = {0};
         const int first = n < order ? 0 : n - order + 1, end = n + TILE < order ? n + TILE : order;
 #pragma GCC unroll 1
@@ -84,8 +82,8 @@ static void widen(const struct path *path, int order, bool rubs, const struct ou
                   wide_mask lanes, struct outcome *to) {
     const double slight = 1e-4; /* of the energy's range */
     const wide end = to->length / from->unit;
-    const int count = 2 * order;
-    wide net[2 * HIGH_ORDER];
+    const int count = gain_terms(order);
+    wide net[HIGH_GAINS];
     for (int k = 0; k < count && rubs; k++)
         net[k] = path->work[k] - path->loss[k];
     const wide *gain = rubs ? net : path->work;

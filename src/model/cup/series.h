@@ -12,11 +12,9 @@
 static const double RECIPROCAL[] = {
     0,       1 / 1.,  1 / 2.,  1 / 3.,  1 / 4.,  1 / 5.,  1 / 6.,  1 / 7.,  1 / 8.,
     1 / 9.,  1 / 10., 1 / 11., 1 / 12., 1 / 13., 1 / 14., 1 / 15., 1 / 16., 1 / 17.,
-    1 / 18., 1 / 19., 1 / 20., 1 / 21., 1 / 22., 1 / 23., 1 / 24., 1 / 25., 1 / 26.,
-    1 / 27., 1 / 28., 1 / 29., 1 / 30., 1 / 31., 1 / 32., 1 / 33., 1 / 34., 1 / 35.,
-    1 / 36., 1 / 37., 1 / 38., 1 / 39., 1 / 40.,
+    1 / 18., 1 / 19., 1 / 20., 1 / 21., 1 / 22., 1 / 23., 1 / 24.,
 };
-_Static_assert(sizeof RECIPROCAL / sizeof *RECIPROCAL > 2 * HIGH_ORDER, "for the energies' terms");
+_Static_assert(sizeof RECIPROCAL / sizeof *RECIPROCAL > HIGH_GAINS, "for the energies' terms");
 
 /* One coefficient of the pose. Each pair's derivative by its angle is (pair[1], -pair[0]). */
 struct term {

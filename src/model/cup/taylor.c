@@ -121,7 +121,7 @@ void WIDE_NAME(cup_taylor_solve)(void *const *steps, int count, int order) {
         double *step = steps[lane];
         wide_get_lane(step + PLACE(path.start), &e.path.start, WIDES_IN(e.path.start), lane);
         wide_get_lane(step + PLACE(path.q), e.path.q, (order + 1) * FREEDOMS, lane);
-        wide_get_lane(step + PLACE(path.work), e.path.work, 2 * order, lane);
-        wide_get_lane(step + PLACE(path.loss), e.path.loss, rubs ? 2 * order : 0, lane);
+        wide_get_lane(step + PLACE(path.work), e.path.work, gain_terms(order), lane);
+        wide_get_lane(step + PLACE(path.loss), e.path.loss, rubs ? gain_terms(order) : 0, lane);
     }
 }

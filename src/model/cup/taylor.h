@@ -13,7 +13,14 @@ enum {
     LOW_ORDER = 8,
     HIGH_ORDER = 20,
     TERMS = HIGH_ORDER + 1,
+    /* An energy's series is a product of two, whose terms fall off more slowly than theirs. */
+    LOW_GAINS = 16,
+    HIGH_GAINS = 24,
 };
+
+WIDE_INLINE int gain_terms(int order) {
+    return order == LOW_ORDER ? LOW_GAINS : HIGH_GAINS;
+}
 
 /* A gap's excess is the sum of these times the parts of the pose. GAPS stands for no gap. */
 WIDE_INLINE const double *gap_row(int gap) {
@@ -65,7 +72,7 @@ struct outcome {
 struct path {
     struct motion start; /* the outset's, once a presumed hold has stopped its gaps */
     real q[TERMS][FREEDOMS];
-    real work[2 * HIGH_ORDER], loss[2 * HIGH_ORDER]; /* of the shaking, and by friction */
+    real work[HIGH_GAINS], loss[HIGH_GAINS]; /* of the shaking, and by friction */
 };
 
 struct taylor_step {
@@ -111,9 +118,9 @@ WIDE_INLINE void path_follow(const struct system *sys, const struct path *path, 
         m->q[j] += m->v[j] * h + bend[j] * (t * t);
         m->v[j] += (2 * bend[j] + slope[j] * t) * (t / unit);
     }
-    m->work += integral_at(path->work, 2 * order, t);
+    m->work += integral_at(path->work, gain_terms(order), t);
     if (rubs)
-        m->dissipated += integral_at(path->loss, 2 * order, t);
+        m->dissipated += integral_at(path->loss, gain_terms(order), t);
     pass_time(sys, m, h);
 }
 
