@@ -28,8 +28,7 @@ _Static_assert(PACKS *LANES <= POOL_MAX_LANES, "the pool has a lane for each");
 /* What one stage of a round hands to the next. */
 struct geometry {
     struct pose pose;
-    wide_mask cornered; /* the die touches two walls */
-    wide_mask halted;   /* a corner rests, or its impact is one for the scalar path */
+    wide_mask halted; /* a corner rests, or its impact is one for the scalar path */
 };
 
 /* Each lane crosses knots of its own, so they go one by one. */
@@ -146,7 +145,6 @@ STAGE void bounce(struct pack *pack, struct geometry *at) {
     }
     f->penetration_max = wide_max(-gap.width, f->penetration_max);
     const wide after = wide_select(hit, -sys->restitution * rate, rate);
-    at->cornered = cornered;
     at->halted =
         halted | (arrives & ~hit) | ((gap.width <= sys->touching) & (after * after <= rest));
 }
@@ -222,8 +220,7 @@ STAGE unsigned search_end(struct pack *pack, const struct geometry *at,
     f->short_steps += wide_only(is_short, wide_all(1));
 
     const wide_mask finite = distance + f->ledger.error_max < INFINITY;
-    const wide_mask stuck =
-        at->halted | (at->cornered & is_short) | (f->short_steps > MAX_SHORT_STEPS) | ~finite;
+    const wide_mask stuck = at->halted | (f->short_steps > MAX_SHORT_STEPS) | ~finite;
     f->stuck = wide_only(stuck, wide_all(1));
     return wide_lanes(stuck | (limit <= 0) | (f->motion.time + step > f->alarm_time) |
                       (f->impacts.count >= f->alarm_impacts) | (f->searches >= f->alarm_searches) |

@@ -11,9 +11,6 @@ enum {
  * or that the cup is too large for a double to resolve the die. */
 static const double ESCAPED = 1e-2;
 
-/* Over the rest speed. Between two walls, a slower bounce is too short for the kernel. */
-static const double CORNER_ESCAPE = 36;
-
 /* Over the rest speed. Stopping the resting corners cannot stop a die that is faster. */
 static const double SLOW = 100;
 
@@ -190,22 +187,16 @@ static bool presume(const struct simulation *sim, gap_set resting, double speed,
     return true;
 }
 
-static bool is_cornered(const struct contacts *c) {
-    const gap_set sideways = gaps_at(1) | gaps_at(3);
-    return (c->touching & sideways) && (c->touching & ~sideways);
-}
-
 void cup_plan(struct simulation *sim, const struct contacts *c, const double rate[GAPS],
               struct segment *segment) {
     const struct system *sys = sim->sys;
     struct flight *f = &sim->flight;
     struct motion *m = &f->motion;
     const double speed = rest_speed(sys, m), limit = f->until - m->time;
-    const double escape = (is_cornered(c) ? CORNER_ESCAPE : 1.01) * speed;
     gap_set resting = 0, leaving = 0;
     FOR_EACH_GAP (i, c->touching) {
         resting |= (gap_set)(fabs(rate[i]) <= speed) << i;
-        leaving |= (gap_set)(rate[i] > escape) << i;
+        leaving |= (gap_set)(rate[i] > 1.01 * speed) << i;
     }
     /* The kernel makes headway if every corner that touches is clearly leaving. */
     if (sim->phase != PHASE_STALLED && leaving == c->touching && !floats(sys, c, m, speed)) {
