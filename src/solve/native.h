@@ -51,10 +51,14 @@ static bool solver_step(struct solver *solver) {
     if (pairs > 0)
         step_stages(neighbours, pairs, solver->needs, 0, VERNER_END, false);
 
-    /* All are judged first, since that is one long chain of operations for each. */
-    for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++)
-        if (wide_any(pack->busy))
-            pack_judge(pack, solver->needs);
+    /* Each of these is one long chain of operations, which those of the other packs can overlap. */
+    struct trial trials[PACKS];
+    for (int i = 0; i < PACKS; i++)
+        if (wide_any(solver->packs[i].busy))
+            trials[i] = pack_try(&solver->packs[i], solver->needs);
+    for (int i = 0; i < PACKS; i++)
+        if (wide_any(solver->packs[i].busy))
+            pack_judge(&solver->packs[i], &trials[i]);
     bool changed = false;
     for (struct pack *pack = solver->packs; pack < solver->packs + PACKS; pack++)
         if (wide_any(pack->busy))

@@ -59,8 +59,14 @@ WIDE_INLINE wide_mask step_is_finite(const struct step *step) {
     return wide_abs(energy_total(step->energy)) < INFINITY;
 }
 
-/* Finds the lanes whose step is good, and sets the length of the next. */
-static void pack_judge(struct pack *pack, struct needs needs) {
+/* How a step has fared. */
+struct trial {
+    wide error2; /* the error's square over the tolerance's */
+    wide pace, longest_h;
+    wide_mask in_pace;
+};
+
+static struct trial pack_try(struct pack *pack, struct needs needs) {
     const struct step *step = &pack->step;
     const wide h = step->segment.h, pace = step_pace(step), longest_h = SEGMENT_RADIANS / pace;
     const state error = step_error(step, needs);
@@ -78,22 +84,29 @@ static void pack_judge(struct pack *pack, struct needs needs) {
         wide_update(&error2, pack->steered & ~(offset_error2 <= error2), offset_error2);
         pack->paired &= ~(in_pace & (error2 <= 1) & ~(offset_error2 <= 1));
     }
+    return (struct trial){error2, pace, longest_h, in_pace};
+}
+
+/* Finds the lanes whose step is good, and sets the length of the next. */
+static void pack_judge(struct pack *pack, const struct trial *trial) {
+    const struct step *step = &pack->step;
+    const wide h = step->segment.h, error2 = trial->error2;
     /* A step that an event or a knot cut short says little of how long the next can be. */
     const wide_mask cut_short = (pack->longest_aim < pack->next_h) & (error2 <= 1);
     /* Where the fitting length has shrunk since the last step, it goes on to, as Gustafsson has it.
      */
     const wide fit = h * step_factor(error2);
     const wide trend = wide_max(fit / wide_max(pack->last_fit, fit), wide_all(0.75));
-    const wide_mask telling = in_pace & ~cut_short & (error2 <= 1);
+    const wide_mask telling = trial->in_pace & ~cut_short & (error2 <= 1);
     const wide next_h =
         wide_max(wide_only(cut_short, pack->next_h), wide_select(telling, trend * fit, fit));
     pack->last_fit = wide_only(telling, fit);
-    pack->next_h = wide_min(wide_max(longest_h, 0.1 * h), next_h);
+    pack->next_h = wide_min(wide_max(trial->longest_h, 0.1 * h), next_h);
     if (wide_any(pack->opening)) {
         const wide turning = batch_turning(&pack->batch, &step->end, &step->rates[VERNER_END]);
-        wide_update(&pack->next_h, pack->opening, 0.4 / (pace + turning));
+        wide_update(&pack->next_h, pack->opening, 0.4 / (trial->pace + turning));
     }
-    pack->good = in_pace & (error2 <= 1);
+    pack->good = trial->in_pace & (error2 <= 1);
 }
 
 #endif
