@@ -3,6 +3,7 @@
 #ifndef ROLLSWEEP_SCHEDULE_H
 #define ROLLSWEEP_SCHEDULE_H
 
+#include "solve/abreast.h"
 #include "solve/stepper.h"
 
 /* Independent vectors, which hide each other's latency. Short parts need more of them, but four
@@ -34,25 +35,56 @@ static inline void steps_take(struct step *const *steps, int count, struct needs
 
 #elif SYSTEM_SCHEDULE == SCHEDULE_ABREAST
 
+_Static_assert((int)PACKS == (int)ABREAST && SYSTEM_PARTS == 1, "all go abreast, in one part");
+
+/* The sums of stage_reach, a term at a time. */
 WIDE_INLINE void abreast_reach(struct step *const *steps, int stage, state *y) {
-#pragma GCC unroll 4
-    for (int i = 0; i < PACKS; i++) {
-        const state slope = step_sum(steps[i], &verner_stages[stage], 0, MOVING_STATES);
-        for (int j = 0; j < MOVING_STATES; j++)
-            y[i].all[j] = wide_fma(steps[i]->segment.h, slope.all[j], steps[i]->y.all[j]);
+    const struct verner_sum *sum = &verner_stages[stage];
+#pragma GCC unroll 16
+    for (int j = 0; j < sum->count; j++) {
+        const wide weight = wide_all(sum->terms[j].weight);
+        FOR_EACH_VECTOR (i, ABREAST) {
+            const state *rate = &steps[i]->rates[stage_slot(sum->terms[j].stage)];
+            for (int k = 0; k < MOVING_STATES; k++)
+                y[i].all[k] =
+                    j == 0 ? weight * rate->all[k] : wide_fma(weight, rate->all[k], y[i].all[k]);
+        }
     }
+    FOR_EACH_VECTOR (i, ABREAST)
+        for (int k = 0; k < MOVING_STATES; k++)
+            y[i].all[k] = wide_fma(steps[i]->segment.h, y[i].all[k], steps[i]->y.all[k]);
 }
 
-/* All stages before the end. Gives whether their hasty evaluations were sound. */
+WIDE_INLINE wide_mask abreast_evaluate(struct step *const *steps, struct needs needs, int stage,
+                                       struct stage_kind kind, const state *y) {
+    struct hurried each[ABREAST];
+    struct instant now[ABREAST];
+    FOR_EACH_VECTOR (i, ABREAST)
+        each[i] = (struct hurried){steps[i]->system, &steps[i]->scratch,
+                                   stage_time(steps[i], stage), &y[i]};
+    const wide_mask sound = system_hurry(each, kind, now);
+    FOR_EACH_VECTOR (i, ABREAST) {
+        stage_keep(steps[i], needs, stage, kind.rate_only, &now[i]);
+        if (!kind.anchored)
+            steps[i]->energy = now[i].energy;
+    }
+    return sound;
+}
+
+/* Gives whether the hasty evaluations were sound. GCC would undo the order of the operations, and
+ * load what the sums share ahead of them, into registers that are not there. */
 #ifndef __clang__
-__attribute__((noinline, optimize("schedule-insns", "sched-pressure", "fp-contract=off")))
+__attribute__((noinline, optimize("no-tree-ter", "no-code-hoisting", "no-predictive-commoning",
+                                  "fp-contract=off")))
 #endif
 static bool
-abreast_run(struct step *const *given, struct needs needs) {
-    struct step *const steps[PACKS] = {given[0], given[1], given[2]};
-    wide_mask doubt = {0};
+abreast_run(struct step *const *given, struct needs needs, bool samples) {
+    struct step *steps[ABREAST];
+    FOR_EACH_VECTOR (i, ABREAST)
+        step_anchor(steps[i] = given[i]);
+    wide_mask sound = ~(wide_mask){0};
+    state y[ABREAST];
     for (int stage = 1; stage < VERNER_END; stage++) {
-        state y[PACKS];
         /* clang-format off */
 #define COPY(each) case each: abreast_reach(steps, each, y); break;
         switch (stage) {
@@ -61,22 +93,22 @@ abreast_run(struct step *const *given, struct needs needs) {
         }
 #undef COPY
         /* clang-format on */
-        struct instant now[PACKS];
-#pragma GCC unroll 4
-        for (int i = 0; i < PACKS; i++)
-            now[i] = system_hurry(steps[i]->system, stage_time(steps[i], stage), &y[i], &doubt);
-#pragma GCC unroll 4
-        for (int i = 0; i < PACKS; i++)
-            stage_keep(steps[i], needs, stage, false, &now[i]);
+        const struct stage_kind kind = {true, !samples || !step_samples[stage]};
+        sound &= abreast_evaluate(steps, needs, stage, kind, y);
     }
-    return !wide_any(doubt);
+    abreast_reach(steps, VERNER_END, y);
+    FOR_EACH_VECTOR (i, ABREAST) {
+        wide_copy(steps[i]->end.all, y[i].all, MOVING_STATES);
+        step_finish(steps[i], needs);
+        wide_copy(y[i].all, steps[i]->end.all, MOVING_STATES);
+    }
+    return wide_every(sound &
+                      abreast_evaluate(steps, needs, VERNER_END, (struct stage_kind){0}, y));
 }
 
 static inline void steps_take(struct step *const *steps, int count, struct needs needs,
                               bool samples) {
-    if (count == PACKS && abreast_run(steps, needs))
-        stage_run(steps, PACKS, needs, VERNER_END, true);
-    else
+    if (count < ABREAST || !abreast_run(steps, needs, samples))
         step_stages(steps, count, needs, 1, VERNER_END, samples);
 }
 

@@ -203,15 +203,24 @@ struct notes {
 
 /* How the vectors of cases go through a step's stages. */
 #define SCHEDULE_TURNS 0    /* taking turns at each */
-#define SCHEDULE_STRAIGHT 1 /* one by one and in registers, for a few sums and products */
+#define SCHEDULE_STRAIGHT 1 /* one by one and in registers */
 #define SCHEDULE_ABREAST 2  /* with their instructions mixed, for a short chain of slow ones */
+/* For a few sums and products, whose stages need the 32 registers of AVX-512 to go straight. */
+#define SCHEDULE_TINY (LANES == 8 ? SCHEDULE_STRAIGHT : SCHEDULE_ABREAST)
 #ifndef SYSTEM_SCHEDULE
 #define SYSTEM_SCHEDULE SCHEDULE_TURNS
 #endif
 #if SYSTEM_SCHEDULE == SCHEDULE_ABREAST
-/* system_evaluate without a branch. It adds to `doubt` the lanes that would have taken one. */
-WIDE_INLINE struct instant system_hurry(const struct system *system, wide t, const state *y,
-                                        wide_mask *doubt);
+struct hurried {
+    const struct system *system;
+    const struct scratch *scratch;
+    wide t;
+    const state *y;
+};
+/* system_evaluate for the vectors of solve/abreast.h. It may leave out what is seldom needed, and
+ * gives the lanes in which none of them did need that. */
+WIDE_INLINE wide_mask system_hurry(const struct hurried *each, struct stage_kind kind,
+                                   struct instant *now);
 #endif
 
 /* For equations that nobody has studied beforehand. Their energy scale gains the range of the

@@ -128,6 +128,10 @@ WIDE_INLINE bool wide_any(wide_mask mask) {
     return wide_lanes(mask) != 0;
 }
 
+WIDE_INLINE bool wide_every(wide_mask mask) {
+    return wide_lanes(mask) == (1U << LANES) - 1;
+}
+
 /* The minimum and maximum give b where either is NaN. */
 WIDE_INLINE wide wide_min(wide a, wide b) {
 #ifdef WIDE_X86

@@ -1,7 +1,67 @@
 /* Built for each instruction set. */
 #include "unit/sincos_errors.h"
 
-#include "solve/sincos.h"
+#include "solve/waves.h"
+
+static void take_error(double *worst, struct wave wave, wide angle, wide_mask lanes) {
+    FOR_EACH_LANE (i, lanes) {
+        const double error =
+            fmax(fabs(wave.sine[i] - sin(angle[i])), fabs(wave.cosine[i] - cos(angle[i])));
+        *worst = fmax(*worst, isfinite(wave.sine[i] + wave.cosine[i]) ? error : INFINITY);
+    }
+}
+
+static bool differ(struct wave a, struct wave b, int lane) {
+    return a.sine[lane] != b.sine[lane] || a.cosine[lane] != b.cosine[lane];
+}
+
+static struct wave near_alone(double from, double angle) {
+    const struct wave_anchor anchor = {wide_all(from), wave_of(wide_all(from))}, *given = &anchor;
+    const wide angles = wide_all(angle);
+    struct wave wave;
+    waves_near(1, &given, &angles, &wave);
+    return wave;
+}
+
+/* In odd rounds, some lanes are out of reach or have no anchor. */
+static void measure_anchored(struct sincos_errors *worst, int round) {
+    struct wave_anchor anchors[ABREAST];
+    const struct wave_anchor *given[ABREAST];
+    wide angles[ABREAST];
+    struct wave waves[ABREAST];
+    for (int v = 0; v < ABREAST; v++) {
+        for (int lane = 0; lane < LANES; lane++) {
+            const int n = (round * ABREAST + v) * LANES + lane;
+            const double from = n * (lane % 2 ? 0.999 : -1e-4);
+            angles[v][lane] = from + (round % 2 ? 0.6 : 0.4999) * sin(n);
+            anchors[v].angle[lane] = round % 2 && n % 97 == 0 ? NAN : from;
+        }
+        anchors[v].wave = wave_of(anchors[v].angle);
+        given[v] = &anchors[v];
+    }
+    waves_near(ABREAST, given, angles, waves);
+    for (int v = 0; v < ABREAST; v++) {
+        const wide_mask near = wide_abs(angles[v] - anchors[v].angle) <= WAVE_REACH;
+        take_error(&worst->near, waves[v], angles[v], near);
+        for (int lane = 0; lane < LANES; lane++)
+            worst->strays += differ(waves[v],
+                                    near[lane] ? near_alone(anchors[v].angle[lane], angles[v][lane])
+                                               : wave_of(angles[v]),
+                                    lane);
+    }
+}
+
+/* The angles have few bits, so that their sum and difference are exact. */
+static void measure_compound(struct sincos_errors *worst, int round) {
+    wide a, b;
+    for (int lane = 0; lane < LANES; lane++)
+        a[lane] = (round + lane) / 1024.0, b[lane] = round * (lane + 37) % 9973 / 64.0;
+    const wide_mask all = ~(wide_mask){0};
+    take_error(&worst->compound, wave_sum(wave_of(a), wave_of(b)), a + b, all);
+    take_error(&worst->compound, wave_difference(wave_of(a), wave_of(b)), a - b, all);
+    worst->strays += wide_any(wave_difference(wave_of(a), wave_of(a)).sine != 0) +
+                     wide_any(wave_sum(wave_of(a), wave_of(-a)).sine != 0);
+}
 
 struct sincos_errors WIDE_NAME(sincos_errors)(void) {
     struct sincos_errors worst = {0};
@@ -19,6 +79,10 @@ struct sincos_errors WIDE_NAME(sincos_errors)(void) {
             worst.pair = fmax(worst.pair, finite ? pair : INFINITY);
             worst.cosine = fmax(worst.cosine, fabs(alone[lane] - cos(x[lane])));
         }
+    }
+    for (int round = 0; round < 20000; round++) {
+        measure_anchored(&worst, round);
+        measure_compound(&worst, round);
     }
     return worst;
 }

@@ -6,6 +6,9 @@
 
 struct sincos_errors {
     double pair, cosine;
+    double compound; /* of a sum or difference of angles */
+    double near;     /* from an anchor within reach */
+    int strays;      /* lanes that lack the bits of their own anchor and angle, or of wave_of */
 };
 
 typedef struct sincos_errors sincos_measure(void);

@@ -12,6 +12,9 @@ int main(void) {
         const struct sincos_errors worst = measures[isa]();
         CHECK_NEAR(worst.pair, 0, 3e-16);
         CHECK_NEAR(worst.cosine, 0, 6e-16);
+        CHECK_NEAR(worst.compound, 0, 5e-16);
+        CHECK_NEAR(worst.near, 0, 7e-16);
+        CHECK_NEAR(worst.strays, 0, 0);
     }
     return check_report();
 }

@@ -2,7 +2,10 @@
  * model's sizes and these functions of the case's constants k, the time t and the state y:
  *
  * - own_evaluate: the rates, the two energies, and the outputs and events' formulas, followed by
- *   their slopes in time. Given `doubts`, it only marks there the lanes that need pivoting;
+ *   their slopes in time, which an `inner` stage of a step leaves out;
+ * - own_hurry, the same for several vectors of a short model. It gives the lanes that need no
+ *   pivoting;
+ * - own_anchor, for the angles whose sine and cosine those two both need;
  * - own_outputs; own_sizes, to which the errors of those formulas are relative;
  * - own_slope_sizes, the same for the slopes of the events' formulas;
  * - own_pace and own_horizon, which limit a step;
@@ -27,6 +30,7 @@
 #endif
 
 #define SYSTEM_ADMITS
+#define SYSTEM_PARTS 1
 #define SYSTEM_WATCHES
 #define SYSTEM_UNFORESEEN
 #if OWN_EVENTS
@@ -63,6 +67,10 @@ struct system {
     /* A guard is sense (when - level). The sense is -1 while its event is armed. Otherwise it is 1,
      * and the guard's firing arms the event. The level is 0 but for round-off. */
     wide sense[OWN_EVENTS], level[OWN_EVENTS];
+};
+
+struct scratch {
+    struct wave_anchor anchors[OWN_ANCHORS];
 };
 
 struct notes {
@@ -125,32 +133,59 @@ static inline state system_start(UNUSED const struct system *system, const struc
     return y;
 }
 
-WIDE_INLINE struct instant own_instant(const struct system *system, bool rate_only, wide t,
-                                       const state *y, wide_mask *doubt) {
-    struct instant now;
-    wide energy[2] = {0};
-    own_evaluate(system->k, t, y->all, rate_only, doubt, now.rate.all, energy, now.watched);
-    now.energy = (struct energy){energy[0], energy[1]};
-    now.energy_leak = wide_all(0);
-    for (int j = 0; j < OWN_EVENTS && !rate_only; j++) {
-        wide *guard = &now.watched[FIRST_GUARD + j];
+WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scratch, wide t,
+                               const state *y) {
+    if (OWN_ANCHORS)
+        own_anchor(system->k, t, y->all, scratch->anchors);
+}
+
+WIDE_INLINE void system_part(const struct system *system, struct needs needs,
+                             struct scratch *scratch, int part, struct stage_kind kind, wide t,
+                             const state *y) {}
+
+WIDE_INLINE void instant_complete(struct instant *now, const struct system *system,
+                                  struct stage_kind kind, const wide *energy) {
+    now->energy = (struct energy){energy[0], energy[1]};
+    now->energy_leak = wide_all(0);
+    if (kind.rate_only)
+        return;
+    for (int j = FORMULAS; j < WATCHED && kind.anchored; j++)
+        now->watched[j] = wide_all(0);
+    for (int j = 0; j < OWN_EVENTS; j++) {
+        wide *guard = &now->watched[FIRST_GUARD + j];
         guard[0] = system->sense[j] * (guard[0] - system->level[j]);
         guard[FORMULAS] *= system->sense[j];
     }
-    return now;
 }
 
 /* Inlined, the compiler itself drops what a stage does not use. */
 WIDE_INLINE struct instant system_evaluate(const struct system *system, UNUSED struct needs needs,
-                                           UNUSED const struct scratch *scratch,
-                                           struct stage_kind kind, wide t, const state *y) {
-    return own_instant(system, !OWN_SMALL && kind.rate_only, t, y, NULL);
+                                           const struct scratch *scratch, struct stage_kind kind,
+                                           wide t, const state *y) {
+    kind.rate_only &= !OWN_SMALL;
+    struct instant now;
+    wide energy[2] = {0};
+    own_evaluate(system->k, t, y->all, kind.anchored, kind.rate_only, scratch->anchors,
+                 now.rate.all, energy, now.watched);
+    instant_complete(&now, system, kind, energy);
+    return now;
 }
 
-WIDE_INLINE struct instant system_hurry(const struct system *system, wide t, const state *y,
-                                        wide_mask *doubt) {
-    return own_instant(system, false, t, y, doubt);
+#if SYSTEM_SCHEDULE == SCHEDULE_ABREAST
+WIDE_INLINE wide_mask system_hurry(const struct hurried *each, struct stage_kind kind,
+                                   struct instant *now) {
+    struct own_vector at[ABREAST];
+    wide energy[ABREAST][2] = {0};
+    FOR_EACH_VECTOR (i, ABREAST)
+        at[i] = (struct own_vector){
+            each[i].system->k, each[i].t, each[i].y->all, each[i].scratch->anchors,
+            now[i].rate.all,   energy[i], now[i].watched};
+    const wide_mask sound = own_hurry(at, kind.anchored, kind.rate_only);
+    FOR_EACH_VECTOR (i, ABREAST)
+        instant_complete(&now[i], each[i].system, kind, energy[i]);
+    return sound;
 }
+#endif
 
 WIDE_INLINE wide system_pace(const struct system *system, UNUSED const state *rate) {
     return system->least_pace;

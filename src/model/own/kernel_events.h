@@ -62,7 +62,7 @@ struct sighting {
 OWN_APART void events_sight(const struct system *system, struct notes *notes, wide_mask lanes,
                             wide t, const state *y, struct sighting *seen) {
     wide rate[STATES], energy[2], watched[WATCHED], sizes[FORMULAS], slope_sizes[GUARDS];
-    own_evaluate(system->k, t, y->all, false, NULL, rate, energy, watched);
+    own_evaluate(system->k, t, y->all, false, false, NULL, rate, energy, watched);
     own_sizes(system->k, t, y->all, sizes);
     own_slope_sizes(system->k, t, y->all, rate, slope_sizes);
     seen->energy = energy[0] + energy[1];

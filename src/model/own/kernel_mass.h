@@ -11,11 +11,8 @@ enum {
     MASS_ON_STACK = 24 /* rows */
 };
 
-/* A pivot that has grown has swamped what the matrix held, and one that has all but vanished may be
- * mere round-off. */
-WIDE_INLINE wide_mask mass_doubt(wide pivot, wide first) {
-    return ~((wide_abs(pivot) <= 32 * wide_abs(first)) &
-             (wide_abs(pivot) > 1e-10 * wide_abs(first)));
+WIDE_INLINE wide_mask mass_is_sound(wide size, wide least, wide most) {
+    return (size > least) & (size <= most);
 }
 
 struct mass_place {

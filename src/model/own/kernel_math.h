@@ -4,8 +4,8 @@
 
 #include "model/model.h"
 #include "model/own/kernel_mass.h"
+#include "model/own/kernel_waves.h"
 #include "solve/elementary.h"
-#include "solve/sincos.h"
 
 /* A formula need not read all that it may. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -44,19 +44,6 @@ WIDE_INLINE wide own_min(wide a, wide b) {
 
 WIDE_INLINE wide own_max(wide a, wide b) {
     return wide_select(b != b, b, wide_max(b, a));
-}
-
-/* The compiler merges these two for one angle. */
-WIDE_INLINE wide own_sin(wide x) {
-    wide sine, cosine;
-    wide_sincos(x, &sine, &cosine);
-    return sine;
-}
-
-WIDE_INLINE wide own_cos(wide x) {
-    wide sine, cosine;
-    wide_sincos(x, &sine, &cosine);
-    return cosine;
 }
 
 /* Both pass over what is not finite, as the slope of a root at 0 is. */

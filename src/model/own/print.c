@@ -24,13 +24,15 @@ static void assign_all(struct printer *printer, const char *array, size_t first,
         printer_assign(printer, array, first + i, terms[i]);
 }
 
-static void print_call(struct printer *printer, const char *start, int a, int b) {
-    printer_compute(printer, a);
-    printer_compute(printer, b);
-    fprintf(printer->out, "    %s", start);
-    printer_name(printer, a);
-    fputs(", ", printer->out);
-    printer_name(printer, b);
+static void print_pivot(struct printer *printer, const struct mass_pivot *pivot) {
+    const int terms[] = {pivot->size, pivot->least, pivot->most};
+    for (size_t i = 0; i < COUNT_OF(terms); i++)
+        printer_compute(printer, terms[i]);
+    printer_indent(printer);
+    for (size_t i = 0; i < COUNT_OF(terms); i++) {
+        fputs(i == 0 ? "sound &= mass_is_sound(" : ", ", printer->out);
+        printer_name(printer, terms[i]);
+    }
     fputs(");\n", printer->out);
 }
 
@@ -38,17 +40,15 @@ static void print_call(struct printer *printer, const char *start, int a, int b)
 static void print_mass(struct printer *printer) {
     const struct mass_plan *mass = &printer->plan->mass;
     FILE *out = printer->out;
-    fprintf(out, "    wide_mask doubt = %s(wide_mask){0};\n", mass->solution ? "" : "~");
     for (size_t i = 0; mass->solution && i < mass->size; i++)
         printer_assign(printer, "rate", mass->states[i], mass->solution[i]);
     for (size_t i = 0; mass->solution && i < mass->pivot_count; i++)
-        print_call(printer, "doubt |= mass_doubt(", mass->pivots[i], mass->first_pivots[i]);
-    if (mass->solution && mass->pivot_count == 0)
+        print_pivot(printer, &mass->pivots[i]);
+    if (printer->abreast || (mass->solution && mass->pivot_count == 0))
         return;
     for (size_t i = 0; i < mass->entry_count; i++)
         printer_compute(printer, mass->entries[i].term);
-    fputs("    if (doubts)\n        *doubts |= doubt;\n", out);
-    fputs("    else if (__builtin_expect(wide_any(doubt), 0)) {\n", out);
+    fputs(mass->solution ? "    if (__builtin_expect(!wide_every(sound), 0)) {\n" : "    {\n", out);
     fputs("    static const struct mass_place places[] = {", out);
     for (size_t i = 0; i < mass->entry_count; i++)
         fprintf(out, "{%zu, %zu}, ", mass->entries[i].row, mass->entries[i].column);
@@ -58,28 +58,50 @@ static void print_mass(struct printer *printer) {
     fprintf(out, "    mass_solve(%zu, %zu, places, entries, x);\n", mass->size, mass->entry_count);
     for (size_t i = 0; i < mass->size; i++)
         fprintf(out,
-                mass->solution ? "    wide_update(&rate[%zu], doubt, x[%zu]);\n"
+                mass->solution ? "    wide_update(&rate[%zu], ~sound, x[%zu]);\n"
                                : "    rate[%zu] = x[%zu];\n",
                 mass->states[i], i);
     fputs("    }\n", out);
 }
 
-static void print_evaluate(struct printer *printer) {
+static void print_evaluate(struct printer *printer, bool abreast) {
     const struct plan *plan = printer->plan;
     const struct equations *e = plan->equations;
     begin(printer,
-          "OWN_EVALUATE void own_evaluate(" INSTANT ", bool rate_only, wide_mask *doubts,\n"
-          "    wide *restrict rate, wide *restrict energy, wide *restrict watched)");
+          abreast ? "WIDE_INLINE wide_mask own_hurry(const struct own_vector *at, bool inner,\n"
+                    "    bool rate_only)"
+                  : "OWN_EVALUATE void own_evaluate(" INSTANT ", bool inner, bool rate_only,\n"
+                    "    const struct wave_anchor *anchors, wide *restrict rate,\n"
+                    "    wide *restrict energy, wide *restrict watched)");
+    printer->anchored = true, printer->abreast = abreast;
+    const char *leave = abreast ? "return sound;" : "return;";
+    fputs("    wide_mask sound = ~(wide_mask){0};\n", printer->out);
     for (size_t i = 0; i < e->state_count; i++)
         if (!e->states[i].mass)
             printer_assign(printer, "rate", i, plan->of[e->states[i].rate]);
     if (plan->mass.size > 0)
         print_mass(printer);
     assign_all(printer, "rate", e->state_count, (int[]){plan->of[e->power], plan->of[e->loss]}, 2);
-    fputs("    if (rate_only)\n        return;\n", printer->out);
+    fprintf(printer->out, "    if (rate_only)\n        %s\n", leave);
     assign_all(printer, "energy", 0, (int[]){plan->of[e->kinetic], plan->of[e->potential]}, 2);
     assign_all(printer, "watched", 0, plan->values, plan->watched_count);
+    fprintf(printer->out, "    if (inner)\n        %s\n", leave);
     assign_all(printer, "watched", plan->watched_count, plan->slopes, plan->watched_count);
+    fprintf(printer->out, "    %s\n}\n", leave);
+    printer->anchored = printer->abreast = false;
+}
+
+static void print_anchors(struct printer *printer, size_t count) {
+    begin(printer, "WIDE_INLINE void own_anchor(" INSTANT ", struct wave_anchor *anchors)");
+    for (size_t i = 0; i < count; i++) {
+        const int angle = printer->plan->paired[i];
+        printer_compute(printer, printer_wave(printer, angle));
+        fprintf(printer->out, "    anchors[%zu] = (struct wave_anchor){", i);
+        printer_name(printer, angle);
+        fputs(", ", printer->out);
+        printer_name(printer, printer_wave(printer, angle));
+        fputs("};\n", printer->out);
+    }
     fputs("}\n", printer->out);
 }
 
@@ -166,10 +188,18 @@ static enum bulk bulk_of(const struct printer *printer) {
     return tiny ? BULK_TINY : is_short ? BULK_SHORT : BULK_SMALL;
 }
 
+/* A longer model spends little of its time on them, and would take longer to compile. */
+static size_t anchor_count(const struct plan *plan, enum bulk bulk) {
+    return bulk == BULK_SHORT ? plan->paired_count : 0;
+}
+
 static enum bulk print_functions(struct printer *printer) {
     const struct plan *plan = printer->plan;
-    print_evaluate(printer);
+    print_evaluate(printer, false);
     const enum bulk bulk = bulk_of(printer);
+    if (bulk <= BULK_SHORT)
+        print_evaluate(printer, true);
+    print_anchors(printer, anchor_count(plan, bulk));
     begin(printer, "OWN_APART void own_outputs(" INSTANT ", wide *restrict outputs)");
     assign_all(printer, "outputs", 0, plan->values, plan->equations->output_count);
     fputs("}\n", printer->out);
@@ -212,21 +242,21 @@ static void print_sizes(FILE *out, const struct printer *printer, enum bulk bulk
             e->state_count, e->output_count, e->event_count);
     fprintf(out, "#define OWN_CONSTANTS %zu\n#define OWN_HORIZONS %zu\n", printer->constant_count,
             plan->horizon_count);
+    fprintf(out, "#define OWN_ANCHORS %zu\n", anchor_count(plan, bulk));
     fprintf(out, "#define OWN_CURVES %d\n#define OWN_TRACKS %zu\n#define OWN_ENERGY_CURVES %d\n",
             takes_curves(e), plan->track_count, plan->energy_calls);
-    fprintf(out, "#define OWN_SMALL %d\n#define SYSTEM_SCHEDULE SCHEDULE_%s\n", bulk <= BULK_SMALL,
-            bulk == BULK_TINY    ? "STRAIGHT"
-            : bulk == BULK_SHORT ? "ABREAST"
-                                 : "TURNS");
+    fprintf(out, "#define OWN_SMALL %d\n#define SYSTEM_SCHEDULE %s\n", bulk <= BULK_SMALL,
+            bulk == BULK_TINY    ? "SCHEDULE_TINY"
+            : bulk == BULK_SHORT ? "SCHEDULE_ABREAST"
+                                 : "SCHEDULE_TURNS");
 }
 
 static void plan_free(struct plan *plan) {
-    void *const held[] = {plan->of,           plan->exact,
-                          plan->values,       plan->paces,
-                          plan->horizons,     plan->mass.states,
-                          plan->mass.entries, plan->mass.solution,
-                          plan->mass.pivots,  plan->mass.first_pivots,
-                          plan->in_rates,     plan->tracks};
+    void *const held[] = {plan->of,           plan->exact,         plan->values,
+                          plan->paces,        plan->horizons,      plan->mass.states,
+                          plan->mass.entries, plan->mass.solution, plan->mass.pivots,
+                          plan->angles,       plan->paired,        plan->in_rates,
+                          plan->tracks};
     for (size_t i = 0; i < COUNT_OF(held); i++)
         free(held[i]);
     terms_free(&plan->terms);
@@ -238,6 +268,7 @@ char *own_print(const struct equations *equations) {
     plan_mass(&plan);
     plan_mark_exact(&plan);
     plan_watch(&plan);
+    plan_waves(&plan);
 
     char *functions = NULL, *source = NULL;
     size_t length;

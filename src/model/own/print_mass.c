@@ -37,6 +37,14 @@ static void swap_rows(int **rows, size_t a, size_t b) {
     rows[b] = row;
 }
 
+/* A pivot that has grown has swamped what the matrix held, and one that has all but vanished may be
+ * mere round-off. */
+static struct mass_pivot bound_pivot(struct plan *plan, int pivot, int first) {
+    const int size = PLAN_1(ABS, pivot), usual = PLAN_1(ABS, first);
+    const int least = PLAN_2(MULTIPLY, usual, PLAN_NUMBER(1e-10));
+    return (struct mass_pivot){size, least, PLAN_2(MULTIPLY, usual, PLAN_NUMBER(32))};
+}
+
 static bool choose_pivot(struct plan *plan, struct elimination *m, size_t k) {
     size_t row = k;
     while (row < m->size && plan_is(plan, m->rows[row][k], 0))
@@ -46,10 +54,8 @@ static bool choose_pivot(struct plan *plan, struct elimination *m, size_t k) {
     swap_rows(m->rows, k, row);
     swap_rows(m->firsts, k, row);
     struct mass_plan *mass = &plan->mass;
-    if (m->rows[k][k] != m->firsts[k][k]) {
-        mass->pivots[mass->pivot_count] = m->rows[k][k];
-        mass->first_pivots[mass->pivot_count++] = m->firsts[k][k];
-    }
+    if (m->rows[k][k] != m->firsts[k][k])
+        mass->pivots[mass->pivot_count++] = bound_pivot(plan, m->rows[k][k], m->firsts[k][k]);
     m->inverses[k] = PLAN_2(DIVIDE, PLAN_NUMBER(1), m->rows[k][k]);
     return true;
 }
@@ -99,7 +105,6 @@ void plan_mass(struct plan *plan) {
     struct elimination m = {size, rows, rows + size, memory_zeroed(size, sizeof(int)), 0};
     mass->entries = memory_zeroed(size * width, sizeof *mass->entries);
     mass->pivots = memory_zeroed(size, sizeof *mass->pivots);
-    mass->first_pivots = memory_zeroed(size, sizeof *mass->first_pivots);
     for (size_t i = 0; i < size; i++) {
         m.rows[i] = cells + 2 * i * width;
         m.firsts[i] = m.rows[i] + width;

@@ -22,7 +22,17 @@ struct mass_plan {
      * is near its first value. */
     int *solution;
     size_t pivot_count;
-    int *pivots, *first_pivots;
+    struct mass_pivot {
+        int size, least, most;
+    } * pivots;
+};
+
+/* How the sine and cosine of a term are computed. */
+enum angle {
+    ANGLE_PLAIN,
+    ANGLE_LONE,     /* the rates need only one of them, which takes half the time */
+    ANGLE_PAIRED,   /* they need both, which a step's inner stages get from an anchor */
+    ANGLE_COMPOUND, /* a sum or difference of angles that they need anyway */
 };
 
 /* A curve, and an argument of it that moves. */
@@ -49,6 +59,10 @@ struct plan {
     int *paces, *horizons;
     bool rough; /* the rates have kinks or jumps */
 
+    enum angle *angles; /* for each term */
+    size_t paired_count;
+    int *paired;
+
     size_t track_count;
     struct track_plan *tracks;
     bool energy_calls; /* the energy rests on a track */
@@ -58,6 +72,10 @@ void plan_lower(struct plan *plan);
 void plan_mass(struct plan *plan);
 void plan_mark_exact(struct plan *plan);
 void plan_watch(struct plan *plan);
+void plan_waves(struct plan *plan);
+
+/* For a sine or cosine, and ANGLE_PLAIN for any other term. */
+enum angle plan_way_to(const struct plan *plan, int term);
 
 /* The track that a call of a curve follows, or -1. */
 int plan_find_track(const struct plan *plan, const struct term *call);
