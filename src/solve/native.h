@@ -53,9 +53,11 @@ static bool solver_step(struct solver *solver) {
 
     /* Each of these is one long chain of operations, which those of the other packs can overlap. */
     struct trial trials[PACKS];
+#pragma GCC unroll 1
     for (int i = 0; i < PACKS; i++)
         if (wide_any(solver->packs[i].busy))
             trials[i] = pack_try(&solver->packs[i], solver->needs);
+#pragma GCC unroll 1
     for (int i = 0; i < PACKS; i++)
         if (wide_any(solver->packs[i].busy))
             pack_judge(&solver->packs[i], &trials[i]);

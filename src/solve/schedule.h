@@ -45,6 +45,7 @@ WIDE_INLINE void abreast_reach(struct step *const *steps, int stage, state *y) {
         const wide weight = wide_all(sum->terms[j].weight);
         FOR_EACH_VECTOR (i, ABREAST) {
             const state *rate = &steps[i]->rates[stage_slot(sum->terms[j].stage)];
+#pragma GCC unroll 8
             for (int k = 0; k < MOVING_STATES; k++)
                 y[i].all[k] =
                     j == 0 ? weight * rate->all[k] : wide_fma(weight, rate->all[k], y[i].all[k]);
@@ -80,8 +81,11 @@ __attribute__((noinline, optimize("no-tree-ter", "no-code-hoisting", "no-predict
 static bool
 abreast_run(struct step *const *given, struct needs needs, bool samples) {
     struct step *steps[ABREAST];
+#pragma GCC unroll 1
+    for (int i = 0; i < ABREAST; i++)
+        step_anchor(given[i]);
     FOR_EACH_VECTOR (i, ABREAST)
-        step_anchor(steps[i] = given[i]);
+        steps[i] = given[i];
     wide_mask sound = ~(wide_mask){0};
     state y[ABREAST];
     for (int stage = 1; stage < VERNER_END; stage++) {

@@ -70,7 +70,7 @@ struct system {
 };
 
 struct scratch {
-    struct wave_anchor anchors[OWN_ANCHORS];
+    struct wave_anchor anchors[OWN_ANCHORS + 1]; /* Clang cannot initialise an empty one */
 };
 
 struct notes {
@@ -139,9 +139,9 @@ WIDE_INLINE void system_anchor(const struct system *system, struct scratch *scra
         own_anchor(system->k, t, y->all, scratch->anchors);
 }
 
-WIDE_INLINE void system_part(const struct system *system, struct needs needs,
-                             struct scratch *scratch, int part, struct stage_kind kind, wide t,
-                             const state *y) {}
+WIDE_INLINE void system_part(UNUSED const struct system *system, UNUSED struct needs needs,
+                             UNUSED struct scratch *scratch, UNUSED int part,
+                             UNUSED struct stage_kind kind, UNUSED wide t, UNUSED const state *y) {}
 
 WIDE_INLINE void instant_complete(struct instant *now, const struct system *system,
                                   struct stage_kind kind, const wide *energy) {

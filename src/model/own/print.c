@@ -188,7 +188,7 @@ static enum bulk bulk_of(const struct printer *printer) {
     return tiny ? BULK_TINY : is_short ? BULK_SHORT : BULK_SMALL;
 }
 
-/* A longer model spends little of its time on them, and would take longer to compile. */
+/* They would gain a longer model little, and make it slower to compile. */
 static size_t anchor_count(const struct plan *plan, enum bulk bulk) {
     return bulk == BULK_SHORT ? plan->paired_count : 0;
 }
