@@ -7,6 +7,6 @@ enum {
     ABREAST = 3
 };
 
-#define FOR_EACH_VECTOR(i, count) _Pragma("GCC unroll 4") for (int i = 0; (i) < (count); (i)++)
+#define FOR_EACH_VECTOR(i, count) _Pragma("GCC unroll 4") for (int(i) = 0; (i) < (count); (i)++)
 
 #endif
