@@ -203,9 +203,12 @@ WIDE_INLINE void stage_run(struct step *const *steps, int count, struct needs ne
 }
 
 /* A copy for each caller would make a user wait longer for the compiler than it saves. */
-__attribute__((noinline, noclone)) static void step_stages(struct step *const *steps, int count,
-                                                           struct needs needs, int first, int last,
-                                                           bool samples) {
+#if __has_attribute(noclone)
+__attribute__((noinline, noclone))
+#endif
+static void
+step_stages(struct step *const *steps, int count, struct needs needs, int first, int last,
+            bool samples) {
     for (int stage = first; stage <= last; stage++)
         stage_run(steps, count, needs, stage, samples);
 }

@@ -80,7 +80,7 @@ struct reactions {
 
 WIDE_INLINE struct reactions reactions_of(const struct contacts *c, const struct basis *b,
                                           int count) {
-    struct reactions r;
+    struct reactions r = {0};
     for (int i = 0; i < count; i++) {
         memcpy(r.to[i], c->reaction[b->gap[i]], sizeof r.to[i]);
         for (int j = 0; j < FREEDOMS && b->drag[i] != 0; j++)
@@ -150,7 +150,7 @@ WIDE_INLINE struct response solve(const struct contacts *c, const struct basis *
                                   const double *bias, bool mends, int count) {
     const struct reactions reactions = reactions_of(c, b, count);
     struct response r = {0};
-    double w[MAX_RANK];
+    double w[MAX_RANK] = {0};
     for (int i = 0; i < count; i++)
         w[i] = bias[b->gap[i]];
     respond(b, &reactions, w, false, &r, count);
