@@ -331,6 +331,17 @@ static void test_a_tiny_tilt_tips_the_cup(void) {
     }
 }
 
+/* A die that a turning cup has flung into a corner stays at rest, however long the case lasts. */
+static void test_a_cornered_die_stays_at_rest(void) {
+    for (int i = 0; i < 200; i++) {
+        const struct trial flung =
+            CUP({"shake_force", 0}, {"restitution", 0.7}, {"initial_cup_spin", 12 + 0.01 * i},
+                {"cup_mass", 1}, {"initial_die_x", -0.4}, {"duration", 30});
+        const struct trial t = cup_solved(flung);
+        CHECK_NEAR(trial_result(&t, "rest_time"), 1.3, i == 0 ? 0.01 : 10);
+    }
+}
+
 int main(void) {
     test_flat_drop();
     test_nearly_elastic_drop();
@@ -342,6 +353,7 @@ int main(void) {
     test_vertical_shaking();
     test_error_follows_tolerance();
     test_redundant_contacts_end_no_step();
+    test_a_cornered_die_stays_at_rest();
     test_chatter_keeps_the_ledger();
     test_sliding_and_rocking();
     return check_report();

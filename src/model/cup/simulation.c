@@ -81,12 +81,17 @@ static void push_out(struct simulation *sim, const struct system *sys, struct co
     }
 }
 
-/* Each gap stays as wide as it is, unless a drift could then end its touching. */
+/* Each gap stays as wide as it is, unless a drift could then end its touching. In a corner the
+ * fourth gap is the sum of two others less the third. If it just fails to touch, the die would rock
+ * for ever, so the others are narrowed. */
 static void hold(struct simulation *sim, const struct system *sys, const struct contacts *c,
                  gap_set held) {
+    double room = sys->touching;
+    FOR_EACH_GAP (i, rank_of(c->touching) == MAX_RANK ? c->near & ~c->touching : 0)
+        room = c->gap[i] <= 3 * sys->touching ? sys->touching / 2 : room;
     sim->held = held;
     FOR_EACH_GAP (i, held)
-        sim->held_gap[i] = real_min(c->gap[i], sys->touching - 2 * drift_allowed(sys));
+        sim->held_gap[i] = real_min(c->gap[i], room - 2 * drift_allowed(sys));
 }
 
 void cup_displace(struct simulation *sim, const struct motion *motion, gap_set held) {
