@@ -67,6 +67,8 @@ def test_the_debian_package(small, tmp_path):
     assert ("libhdf5" in depends) == ("libhdf5" in call("ldd", BINARY).stdout)
     call("dpkg-deb", "--extract", package, tmp_path / "root")
     prefix = tmp_path / "root" / "usr"
+    licence = prefix / "share/doc/rollsweep/HDF5-licence"
+    assert "libhdf5" in depends or "The HDF Group" in licence.read_text()
     assert_works(prefix, small, tmp_path)
     assert_quick_start_works(prefix / "share/rollsweep/jobs/local.sh", prefix / "bin/rollsweep",
                              tmp_path)
