@@ -18,7 +18,7 @@ static wide pack_probe(void *context, int quantity, wide fraction) {
 #if UNFORESEEN
     state y;
     step_powers(step, probe->needs, verner_free, VERNER_FREE_DEGREE, &interpolant);
-    step_polynomial(step, probe->needs, &interpolant, VERNER_FREE_DEGREE, t, &y);
+    step_polynomial(step, probe->needs, &interpolant, VERNER_FREE_DEGREE, t, STATES, &y);
 #else
     step_interpolant(step, probe->needs, &interpolant);
     const state y = step_interpolate(step, probe->needs, &interpolant, t);

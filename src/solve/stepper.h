@@ -288,13 +288,14 @@ WIDE_INLINE void step_powers(const struct step *step, struct needs needs,
     step_power_range(step, sums, degree, MOVING_STATES, STATES, interpolant);
 }
 
+/* Sets the first `count` states. */
 WIDE_INLINE void step_polynomial(const struct step *step, struct needs needs,
                                  const struct interpolant *interpolant, int degree, wide t,
-                                 state *y) {
+                                 int count, state *y) {
     const wide elapsed = t - step->segment.t, fraction = elapsed / step->segment.h;
     const wide_mask at_end = elapsed == step->segment.h;
 #pragma GCC unroll 16
-    for (int i = 0; i < STATES; i++) {
+    for (int i = 0; i < count; i++) {
         if (i >= CORE_STATES && i < MOVING_STATES && !system_moves_all(needs)) {
             y->all[i] = step->y.all[i];
             continue;
@@ -316,7 +317,7 @@ static void step_interpolant(struct step *step, struct needs needs,
 static state step_interpolate(const struct step *step, struct needs needs,
                               const struct interpolant *interpolant, wide t) {
     state y;
-    step_polynomial(step, needs, interpolant, VERNER_DENSE_DEGREE, t, &y);
+    step_polynomial(step, needs, interpolant, VERNER_DENSE_DEGREE, t, STATES, &y);
     return y;
 }
 

@@ -70,6 +70,13 @@ enum {
 #define DRIVING_STATES CORE_STATES
 #endif
 
+/* The frame's columns in `system_leading_frame(needs)` read only the first LEADING_STATES, and
+ * states that stand still. A measure of those alone then interpolates no others. */
+#ifndef LEADING_STATES
+#define LEADING_STATES STATES
+#define system_leading_frame(needs) ((void)(needs), (frame_set)0)
+#endif
+
 /* What is typical of a case. */
 struct scales {
     state unit;        /* a state's error is relative to this plus its size */

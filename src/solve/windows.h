@@ -81,10 +81,21 @@ static void windows_record(struct windows *w, const struct batch *batch, struct 
     if (!wide_any(due))
         return;
     struct interpolant interpolant;
-    step_powers(step, needs, verner_free, VERNER_FREE_DEGREE, &interpolant);
+    state y;
+    const frame_set leading = system_leading_frame(needs);
+    const bool few = leading && !(w->wanted & ~leading);
+    if (few) {
+        step_power_range(step, verner_free, VERNER_FREE_DEGREE, 0, LEADING_STATES, &interpolant);
+        WIDE_COPY(&y, &step->y);
+    } else {
+        step_powers(step, needs, verner_free, VERNER_FREE_DEGREE, &interpolant);
+    }
     do {
-        state y;
-        step_polynomial(step, needs, &interpolant, VERNER_FREE_DEGREE, w->time, &y);
+        if (few)
+            step_polynomial(step, needs, &interpolant, VERNER_FREE_DEGREE, w->time, LEADING_STATES,
+                            &y);
+        else
+            step_polynomial(step, needs, &interpolant, VERNER_FREE_DEGREE, w->time, STATES, &y);
         windows_append(w, batch, needs, due, &y);
         due &= w->time <= end;
     } while (pool_work(pool, 1) && wide_any(due));

@@ -88,12 +88,15 @@ def test_every_reduction_of_every_quantity_is_numpys(sweep, model, parameters, s
             assert values.dtype.kind != "f" or values.tobytes() == ours[name].tobytes(), name
 
 
-def test_a_quantity_is_the_same_whatever_else_is_measured(sweep):
+@pytest.mark.parametrize("contact, more", [("glued", []), ("free", ["slip", "clearance", "mode"])])
+def test_a_quantity_is_the_same_whatever_else_is_measured(sweep, contact, more):
     """The ball computes only what is wanted, by a shorter way if it can."""
-    names = ["x", "y", "centre.y", "u.x", "orientation.w", "omega.z", "observer.x", "reaction.y",
-             "normal_force", "velocity.x", "slip", "clearance", "mode", "kinetic", "potential"]
+    names = ["time", "x", "y", "z", "centre.x", "centre.y", "u.x", "orientation.w", "omega.z",
+             "observer.x", "reaction.y", "normal_force", "velocity.x", "kinetic", "potential",
+             "work", "dissipated", *more]
     results = {f"own{i}": f"mean({name})" for i, name in enumerate(names)}
-    base = {"model": "ball", "parameters": {"contact": "free", "duration": 3}}
+    base = {"model": "ball", "parameters": {"contact": contact, "duration": 3, "ball_damping": 0.01,
+                                            "shake_acceleration": 1}}
     output = sweep({"sweeps": {
         "all": {**base, "measure": {"results": results}},
         **{key: {**base, "measure": {"results": {key: text}}} for key, text in results.items()}}})

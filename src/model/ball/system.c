@@ -23,6 +23,11 @@
 #define CORE_STATES 10
 #define system_moves_all(needs) ((needs).loose)
 
+#define LEADING_STATES 2
+#define system_leading_frame(needs)                                                                \
+    (FRAME_FIELD(time) | FRAME_FIELD(x) | FRAME_FIELD(y) | FRAME_FIELD(z) |                        \
+     ((needs).loose ? 0 : FRAME_FIELD(centre)))
+
 /* The kinds of ball that get code of their own, if all lanes are of one and have no curves. A plain
  * ball is undamped, on a street of one harmonic. */
 #define IS_USUAL(any) (!(any).curved && !(any).recorded)
