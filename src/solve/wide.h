@@ -177,4 +177,21 @@ WIDE_INLINE wide wide_fnma(wide a, wide b, wide c) {
 #endif
 }
 
+/* 1 / sqrt(x) for a positive normal x, where the divider has other work. With 8 lanes that is slow,
+ * so the bits of x give a seed, a minimax parabola takes it to 2e-5, and a series to round-off. The
+ * processor's own estimate would be quicker, but need not have the same bits on every make. */
+WIDE_INLINE wide wide_inverse_root(wide x) {
+#if LANES == 8
+    const wide seed = (wide)(0x5FE4000000000000 - ((wide_bits)x >> 1)), t = x * seed * seed;
+    const wide y = seed * wide_fma(t, wide_fma(t, wide_all(0.663153168), wide_all(-1.76092867)),
+                                   wide_all(2.10235497));
+    const wide e = wide_fnma(x * y, y, wide_all(1));
+    const wide series =
+        wide_fma(e, wide_fma(e, wide_all(5 / 16.0), wide_all(3 / 8.0)), wide_all(0.5));
+    return wide_fma(y * e, series, y);
+#else
+    return 1 / wide_sqrt(x);
+#endif
+}
+
 #endif

@@ -63,6 +63,20 @@ static void measure_compound(struct sincos_errors *worst, int round) {
                      wide_any(wave_sum(wave_of(a), wave_of(-a)).sine != 0);
 }
 
+/* Over the whole range, and densely from 1 to 4, after which the seed's error repeats. A flat
+ * street needs exactly 1. */
+static void measure_root(struct sincos_errors *worst, double fraction) {
+    wide x;
+    for (int lane = 0; lane < LANES; lane++)
+        x[lane] = lane % 2 ? pow(10, 600 * fraction - 300) : 1 + 3 * fraction + 1e-5 * lane;
+    const wide root = wide_inverse_root(x);
+    for (int lane = 0; lane < LANES; lane++) {
+        const double error = (double)fabsl(root[lane] * sqrtl(x[lane]) - 1);
+        const bool sound = isfinite(error) && (x[lane] != 1 || root[lane] == 1);
+        worst->root = fmax(worst->root, sound ? error : INFINITY);
+    }
+}
+
 struct sincos_errors WIDE_NAME(sincos_errors)(void) {
     struct sincos_errors worst = {0};
     for (int i = -200000; i <= 200000; i++) {
@@ -83,6 +97,7 @@ struct sincos_errors WIDE_NAME(sincos_errors)(void) {
     for (int round = 0; round < 20000; round++) {
         measure_anchored(&worst, round);
         measure_compound(&worst, round);
+        measure_root(&worst, round / 20000.0);
     }
     return worst;
 }

@@ -1,4 +1,4 @@
-/* The kernels' sine and cosine, on every instruction set. */
+/* The kernels' sine, cosine and inverse root, on every instruction set. */
 #include "unit/check.h"
 #include "unit/sincos_errors.h"
 
@@ -14,6 +14,7 @@ int main(void) {
         CHECK_NEAR(worst.cosine, 0, 6e-16);
         CHECK_NEAR(worst.compound, 0, 5e-16);
         CHECK_NEAR(worst.near, 0, 7e-16);
+        CHECK_NEAR(worst.root, 0, 2.3e-16);
         CHECK_NEAR(worst.strays, 0, 0);
     }
     return check_report();

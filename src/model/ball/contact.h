@@ -59,8 +59,8 @@ WIDE_INLINE void contact_measure(struct contact *at, const struct ball *ball, st
     const wide one = wide_all(1), arc2_z = wide_fma(at->z.slope, at->z.slope, one);
     at->normal_y = 1 / wide_sqrt(wide_fma(at->x.slope, at->x.slope, arc2_z));
     if (needs.arc_length) {
-        at->per_arc_x = 1 / wide_sqrt(wide_fma(at->x.slope, at->x.slope, one));
-        at->per_arc_z = 1 / wide_sqrt(arc2_z);
+        at->per_arc_x = wide_inverse_root(wide_fma(at->x.slope, at->x.slope, one));
+        at->per_arc_z = wide_inverse_root(arc2_z);
     }
     if (needs.loose) {
         const vec3 along = heading_vector(at, ball, y);
