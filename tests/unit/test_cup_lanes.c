@@ -56,13 +56,15 @@ static void test_endless_neighbour(enum isa isa) {
     }
 }
 
-/* Each leaves the kernel about a hundred times, and comes back to whichever column is free. */
+/* Each leaves the kernel many times, and comes back to whichever column is free. Those with
+ * friction are shorter, since an elastic one may end in millions of tiny bounces. */
 static void test_changing_columns(enum isa isa) {
     static struct trial together[CASES];
     for (int i = 0; i < CASES; i++)
-        together[i] = CUP({"restitution", 0.25 * (i % 5)}, {"shake_force", 5 + i},
-                          {"friction", i % 7 ? 0 : 0.3}, {"cup_mass", 5 + i % 3},
-                          {"shake_duration", 10 + i % 20}, {"lyapunov", i % 4 == 0});
+        together[i] = CUP(
+            {"restitution", 0.25 * (i % 5)}, {"shake_force", 5 + i}, {"friction", i % 7 ? 0 : 0.3},
+            {"cup_mass", 5 + i % 3}, {"duration", i % 7 ? 25 : 5},
+            {"shake_duration", (10 + i % 20) * (i % 7 ? 1 : 0.2)}, {"lyapunov", i % 4 == 0});
     trials_solve(together, CASES, isa);
     for (int i = 0; i < CASES; i++) {
         struct trial alone = together[i];
