@@ -21,19 +21,7 @@ static inline int packs_used(void) {
     return PACKS;
 }
 
-#if SYSTEM_SCHEDULE == SCHEDULE_STRAIGHT
-
-static inline void steps_take(struct step *const *steps, int count, struct needs needs,
-                              UNUSED bool samples) {
-    for (int i = 0; i < count; i++) {
-        struct step *step = steps[i];
-#pragma GCC unroll 16
-        for (int stage = 1; stage <= VERNER_END; stage++)
-            stage_run(&step, 1, needs, stage, true);
-    }
-}
-
-#elif SYSTEM_SCHEDULE == SCHEDULE_ABREAST
+#if SYSTEM_SCHEDULE == SCHEDULE_ABREAST
 
 _Static_assert((int)PACKS == (int)ABREAST && SYSTEM_PARTS == 1, "all go abreast, in one part");
 

@@ -209,11 +209,8 @@ struct notes {
 #endif
 
 /* How the vectors of cases go through a step's stages. */
-#define SCHEDULE_TURNS 0    /* taking turns at each */
-#define SCHEDULE_STRAIGHT 1 /* one by one and in registers */
-#define SCHEDULE_ABREAST 2  /* with their instructions mixed, for a short evaluation */
-/* For a few sums and products, whose stages need the 32 registers of AVX-512 to go straight. */
-#define SCHEDULE_TINY (LANES == 8 ? SCHEDULE_STRAIGHT : SCHEDULE_ABREAST)
+#define SCHEDULE_TURNS 0   /* taking turns at each */
+#define SCHEDULE_ABREAST 1 /* with their instructions mixed, for a short evaluation */
 #ifndef SYSTEM_SCHEDULE
 #define SYSTEM_SCHEDULE SCHEDULE_TURNS
 #endif

@@ -6,9 +6,8 @@
 enum {
     MAX_INLINE_STATEMENTS = 150, /* the solver has several copies of an inline function */
     MAX_INLINE_STATES = 24,
-    MAX_TINY_STATEMENTS = 40, /* and one for each stage of a tiny one */
     MAX_SHORT_STATEMENTS = 60,
-    MAX_TINY_STATES = 6,
+    MAX_SHORT_STATES = 6,
 };
 
 #define INSTANT "const wide *restrict k, wide t, const wide *restrict y"
@@ -167,7 +166,6 @@ static void print_setup(struct printer *printer) {
 }
 
 enum bulk {
-    BULK_TINY,
     BULK_SHORT,
     BULK_SMALL,
     BULK_LARGE,
@@ -180,12 +178,10 @@ static enum bulk bulk_of(const struct printer *printer) {
         return BULK_LARGE;
     if (printer->plan->track_count > 0) /* its calls branch */
         return BULK_SMALL;
-    const bool tiny = printer->slow_statements == 0 && printer->plan->mass.size == 0 &&
-                      printer->statements <= MAX_TINY_STATEMENTS && states <= MAX_TINY_STATES;
     const bool is_short = printer->statements <= MAX_SHORT_STATEMENTS &&
-                          states <= MAX_TINY_STATES &&
+                          states <= MAX_SHORT_STATES &&
                           (printer->plan->mass.size == 0 || printer->plan->mass.solution);
-    return tiny ? BULK_TINY : is_short ? BULK_SHORT : BULK_SMALL;
+    return is_short ? BULK_SHORT : BULK_SMALL;
 }
 
 /* They would gain a longer model little, and make it slower to compile. */
@@ -197,7 +193,7 @@ static enum bulk print_functions(struct printer *printer) {
     const struct plan *plan = printer->plan;
     print_evaluate(printer, false);
     const enum bulk bulk = bulk_of(printer);
-    if (bulk <= BULK_SHORT)
+    if (bulk == BULK_SHORT)
         print_evaluate(printer, true);
     print_anchors(printer, anchor_count(plan, bulk));
     begin(printer, "OWN_APART void own_outputs(" INSTANT ", wide *restrict outputs)");
@@ -246,9 +242,7 @@ static void print_sizes(FILE *out, const struct printer *printer, enum bulk bulk
     fprintf(out, "#define OWN_CURVES %d\n#define OWN_TRACKS %zu\n#define OWN_ENERGY_CURVES %d\n",
             takes_curves(e), plan->track_count, plan->energy_calls);
     fprintf(out, "#define OWN_SMALL %d\n#define SYSTEM_SCHEDULE %s\n", bulk <= BULK_SMALL,
-            bulk == BULK_TINY    ? "SCHEDULE_TINY"
-            : bulk == BULK_SHORT ? "SCHEDULE_ABREAST"
-                                 : "SCHEDULE_TURNS");
+            bulk == BULK_SHORT ? "SCHEDULE_ABREAST" : "SCHEDULE_TURNS");
 }
 
 static void plan_free(struct plan *plan) {

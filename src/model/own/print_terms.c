@@ -190,11 +190,6 @@ static struct statement statement_of(const struct printer *printer, int index) {
         forms[term->operation], term_operand_count(term), {operands[0], operands[1], operands[2]}};
 }
 
-static bool is_slow(enum operation operation) {
-    return operation == OPERATION_DIVIDE || operation == OPERATION_POWER ||
-           formula_operations[operation].notation != NOTATION_OPERATOR;
-}
-
 static void print_anchored(struct printer *printer, int angle) {
     FILE *out = printer->out;
     const int wave = printer_wave(printer, angle);
@@ -241,7 +236,6 @@ static void print_statement(struct printer *printer, int index, const struct sta
             fputc(*c, printer->out);
     fputs(";\n", printer->out);
     printer->statements += angle < 0;
-    printer->slow_statements += angle < 0 && is_slow(terms[index].operation);
 }
 
 /* Depth first, which keeps few values alive, and without recursion, since lets may chain deeply. */

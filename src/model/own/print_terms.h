@@ -13,7 +13,7 @@ struct printer {
     bool in_setup; /* constants are computed here, and elsewhere read from k[] */
     bool anchored; /* the function has anchors */
     bool abreast;  /* it is for several vectors, and reads at[i].k[] and so on */
-    size_t statements, slow_statements;
+    size_t statements;
     size_t constant_count;
     int *constants; /* the terms in k[] */
     struct printed *each;
