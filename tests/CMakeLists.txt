@@ -32,5 +32,5 @@ target_link_libraries(fuzz_targets PRIVATE test_support)
 
 # The scripts that use these compile them; here they only meet the warnings and clang-tidy.
 add_library(script_parts OBJECT reference/ball_moreau.c reference/cup_moreau.c bench/throw_plugin.c
-            bench/plain_gsl.c system/interrupt.c system/no_memfd.c)
+            bench/plain_gsl.c bench/stack_offset.c system/interrupt.c system/no_memfd.c)
 target_link_libraries(script_parts PRIVATE test_support)

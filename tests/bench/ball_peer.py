@@ -12,6 +12,8 @@ import heyoka as hy
 import numpy as np
 from numpy.typing import NDArray
 
+from stack_offset import best_offset, call_at
+
 Array = NDArray[np.float64]
 Term = Any  # a heyoka expression or a number
 Vector = list[Term]
@@ -163,9 +165,16 @@ class Peer:
             tol=float(np.exp(3 - 2 * order)), fast_math=True, force_avx512=True,
             compact_mode=layout.compact)
         assert self.integrator.order == order
+        self.offset: int | None = None
 
     def run(self, cases: Mapping[str, Array]) -> tuple[float, Array]:
         """The CPU time spent integrating, and each case's final contact point."""
+        if self.offset is None:
+            few = {name: values[-2 * self.width:] for name, values in cases.items()}
+            self.offset = best_offset(lambda: self._run(few)[0])
+        return call_at(self.offset, lambda: self._run(cases))
+
+    def _run(self, cases: Mapping[str, Array]) -> tuple[float, Array]:
         fixed, integrator = self.fixed, self.integrator
         amplitude, k, r = cases["street_amplitude"], cases["street_frequency"], cases["ball_radius"]
         bowl = fixed["street_bowl"] * k * k / 2

@@ -18,6 +18,7 @@ import h5py
 import numpy as np
 
 from cup_peer import Case, Peer, Tally
+from stack_offset import best_offset, call_at
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ROLLSWEEP_BUILD", ROOT / "build"))
@@ -65,11 +66,17 @@ def typical(*settings: str, isa: str | None = None, rounds: int = ROUNDS) -> Run
     return runs[rounds // 2]
 
 
-def measure(peer: Peer, cases: Iterator[Case]) -> Tally:
+def follow(peer: Peer, cases: Iterator[Case], most_impacts: int | None = None) -> Tally:
     tally = Tally()
-    for _ in peer.impacts(cases, tally):
+    for _ in itertools.islice(peer.impacts(cases, tally), most_impacts):
         pass
     return tally
+
+
+def measure(peer: Peer, cases: Iterator[Case]) -> Tally:
+    listed = list(cases)
+    offset = best_offset(lambda: follow(peer, iter(listed), 1000).seconds)
+    return call_at(offset, lambda: follow(peer, iter(listed)))
 
 
 def check_peer(peer: Peer, case: Case) -> None:

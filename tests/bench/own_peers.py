@@ -14,6 +14,8 @@ import sympy
 from numpy.typing import NDArray
 from scipy.integrate import solve_ivp
 
+from stack_offset import best_offset, call_at
+
 Array = NDArray[np.float64]
 Term = Any  # an expression of heyoka or SymPy
 Form = Callable[..., list[Term]]  # the rates, from one of those modules and the four states
@@ -56,9 +58,15 @@ class Heyoka:
             list(zip(states, form(hy, *states))), np.zeros((4, width)),
             tol=float(np.exp(3 - 2 * order)), fast_math=True, force_avx512=True)
         assert self.integrator.order == order
+        self.offset: int | None = None
 
     def run(self, starts: Array, duration: float) -> tuple[float, Array]:
         """The CPU time spent integrating, for one case, and the final states."""
+        if self.offset is None:
+            self.offset = best_offset(lambda: self._run(starts[:256], duration)[0])
+        return call_at(self.offset, lambda: self._run(starts, duration))
+
+    def _run(self, starts: Array, duration: float) -> tuple[float, Array]:
         integrator, seconds, ends = self.integrator, 0.0, []
         for batch in starts.reshape(-1, self.width, 4):
             integrator.state[:] = batch.T
