@@ -7,6 +7,7 @@ process. With AVX-512 the ball is nearly twice as quick at one of the four place
 import ctypes
 import functools
 import os
+import statistics
 import subprocess
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -42,5 +43,5 @@ def call_at(offset: int, work: Callable[[], Outcome]) -> Outcome:
 
 def best_offset(seconds: Callable[[], float]) -> int:
     """It holds for any work that reaches heyoka by the same calls as this short trial."""
-    trials = [(call_at(offset, seconds), offset) for _ in range(ROUNDS) for offset in OFFSETS]
-    return min(trials)[1]
+    rounds = [{offset: call_at(offset, seconds) for offset in OFFSETS} for _ in range(ROUNDS)]
+    return min(OFFSETS, key=lambda offset: statistics.median(each[offset] for each in rounds))
