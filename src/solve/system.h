@@ -73,7 +73,7 @@ enum {
 /* The frame's columns in `system_leading_frame(needs)` read only the first LEADING_STATES, and
  * states that stand still. A measure of those alone then interpolates no others. */
 #ifndef LEADING_STATES
-#define LEADING_STATES STATES
+#define LEADING_STATES 0
 #define system_leading_frame(needs) ((void)(needs), (frame_set)0)
 #endif
 
